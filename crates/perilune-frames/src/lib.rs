@@ -1,0 +1,1 @@
+//! Rigid f64 poses, reference frames and geodesy.

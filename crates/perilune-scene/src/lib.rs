@@ -1,0 +1,1 @@
+//! USD in, a plain scene out.

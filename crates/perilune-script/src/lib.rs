@@ -1,0 +1,1 @@
+//! Rhai scripts in lockstep with the simulation.

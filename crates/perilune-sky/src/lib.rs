@@ -1,0 +1,1 @@
+//! Epochs, clocks, SPICE kernels and the Sun.

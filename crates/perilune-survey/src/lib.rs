@@ -1,0 +1,1 @@
+//! Sky and terrain together: what a place sees, and when.

@@ -1,0 +1,1 @@
+//! Elevation models, ground height and skylines.

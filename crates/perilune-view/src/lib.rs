@@ -1,0 +1,1 @@
+//! Rendering, the window and the HUD.
