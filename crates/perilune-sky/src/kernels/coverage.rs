@@ -1,0 +1,65 @@
+//! Sets of time spans.
+
+use std::fmt;
+
+use super::segment::Segment;
+use crate::Epoch;
+
+const MOST_SHOWN: usize = 4;
+
+/// Closed spans of ephemeris time, in order and apart.
+#[derive(Default)]
+pub(crate) struct Coverage {
+    spans: Vec<(f64, f64)>,
+}
+
+impl Coverage {
+    pub(super) fn of(segments: &[Segment]) -> Self {
+        segments.iter().map(|segment| (segment.first_et_s, segment.last_et_s)).collect()
+    }
+
+    pub(crate) fn bounds(&self) -> (Epoch, Epoch) {
+        let (first, last) =
+            self.spans.first().zip(self.spans.last()).map_or((0.0, 0.0), |(first, last)| (first.0, last.1));
+        (Epoch::from_et_s(first), Epoch::from_et_s(last))
+    }
+
+    /// An epoch between the two that is not covered: one of them if possible.
+    pub(crate) fn first_outside(&self, from: Epoch, to: Epoch) -> Option<Epoch> {
+        let span_of =
+            |epoch: Epoch| self.spans.iter().find(|(first, last)| (*first..=*last).contains(&epoch.et_s()));
+        match (span_of(from), span_of(to)) {
+            (None, _) => Some(from),
+            (_, None) => Some(to),
+            (Some(one), Some(other)) => (one != other).then(|| Epoch::from_et_s(one.1.min(other.1) + 1e-3)),
+        }
+    }
+}
+
+impl FromIterator<(f64, f64)> for Coverage {
+    fn from_iter<I: IntoIterator<Item = (f64, f64)>>(spans: I) -> Self {
+        let mut spans: Vec<_> = spans.into_iter().collect();
+        spans.sort_by(|a, b| a.0.total_cmp(&b.0));
+        spans.dedup_by(|next, kept| {
+            let touches = next.0 <= kept.1;
+            if touches {
+                kept.1 = kept.1.max(next.1);
+            }
+            touches
+        });
+        Self { spans }
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let span = |(first, last): &(f64, f64)| {
+            format!("{} to {}", Epoch::from_et_s(*first), Epoch::from_et_s(*last))
+        };
+        let mut shown: Vec<String> = self.spans.iter().take(MOST_SHOWN).map(span).collect();
+        if self.spans.len() > MOST_SHOWN {
+            shown.push(format!("{} more spans", self.spans.len() - MOST_SHOWN));
+        }
+        f.write_str(&shown.join(" and "))
+    }
+}

@@ -1,0 +1,153 @@
+//! Tells one kind of kernel from another, and gathers what they hold.
+
+use std::{
+    borrow::Cow,
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use perilune_frames::text::decode;
+
+use super::{
+    daf::{self, Kind},
+    frames::Segments,
+    pool::Pool,
+    segment::Segment,
+};
+use crate::{SkyError, time::latest_leap_seconds};
+
+/// Above the largest of NAIF's generic kernels.
+const LARGEST_FILE_GIB: u64 = 4;
+
+macro_rules! embedded {
+    ($($name:literal),*) => {
+        [$(($name, include_bytes!(concat!("../../../../ephemeris/", $name)))),*]
+    };
+}
+
+static EMBEDDED: [(&str, &[u8]); 4] =
+    embedded!("de440_1965_2060.bsp", "moon_pa_de440_1965_2060.bpc", "moon_de440_frames.tf", "constants.tpc");
+
+/// The contents of the kernels read so far.
+#[derive(Default)]
+pub(crate) struct Loader {
+    pub(super) positions: Segments,
+    pub(super) orientations: Segments,
+    pub(super) pool: Pool,
+    pub(super) sources: Vec<String>,
+    pub(super) warnings: Vec<String>,
+}
+
+impl Loader {
+    pub(crate) fn built_in() -> Result<Self, SkyError> {
+        let mut loader = Self::default();
+        for (name, bytes) in EMBEDDED {
+            let added = loader.add(format!("{name} (built in)"), Cow::Borrowed(bytes));
+            added.map_err(|problem| refusal(Path::new(name), problem))?;
+        }
+        Ok(loader)
+    }
+
+    /// Adds a kernel, or those that a meta-kernel lists.
+    pub(crate) fn add_file(&mut self, path: &Path) -> Result<(), SkyError> {
+        self.add_one(path)?;
+        for listed in self.take_listed(path) {
+            self.add_one(&listed)?;
+            if !self.take_listed(&listed).is_empty() {
+                return Err(refusal(
+                    &listed,
+                    "one meta-kernel cannot load another; list its kernels in the first".into(),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_one(&mut self, path: &Path) -> Result<(), SkyError> {
+        let added = read(path).and_then(|bytes| self.add(path.display().to_string(), Cow::Owned(bytes)));
+        added.map_err(|problem| refusal(path, problem))
+    }
+
+    fn add(&mut self, source: String, bytes: Cow<'static, [u8]>) -> Result<(), String> {
+        let begins =
+            |signatures: &[&str]| signatures.iter().any(|signature| bytes.starts_with(signature.as_bytes()));
+        if begins(&["DAF/CK", "DAS/"]) {
+            self.warnings.push(format!(
+                "kernel {source} is not used: attitude, shape and event kernels are not supported"
+            ));
+            return Ok(());
+        } else if begins(&["DAF/", "NAIF/DAF"]) {
+            self.add_binary(&source, bytes)?;
+        } else if begins(&["DAFETF", "DASETF"]) {
+            return Err("it is in SPICE's transfer format; convert it with NAIF's `tobin`".into());
+        } else if begins(&["version https://git-lfs"]) {
+            return Err("it is a Git LFS pointer; fetch the kernel with `git lfs pull`".into());
+        } else {
+            self.add_text(&source, &decode(&bytes))?;
+        }
+        self.sources.push(source);
+        Ok(())
+    }
+
+    fn add_binary(&mut self, source: &str, bytes: Cow<'static, [u8]>) -> Result<(), String> {
+        // Auditing the built-in kernels would page all of them in at every start.
+        let audit = matches!(bytes, Cow::Owned(_));
+        let (kind, arrays) = daf::read(bytes)?;
+        let segments = if kind == Kind::Positions { &mut self.positions } else { &mut self.orientations };
+        let source: Arc<str> = source.into();
+        for array in arrays {
+            let segment = Segment::new(Arc::clone(&source), kind, array, audit)?;
+            segments.entry(segment.subject).or_default().push(segment);
+        }
+        Ok(())
+    }
+
+    fn add_text(&mut self, source: &str, text: &str) -> Result<(), String> {
+        let leaps_before = self.pool.numbers("DELTET/DELTA_AT");
+        if self.pool.read(text)? == 0 {
+            return Err("it is not an SPK or a binary PCK, and has no \\begindata block with values as a text kernel has".into());
+        }
+        let (leaps, ours) = (self.pool.numbers("DELTET/DELTA_AT"), latest_leap_seconds());
+        if let Some(theirs) = leaps.last().filter(|last| leaps != leaps_before && **last != ours) {
+            self.warnings.push(format!(
+                "kernel {source} ends with TAI - UTC = {theirs} s, but UTC follows the built-in leap seconds, which \
+                 end with {ours} s; give epochs in TDB to be free of either"
+            ));
+        }
+        Ok(())
+    }
+
+    /// The files that the meta-kernel just read lists. A relative path counts from the working
+    /// directory, as in SPICE, or failing that from the meta-kernel.
+    fn take_listed(&mut self, meta_kernel: &Path) -> Vec<PathBuf> {
+        let [files, symbols, values] =
+            ["KERNELS_TO_LOAD", "PATH_SYMBOLS", "PATH_VALUES"].map(|name| self.pool.take_texts(name));
+        let mut symbols: Vec<_> = symbols.iter().map(|symbol| format!("${symbol}")).zip(values).collect();
+        symbols.sort_by_key(|(symbol, _)| std::cmp::Reverse(symbol.len()));
+        let locate = |file: String| {
+            let path =
+                PathBuf::from(symbols.iter().fold(file, |file, (symbol, value)| file.replace(symbol, value)));
+            if path.exists() { path } else { meta_kernel.parent().unwrap_or(Path::new("")).join(path) }
+        };
+        files.into_iter().map(locate).collect()
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, String> {
+    let unreadable = |error| format!("cannot read it: {error}");
+    let metadata = fs::metadata(path).map_err(unreadable)?;
+    if !metadata.is_file() {
+        return Err("it is not a file; give each kernel, or a meta-kernel that lists them".into());
+    }
+    if metadata.len() > LARGEST_FILE_GIB << 30 {
+        return Err(format!(
+            "it is larger than {LARGEST_FILE_GIB} GiB; cut out the years you need with NAIF's `spkmerge`"
+        ));
+    }
+    fs::read(path).map_err(unreadable)
+}
+
+fn refusal(path: &Path, problem: String) -> SkyError {
+    SkyError::Kernel { path: path.to_owned(), problem }
+}

@@ -1,0 +1,75 @@
+//! An instant.
+
+use std::{fmt, str::FromStr};
+
+use super::{TimeError, calendar::date_of, parse::parse_et_s, scales::utc_day_and_ms};
+
+/// About 9,500 years either side of J2000. Beyond it an epoch is shown as a number.
+const CALENDAR_LIMIT_S: f64 = 3e11;
+
+/// An instant, kept as ephemeris time: seconds past J2000 in TDB.
+///
+/// It parses from text as people type it, and is shown in UTC to the millisecond.
+///
+/// ```
+/// let landing: perilune_sky::Epoch = "July 20, 1969 4:17:40 pm EDT".parse()?;
+/// assert_eq!(landing.to_string(), "1969-07-20T20:17:40.000Z");
+/// # Ok::<(), perilune_sky::TimeError>(())
+/// ```
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+pub struct Epoch {
+    et_s: f64,
+}
+
+impl Epoch {
+    /// The instant this many TDB seconds after J2000.
+    pub const fn from_et_s(et_s: f64) -> Self {
+        Self { et_s }
+    }
+
+    /// TDB seconds since J2000.
+    pub const fn et_s(self) -> f64 {
+        self.et_s
+    }
+
+    /// This many TDB seconds later.
+    #[must_use]
+    pub fn plus_s(self, seconds: f64) -> Self {
+        Self::from_et_s(self.et_s + seconds)
+    }
+
+    /// TDB seconds since `earlier`.
+    pub fn since_s(self, earlier: Self) -> f64 {
+        self.et_s - earlier.et_s
+    }
+}
+
+impl FromStr for Epoch {
+    type Err = TimeError;
+
+    fn from_str(text: &str) -> Result<Self, TimeError> {
+        parse_et_s(text)
+            .map(Self::from_et_s)
+            .map_err(|cause| TimeError::Epoch { text: text.to_owned(), cause })
+    }
+}
+
+impl fmt::Display for Epoch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !(-CALENDAR_LIMIT_S..CALENDAR_LIMIT_S).contains(&self.et_s) {
+            return write!(f, "ET {:e}", self.et_s);
+        }
+        let (days, ms) = utc_day_and_ms(self.et_s);
+        let (year, month, day) = date_of(days);
+        let minute = (ms / 60_000).min(24 * 60 - 1);
+        let ms = ms - minute * 60_000;
+        let (hour, minute, second, ms) = (minute / 60, minute % 60, ms / 1000, ms % 1000);
+        write!(f, "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{ms:03}Z")
+    }
+}
+
+impl fmt::Debug for Epoch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self} (ET {})", self.et_s)
+    }
+}
