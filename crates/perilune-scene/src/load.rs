@@ -1,0 +1,76 @@
+//! The steps of a load, in order.
+
+use std::sync::Once;
+use std::{panic, thread};
+
+use crate::error::Warnings;
+use crate::{Asset, LoadOptions, Scene, SceneError, describe, model, site, spawn, usd};
+
+const READER_THREAD: &str = "perilune-scene-reader";
+/// Parsing and composition recurse, several kilobytes to a level. Unused stack costs nothing.
+const READER_STACK_BYTES: usize = 256 << 20;
+
+impl Scene {
+    /// Reads and composes a usda, usdc or usdz file, or a glTF file as a scene of its own.
+    pub fn load(source: &Asset, options: &LoadOptions) -> Result<Self, SceneError> {
+        Self::load_part(source, None, options)
+    }
+
+    /// Loads `source`, or only the prim or node of it that `part` names.
+    pub(crate) fn load_part(
+        source: &Asset,
+        part: Option<usd::Part<'_>>,
+        options: &LoadOptions,
+    ) -> Result<Self, SceneError> {
+        on_reader_thread(source, || {
+            let mut scene = Self::empty(source.clone());
+            let mut warnings = Warnings::default();
+            if model::is_model(source) {
+                model::add_as_root(&mut scene, part.and_then(usd::Part::name), options, &mut warnings)?;
+            } else {
+                usd::compose(&mut scene, part, options, &mut warnings)?;
+                describe::describe(&mut scene, &mut warnings)?;
+                model::import_all(&mut scene, options, &mut warnings)?;
+                describe::flatten_instancers(&mut scene, &mut warnings)?;
+                scene.drop_undefined();
+            }
+            site::read(&mut scene, &mut warnings)?;
+            spawn::read(&mut scene, &mut warnings)?;
+            scene.files.sort();
+            scene.files.dedup();
+            scene.warnings = warnings.into_lines();
+            Ok(scene)
+        })
+    }
+}
+
+/// Runs `read` on a deep stack, and reports a panic as damage to the file.
+///
+/// The format libraries index with numbers taken from the file, so a damaged one panics them.
+fn on_reader_thread<T: Send>(
+    source: &Asset,
+    read: impl FnOnce() -> Result<T, SceneError> + Send,
+) -> Result<T, SceneError> {
+    static QUIETEN: Once = Once::new();
+    QUIETEN.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if thread::current().name() != Some(READER_THREAD) {
+                report(panic);
+            }
+        }));
+    });
+    thread::scope(|scope| {
+        let reader = thread::Builder::new().name(READER_THREAD.to_owned()).stack_size(READER_STACK_BYTES);
+        let reader = reader.spawn_scoped(scope, read).map_err(|error| SceneError::in_file(source, error))?;
+        reader.join().unwrap_or_else(|panic| {
+            let detail =
+                panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            let detail = detail.unwrap_or("no detail");
+            Err(SceneError::in_file(
+                source,
+                format!("it, or a file it names, is damaged ({detail}); export it again"),
+            ))
+        })
+    })
+}

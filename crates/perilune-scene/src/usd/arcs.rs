@@ -1,0 +1,177 @@
+//! Asks openusd where the opinions on a prim with arcs lie.
+
+use std::rc::Rc;
+
+use openusd::pcp::{self, ArcType, MapFunction};
+use openusd::sdf;
+use openusd::tf::Token;
+use openusd::usd::Stage;
+
+use super::layer::{Layer, PrimSpec};
+use super::library::{Library, SkeletonResolver};
+use crate::error::Warnings;
+use crate::xform::Timing;
+
+/// A prim spec that has a say in a composed prim.
+#[derive(Clone)]
+pub(super) struct Site {
+    pub layer: Rc<Layer>,
+    pub spec: usize,
+    pub timing: Timing,
+    /// From the layer's paths to the stage's; none where they are the same.
+    pub mapping: Option<Rc<MapFunction>>,
+    /// Whether an arc on this very prim leads here, rather than one on an ancestor.
+    pub by_own_arc: bool,
+    /// Whether an `inherits` on this very prim leads here.
+    pub by_own_inherit: bool,
+}
+
+impl Site {
+    pub fn root_of(layer: Rc<Layer>) -> Self {
+        let spec = layer.root;
+        Self {
+            layer,
+            spec,
+            timing: Timing::UNCHANGED,
+            mapping: None,
+            by_own_arc: false,
+            by_own_inherit: false,
+        }
+    }
+
+    pub fn spec(&self) -> &PrimSpec {
+        &self.layer.specs[self.spec]
+    }
+
+    /// The site of a child spec, which the same arcs lead to.
+    pub fn child(&self, spec: usize) -> Self {
+        Self { spec, by_own_arc: false, by_own_inherit: false, ..self.clone() }
+    }
+}
+
+/// An openusd stage over the skeletons of a library's layers.
+pub(super) struct Arcs {
+    stage: Stage,
+    library: Rc<Library>,
+}
+
+impl Arcs {
+    pub fn open(library: &Rc<Library>, root_identifier: &str) -> Result<Self, String> {
+        let stage = Stage::builder().resolver(SkeletonResolver(library.clone())).open(root_identifier);
+        Ok(Self { stage: stage.map_err(|error| error.to_string())?, library: library.clone() })
+    }
+
+    /// The pseudo-roots of the root layer and its sublayers, strongest first.
+    pub fn root_sites(&self) -> Vec<Site> {
+        self.stage
+            .layer_stack()
+            .iter()
+            .filter_map(|identifier| self.layer(identifier))
+            .map(Site::root_of)
+            .collect()
+    }
+
+    pub fn child_names(&self, path: &str) -> Result<Vec<Token>, String> {
+        let names =
+            if path.is_empty() { self.stage.root_prims() } else { self.stage.prim(path).child_names() };
+        names.map_err(|error| error.to_string())
+    }
+
+    /// The sites of the prim at `path`, strongest first.
+    ///
+    /// Inside an instance only the instance's own arcs count; `levels_below_instances` says how far
+    /// the prim lies below each instance around it.
+    pub fn sites(&self, path: &str, levels_below_instances: &[usize]) -> Result<Vec<Site>, String> {
+        let index = self.stage.prim_index(path).graph().map_err(|error| error.to_string())?;
+        let mut sites = Vec::new();
+        for node in index.nodes() {
+            // Each arc on the way to the node, with how many levels above the prim it is authored.
+            let arcs = std::iter::successors(Some(node), |node| Some(index.node(node.parent()?))).filter_map(
+                |node| {
+                    let depth = index.node(node.parent()?).path().prim_element_count();
+                    Some((node.arc(), depth.saturating_sub(node.namespace_depth().into())))
+                },
+            );
+            let arcs: Vec<(ArcType, usize)> = arcs.collect();
+            let has_arc_at = |levels: usize| arcs.iter().any(|arc| arc.1 == levels);
+            if !levels_below_instances.iter().all(|&levels| has_arc_at(levels)) {
+                continue;
+            }
+            let mapping = (!arcs.is_empty()).then(|| Rc::new(node.map_to_root().clone()));
+            for (layer, offset) in self.stage.node_layer_stack(node) {
+                let Some(layer) =
+                    self.stage.layer_identifier(layer).and_then(|identifier| self.layer(&identifier))
+                else {
+                    continue;
+                };
+                let Some(&spec) = layer.spec_by_path.get(node.path()) else { continue };
+                let sdf::LayerOffset { offset, scale } =
+                    node.map_to_root().time_offset().concatenate(&offset);
+                sites.push(Site {
+                    layer,
+                    spec,
+                    timing: Timing { offset, scale },
+                    mapping: mapping.clone(),
+                    by_own_arc: has_arc_at(0),
+                    by_own_inherit: arcs.contains(&(ArcType::Inherit, 0)),
+                });
+            }
+        }
+        Ok(sites)
+    }
+
+    /// Warns of every arc that could not be followed. openusd reports them nowhere else.
+    pub fn report(&self, warnings: &mut Warnings) {
+        let mut problems: Vec<_> =
+            self.stage.composition_errors().iter().map(|error| self.describe(error)).collect();
+        problems.sort();
+        for (subject, message) in problems {
+            warnings.add(self.with_names(subject), self.with_names(message));
+        }
+    }
+
+    fn describe(&self, error: &pcp::Error) -> (String, String) {
+        let left_out = |path: &str, anchor: &str| {
+            let entry = self.library.enter_from(path, anchor);
+            let reason = self.library.layer(&entry).err().unwrap_or_else(|| error.to_string());
+            format!("the layer {} is left out: {reason}", entry.name)
+        };
+        let prim = |path: &sdf::Path| path.strip_all_variant_selections().to_string();
+        match error {
+            pcp::Error::UnresolvedLayer { asset_path, introduced_by, site_path, .. }
+            | pcp::Error::MalformedLayer { asset_path, introduced_by, site_path, .. } => {
+                (prim(site_path), left_out(asset_path, introduced_by))
+            }
+            pcp::Error::UnresolvedSublayer { asset_path, introduced_by }
+            | pcp::Error::MalformedSublayer { asset_path, introduced_by, .. } => {
+                (introduced_by.clone(), left_out(asset_path, introduced_by))
+            }
+            pcp::Error::MissingDefaultPrim { layer_id, site_path, .. }
+            | pcp::Error::InvalidDefaultPrim { layer_id, site_path, .. } => (
+                prim(site_path),
+                format!(
+                    "the layer {layer_id} is left out: it has no usable `defaultPrim`; give it one, or name a prim as @FILE@</Prim>"
+                ),
+            ),
+            pcp::Error::UnresolvedPrimPath { target_layer, prim_path, site_path, .. } => {
+                (prim(site_path), format!("an arc is left out: {target_layer} has no prim <{prim_path}>"))
+            }
+            pcp::Error::ArcCycle(cycle) => {
+                (prim(&cycle.composing), "an arc that leads back to itself is left out".to_owned())
+            }
+            other => (self.stage.root_layer().identifier().to_owned(), other.to_string()),
+        }
+    }
+
+    /// Puts the layers' own names in place of openusd's.
+    fn with_names(&self, mut text: String) -> String {
+        for entry in self.library.entries() {
+            text = text.replace(&entry.identifier, &entry.name);
+        }
+        text
+    }
+
+    fn layer(&self, identifier: &str) -> Option<Rc<Layer>> {
+        self.library.layer(&*self.library.identified(identifier)?).ok()
+    }
+}

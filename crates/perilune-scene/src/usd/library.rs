@@ -1,0 +1,132 @@
+//! Every layer that a load names, each read once, and served to openusd as a skeleton.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
+use std::io::{self, Cursor};
+use std::rc::Rc;
+
+use openusd::ar::{self, ResolvedPath};
+
+use super::layer::Layer;
+use super::skeleton;
+use crate::{Asset, LoadOptions};
+
+/// A layer that has been named, whether or not it can be read.
+pub(super) struct Entry {
+    /// What openusd knows it by. Real names would bring in its own handling of usdz and formats.
+    pub identifier: String,
+    /// Its name, for messages.
+    pub name: String,
+    pub asset: Result<Asset, String>,
+    layer: OnceCell<Result<Rc<Layer>, String>>,
+    skeleton: OnceCell<Result<Vec<u8>, String>>,
+}
+
+pub(super) struct Library {
+    pub options: LoadOptions,
+    entries: RefCell<Vec<Rc<Entry>>>,
+    /// By their own names, and by the anchor and path that led to them.
+    entries_by_key: RefCell<HashMap<(String, String), Rc<Entry>>>,
+    /// Prim specs in the layers read so far.
+    pub spec_count: Cell<usize>,
+    /// Whether any of those layers moves prims.
+    pub has_relocates: Cell<bool>,
+}
+
+impl Library {
+    pub fn new(options: &LoadOptions) -> Rc<Self> {
+        Rc::new(Self {
+            options: options.clone(),
+            entries: RefCell::default(),
+            entries_by_key: RefCell::default(),
+            spec_count: Cell::new(0),
+            has_relocates: Cell::new(false),
+        })
+    }
+
+    /// The entry for `asset`; `name` stands in for one that could not be located.
+    pub fn enter(&self, name: &str, asset: Result<Asset, String>) -> Rc<Entry> {
+        let name = asset.as_ref().map_or_else(|_| name.to_owned(), Asset::to_string);
+        let mut entries_by_key = self.entries_by_key.borrow_mut();
+        let entry = entries_by_key.entry((String::new(), name.clone())).or_insert_with(|| {
+            let mut entries = self.entries.borrow_mut();
+            let identifier = format!("<layer {}>.usdc", entries.len());
+            let entry =
+                Rc::new(Entry { identifier, name, asset, layer: OnceCell::new(), skeleton: OnceCell::new() });
+            entries.push(entry.clone());
+            entry
+        });
+        entry.clone()
+    }
+
+    /// The entry that `path` names in the layer known as `anchor`.
+    pub fn enter_from(&self, path: &str, anchor: &str) -> Rc<Entry> {
+        let key = (anchor.to_owned(), path.to_owned());
+        if let Some(entry) = self.identified(path).or_else(|| self.entries_by_key.borrow().get(&key).cloned())
+        {
+            return entry;
+        }
+        let anchor = self.identified(anchor).and_then(|anchor| self.layer(&anchor).ok());
+        let asset = anchor.ok_or_else(|| "it is named by no layer".to_owned());
+        let entry = self.enter(path, asset.and_then(|anchor| self.options.locate(path, &anchor.asset)));
+        self.entries_by_key.borrow_mut().insert(key, entry.clone());
+        entry
+    }
+
+    pub fn identified(&self, identifier: &str) -> Option<Rc<Entry>> {
+        let index: usize = identifier.strip_prefix("<layer ")?.strip_suffix(">.usdc")?.parse().ok()?;
+        self.entries.borrow().get(index).cloned()
+    }
+
+    pub fn entries(&self) -> Vec<Rc<Entry>> {
+        self.entries.borrow().clone()
+    }
+
+    /// The entry's layer, or why it has none.
+    pub fn layer(&self, entry: &Entry) -> Result<Rc<Layer>, String> {
+        let read = || {
+            let asset = entry.asset.clone()?;
+            if crate::model::is_model(&asset) {
+                return Err(
+                    "a glTF file is not a USD layer; bring it in with `asset perilune:model`".to_owned()
+                );
+            }
+            let asset = asset.root_layer().map_err(|error| format!("it cannot be read: {error}"))?;
+            let layer = Layer::read(&asset, &self.options)?;
+            self.spec_count.update(|count| count + layer.specs.len());
+            self.has_relocates.update(|before| before || layer.root().data.contains("layerRelocates"));
+            Ok(Rc::new(layer))
+        };
+        entry.layer.get_or_init(read).clone()
+    }
+}
+
+/// The library, as openusd sees it.
+pub(super) struct SkeletonResolver(pub Rc<Library>);
+
+impl ar::Resolver for SkeletonResolver {
+    fn create_identifier(&self, asset_path: &str, anchor: Option<&ResolvedPath>) -> String {
+        if asset_path.is_empty() {
+            return String::new();
+        }
+        let anchor = anchor.and_then(|anchor| anchor.to_str()).unwrap_or_default();
+        self.0.enter_from(asset_path, anchor).identifier.clone()
+    }
+
+    fn resolve(&self, identifier: &str) -> Option<ResolvedPath> {
+        self.0.layer(&*self.0.identified(identifier)?).ok().map(|_| ResolvedPath::new(identifier))
+    }
+
+    fn resolve_for_new_asset(&self, _asset_path: &str) -> Option<ResolvedPath> {
+        None
+    }
+
+    fn open_asset(&self, resolved: &ResolvedPath) -> io::Result<Box<dyn ar::Asset>> {
+        let entry = resolved
+            .to_str()
+            .and_then(|identifier| self.0.identified(identifier))
+            .ok_or(io::ErrorKind::NotFound)?;
+        let skeleton = entry.skeleton.get_or_init(|| skeleton::write(&*self.0.layer(&entry)?));
+        Ok(Box::new(Cursor::new(skeleton.clone().map_err(io::Error::other)?)))
+    }
+}

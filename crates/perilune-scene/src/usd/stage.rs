@@ -1,0 +1,106 @@
+//! A stage's metadata, which only its root layer sets.
+
+use openusd::sdf::Value as Usd;
+
+use super::layer::Layer;
+use super::tree::Node;
+use crate::error::Warnings;
+use crate::xform::is_xformable;
+use crate::{Prim, Scene, SceneError, UpAxis};
+
+/// What USD assumes of a stage that does not say.
+const CENTIMETRES: f64 = 0.01;
+
+pub(super) fn read_metadata(
+    scene: &mut Scene,
+    layer: &Layer,
+    warnings: &mut Warnings,
+) -> Result<(), SceneError> {
+    let root = layer.root();
+    let positive = |field: &str| match root.number(field) {
+        Some(number) if !(number.is_finite() && number > 0.0) => {
+            Err(SceneError::in_file(&layer.asset, format!("`{field}` is {number}; it must be above 0")))
+        }
+        number => Ok(number),
+    };
+    scene.meters_per_unit = positive("metersPerUnit")?.unwrap_or(CENTIMETRES);
+    scene.kilograms_per_unit = positive("kilogramsPerUnit")?.unwrap_or(1.0);
+    if let Some(rate) = positive(if root.data.contains("timeCodesPerSecond") {
+        "timeCodesPerSecond"
+    } else {
+        "framesPerSecond"
+    })? {
+        scene.time_codes_per_second = rate;
+    }
+    scene.start_time_code = root.number("startTimeCode").filter(|code| code.is_finite());
+    scene.end_time_code = root.number("endTimeCode").filter(|code| code.is_finite());
+    scene.default_prim = root.text("defaultPrim").map(|name| format!("/{}", name.trim_start_matches('/')));
+    scene.up_axis = up_axis(layer).unwrap_or_else(|| {
+        if let Some(other) = root.text("upAxis") {
+            warnings.add(
+                &layer.asset,
+                format!("`upAxis` is \"{other}\", which is neither \"Y\" nor \"Z\"; Y is used"),
+            );
+        }
+        UpAxis::Y
+    });
+    Ok(())
+}
+
+fn up_axis(layer: &Layer) -> Option<UpAxis> {
+    match layer.root().text("upAxis")? {
+        "Y" | "y" => Some(UpAxis::Y),
+        "Z" | "z" => Some(UpAxis::Z),
+        _ => None,
+    }
+}
+
+/// The prim's type or, if that is unknown, the stand-in that the root layer names for it.
+pub(super) fn type_name<'a>(node: &'a Node, root: &'a Layer) -> &'a str {
+    let authored = node.sites.iter().find_map(|site| site.spec().text("typeName")).unwrap_or_default();
+    match root.root().data.get("fallbackPrimTypes") {
+        Some(Usd::Dictionary(fallbacks)) if !is_xformable(authored) => match fallbacks.get(authored) {
+            Some(Usd::TokenVec(types)) => {
+                types.iter().find(|name| is_xformable(name)).map_or(authored, |name| name)
+            }
+            _ => authored,
+        },
+        _ => authored,
+    }
+}
+
+/// USD never converts what it composes, so a metre asset in a centimetre stage is 100 times too small.
+pub(super) fn warn_of_other_axes(scene: &Scene, node: &Node, prim: &Prim, warnings: &mut Warnings) {
+    if prim.value(crate::site::LATITUDE).is_some()
+        && node.sites.iter().all(|site| site.layer.root().number("metersPerUnit").is_none())
+        && scene.meters_per_unit == CENTIMETRES
+    {
+        warnings.add(&scene.source, "it has no `metersPerUnit`, so USD reads its lengths as centimetres; write `metersPerUnit = 1` for metres");
+    }
+    // Omniverse corrects such an asset with ops of this name.
+    if prim.ops.ops.iter().any(|op| op.name.ends_with(":unitsResolve")) {
+        return;
+    }
+    let Some(site) = node
+        .sites
+        .iter()
+        .find(|site| site.by_own_arc && !std::rc::Rc::ptr_eq(&site.layer, &node.sites[0].layer))
+    else {
+        return;
+    };
+    let units = site
+        .layer
+        .root()
+        .number("metersPerUnit")
+        .filter(|units| (units / scene.meters_per_unit - 1.0).abs() > 1e-6);
+    let up = up_axis(&site.layer).filter(|&up| up != scene.up_axis);
+    let differences: Vec<_> = units
+        .map(|units| format!("metersPerUnit = {units}"))
+        .into_iter()
+        .chain(up.map(|up| format!("upAxis = \"{up}\"")))
+        .collect();
+    if !differences.is_empty() {
+        let differences = differences.join(" and ");
+        warnings.add(&prim.path, format!("{} has {differences}, unlike the stage, and USD does not convert it; scale or turn the prim if that is not yet done", site.layer.asset));
+    }
+}

@@ -1,0 +1,152 @@
+//! The composed hierarchy, one level at a time.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use openusd::sdf::{self, Specifier};
+use openusd::tf::Token;
+
+use super::arcs::{Arcs, Site};
+use super::layer::Layer;
+use super::library::Library;
+use super::skeleton::has_arcs;
+use crate::error::Warnings;
+use crate::limits;
+
+/// A composed prim whose properties are not yet resolved.
+pub(super) struct Node {
+    /// Empty for the pseudo-root.
+    pub path: String,
+    /// Strongest first.
+    pub sites: Vec<Site>,
+    depth: usize,
+    /// How far it lies below each instance around it.
+    levels_below_instances: Vec<usize>,
+}
+
+impl Node {
+    pub fn is_instance_proxy(&self) -> bool {
+        !self.levels_below_instances.is_empty()
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.sites.iter().find_map(|site| site.spec().flag("active")).unwrap_or(true)
+    }
+
+    /// Whether it is a `def`. A class that the prim inherits from does not make it a class.
+    pub fn is_concrete(&self) -> bool {
+        let mut specifiers = self.sites.iter().map(|site| (site.spec().specifier(), site.by_own_inherit));
+        let decisive =
+            specifiers.find(|&found| found.0 == Specifier::Def || found == (Specifier::Class, false));
+        decisive.is_some_and(|(specifier, _)| specifier == Specifier::Def)
+    }
+
+    fn is_instance(&self) -> bool {
+        self.sites.iter().any(|site| site.by_own_arc)
+            && self.sites.iter().find_map(|site| site.spec().flag("instanceable")) == Some(true)
+    }
+}
+
+pub(super) struct Tree {
+    library: Rc<Library>,
+    root_identifier: String,
+    /// Opened by the first arc; a scene of one plain layer never needs it.
+    arcs: Option<Arcs>,
+}
+
+impl Tree {
+    pub fn new(library: &Rc<Library>, root_identifier: &str) -> Self {
+        Self { library: library.clone(), root_identifier: root_identifier.to_owned(), arcs: None }
+    }
+
+    pub fn root(&mut self, layer: &Rc<Layer>) -> Result<Node, String> {
+        let has_sublayers = layer.root().data.contains("subLayers");
+        let sites =
+            if has_sublayers { self.arcs()?.root_sites() } else { vec![Site::root_of(layer.clone())] };
+        Ok(Node { path: String::new(), sites, depth: 0, levels_below_instances: Vec::new() })
+    }
+
+    /// The children of `parent` in order, active or not.
+    pub fn children(&mut self, parent: &Node) -> Result<Vec<Node>, String> {
+        let is_instance = parent.is_instance();
+        let mut named_sites =
+            inherited_sites(parent.sites.iter().filter(|site| site.by_own_arc || !is_instance));
+        let has_relocates = self.library.has_relocates.get();
+        if has_relocates {
+            named_sites =
+                self.arcs()?.child_names(&parent.path)?.into_iter().map(|name| (name, Vec::new())).collect();
+        }
+        if !named_sites.is_empty() && parent.depth >= limits::NESTING {
+            return Err(format!("prims nest deeper than the limit of {}", limits::NESTING));
+        }
+
+        let levels =
+            parent.levels_below_instances.iter().map(|levels| levels + 1).chain(is_instance.then_some(1));
+        let levels: Vec<usize> = levels.collect();
+        // Only openusd knows the time offsets of sublayers.
+        let needs_offsets = parent.depth == 0 && parent.sites.len() > 1;
+        let mut children = Vec::with_capacity(named_sites.len());
+        for (name, mut sites) in named_sites {
+            let path = [&parent.path, "/", &name].concat();
+            if has_relocates || needs_offsets || sites.iter().any(|site| has_arcs(site.spec())) {
+                sites = self.arcs()?.sites(&path, &levels)?;
+            }
+            children.push(Node {
+                path,
+                sites,
+                depth: parent.depth + 1,
+                levels_below_instances: levels.clone(),
+            });
+        }
+        Ok(children)
+    }
+
+    /// Counts the prims below `node` without building them, so that a few layers that multiply
+    /// each other are refused at once. Prims with the same sites are counted once.
+    pub fn count_below(
+        &mut self,
+        node: &Node,
+        known: &mut HashMap<Vec<(*const Layer, usize)>, usize>,
+    ) -> Result<usize, String> {
+        let with_children = node.sites.iter().filter(|site| !site.spec().children.is_empty());
+        let key: Vec<_> = with_children.map(|site| (Rc::as_ptr(&site.layer), site.spec)).collect();
+        if let Some(&count) = known.get(&key) {
+            return Ok(count);
+        }
+        let mut count = 0_usize;
+        for child in self.children(node)?.iter().filter(|child| child.is_active() && child.is_concrete()) {
+            count = count.saturating_add(self.count_below(child, known)?).saturating_add(1);
+        }
+        known.insert(key, count);
+        Ok(count)
+    }
+
+    pub fn report(&self, warnings: &mut Warnings) {
+        self.arcs.iter().for_each(|arcs| arcs.report(warnings));
+    }
+
+    fn arcs(&mut self) -> Result<&Arcs, String> {
+        let arcs = self.arcs.take().map_or_else(|| Arcs::open(&self.library, &self.root_identifier), Ok)?;
+        Ok(self.arcs.insert(arcs))
+    }
+}
+
+/// Each child's name and the sites it has through its parent's. Weaker sites name theirs first.
+fn inherited_sites<'a>(parents: impl DoubleEndedIterator<Item = &'a Site>) -> Vec<(Token, Vec<Site>)> {
+    let mut names: Vec<Token> = Vec::new();
+    let mut sites_by_name: HashMap<&str, Vec<Site>> = HashMap::new();
+    for parent in parents.rev() {
+        for (name, spec) in &parent.spec().children {
+            let sites = sites_by_name.entry(name).or_insert_with(|| {
+                names.push(name.clone());
+                Vec::new()
+            });
+            sites.insert(0, parent.child(*spec));
+        }
+        sdf::apply_ordering(&mut names, parent.spec().tokens("primOrder"));
+    }
+    names
+        .into_iter()
+        .filter_map(|name| sites_by_name.remove(name.as_str()).map(|sites| (name, sites)))
+        .collect()
+}
