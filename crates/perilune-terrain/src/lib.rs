@@ -1,1 +1,40 @@
-//! Elevation models, ground height and skylines.
+//! One ground for colliders, meshes, cameras and skylines.
+//!
+//! A [`Terrain`] is a stack of elevation models ([`Dem`]) over a [`Base`]. The finest model that
+//! covers a point answers for it, unaltered. Around it and in its holes, the coarser ground is
+//! tapered to meet it. A seed adds synthetic craters and rocks below the data's resolution.
+//!
+//! ```
+//! use perilune_frames::LatLon;
+//! use perilune_terrain::{Terrain, TerrainSpec};
+//!
+//! let terrain = Terrain::load(&TerrainSpec::default())?;
+//! let malapert = LatLon::new(-86.0, 2.0)?;
+//! let ground_m = terrain.height(malapert).ok_or("no ground")?;
+//! let eye_m = malapert.up() * (terrain.radius_m() + ground_m + 2.0);
+//! assert!(terrain.horizon_elevation_deg(eye_m, 180.0) < 0.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod ceiling;
+mod dem;
+mod detail;
+mod error;
+mod formats;
+mod global;
+mod grid;
+mod layer;
+mod projection;
+mod ray;
+mod skyline;
+mod spec;
+mod terrain;
+
+pub use dem::{Dem, MAX_PIXELS};
+pub use detail::{Rock, Surface};
+pub use error::{DemProblem, TerrainError};
+pub use formats::GeoTiffWriter;
+pub use grid::Grid;
+pub use skyline::{GroundSource, Horizon, Skyline};
+pub use spec::{Base, TerrainSpec};
+pub use terrain::Terrain;

@@ -1,0 +1,201 @@
+//! Seeded craters, roughness and rocks below the data's resolution.
+//!
+//! The detail is a pure function of direction, so nothing is stored. Each size of feature has its
+//! own square lattice, turned and shifted at random, on six conformal faces. A cell holds at most
+//! one feature, wholly inside it, so a query costs one hash for each size.
+
+mod crater;
+mod face;
+mod lattice;
+mod rock;
+mod roughness;
+
+use std::ops::Range;
+
+use glam::{DVec2, DVec3};
+use perilune_frames::MOON_RADIUS_M;
+
+use crate::global;
+use crater::Craters;
+use face::Face;
+use lattice::Random;
+pub use rock::Rock;
+use rock::{Candidate, Rocks};
+use roughness::Roughness;
+
+/// The size of the smallest synthetic feature.
+pub(crate) const FINEST_M: f64 = 0.06;
+
+/// Neighbouring faces blend over this difference between direction cosines, about 5 km.
+const SEAM: f64 = 0.004;
+
+/// The soil at a point, with a hint for shading it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Surface {
+    /// Above the reference sphere.
+    pub height_m: f64,
+    /// From 0 on mature regolith to 1 on a young synthetic crater, which is brighter.
+    pub freshness: f64,
+}
+
+#[derive(Debug)]
+pub(crate) struct Detail {
+    pub seed: i64,
+    /// Each list runs from large to small.
+    craters: Vec<Craters>,
+    roughness: Vec<Roughness>,
+    rocks: Vec<Rocks>,
+}
+
+/// The feature sizes that a query wants.
+#[derive(Clone, Copy)]
+struct Band {
+    /// Reciprocals of the samples' spacing and the data's resolution.
+    per_spacing: f64,
+    per_resolution: f64,
+}
+
+impl Band {
+    #[inline]
+    fn new(spacing_m: f64, resolution_m: f64) -> Self {
+        Self { per_spacing: spacing_m.max(1e-9).recip(), per_resolution: resolution_m.recip() }
+    }
+
+    /// How strongly a feature of this size shows: fully from 3 samples across to 3/4 of a pixel.
+    #[inline]
+    fn weight(self, size_m: f64) -> f64 {
+        let sampled = (size_m * self.per_spacing - 1.5) / 1.5;
+        let unmeasured = (1.0 - size_m * self.per_resolution) * 4.0;
+        let weight = if sampled < unmeasured { sampled } else { unmeasured };
+        if weight < 1.0 { weight } else { 1.0 }
+    }
+
+    /// The part of a list, sorted from large to small, that shows at all.
+    #[inline]
+    fn select<T>(self, sizes: &[T], size_m: impl Fn(&T) -> f64) -> impl Iterator<Item = (&T, f64)> {
+        let first = sizes.partition_point(|item| size_m(item) * self.per_resolution >= 1.0);
+        sizes[first..]
+            .iter()
+            .map(move |item| (item, self.weight(size_m(item))))
+            .take_while(|(_, weight)| *weight > 0.0)
+    }
+}
+
+impl Detail {
+    pub fn new(seed: i64) -> Self {
+        let mut random = Random::new(seed as u64);
+        let sizes = |largest_m: f64, smallest_m: f64, ratio: f64| {
+            std::iter::successors(Some(largest_m), move |size| Some(size / ratio))
+                .take_while(move |size| *size >= smallest_m)
+        };
+        let largest_m = 0.75 * global::PIXEL_M;
+        Self {
+            seed,
+            craters: sizes(largest_m, 0.15, crater::SIZE_RATIO)
+                .map(|size| Craters::new(size, &mut random))
+                .collect(),
+            roughness: sizes(largest_m, FINEST_M, roughness::SIZE_RATIO)
+                .map(|size| Roughness::new(size, &mut random))
+                .collect(),
+            rocks: sizes(rock::LARGEST_M, FINEST_M, rock::SIZE_RATIO)
+                .map(|size| Rocks::new(size, &mut random))
+                .collect(),
+        }
+    }
+
+    /// The craters and roughness along a unit vector, between the sizes that `spacing_m` and
+    /// `resolution_m` set.
+    pub fn soil(&self, up: DVec3, spacing_m: f64, resolution_m: f64) -> Surface {
+        let band = Band::new(spacing_m, resolution_m);
+        let (mut sum, mut total) = (Surface::default(), 0.0);
+        let nearest = up.abs().max_element();
+        for axis in 0..3 {
+            let share = 1.0 - (nearest - up[axis].abs()) * (1.0 / SEAM);
+            if share > 0.0 {
+                let (face, weight) = (Face::towards(axis, up), share * share * (3.0 - 2.0 * share));
+                let surface = self.soil_on_plane(face.project(up), band);
+                sum.height_m += weight * surface.height_m * face.scale(up);
+                sum.freshness = sum.freshness.max(weight * surface.freshness);
+                total += weight * weight;
+            }
+        }
+        Surface { height_m: sum.height_m / total.sqrt(), ..sum }
+    }
+
+    fn soil_on_plane(&self, point_m: DVec2, band: Band) -> Surface {
+        let mut surface = Surface::default();
+        for (craters, weight) in band.select(&self.craters, |craters| craters.diameter_m) {
+            if let Some(crater) = craters.at(point_m) {
+                surface.height_m += weight * crater.height_m;
+                surface.freshness = surface.freshness.max(weight * crater.freshness);
+            }
+        }
+        for (roughness, weight) in band.select(&self.roughness, |roughness| roughness.wavelength_m) {
+            surface.height_m += weight * roughness.height_m(point_m);
+        }
+        surface
+    }
+
+    /// How far rocks stand above the soil along a unit vector, leaving out those under `smallest_m`.
+    pub fn rock_height_m(&self, up: DVec3, smallest_m: f64, resolution_m: f64) -> f64 {
+        let face = Face::nearest(up);
+        let point_m = face.project(up);
+        let heights_m =
+            self.rocks.iter().take_while(|rocks| rocks.diameter_m > smallest_m).filter_map(|rocks| {
+                let (candidate, height_m) = rocks.at(point_m)?;
+                self.exists(rocks, &candidate, resolution_m).then_some(height_m)
+            });
+        heights_m.fold(0.0, f64::max) * face.scale(up)
+    }
+
+    /// The rocks whose centres lie within `within_m` of a unit vector. `resolution_m` gives the
+    /// data's resolution wherever there is ground.
+    pub fn rocks(
+        &self,
+        centre_up: DVec3,
+        within_m: f64,
+        diameters_m: Range<f64>,
+        resolution_m: impl Fn(DVec3) -> Option<f64>,
+    ) -> Vec<Rock> {
+        let (mut found, chord) = (Vec::new(), within_m / MOON_RADIUS_M);
+        let axes =
+            (0..3).filter(|&axis| centre_up.abs().max_element() - centre_up[axis].abs() <= 2.0 * chord);
+        for face in axes.map(|axis| Face::towards(axis, centre_up)) {
+            let scale = face.scale(centre_up);
+            let wanted = |rocks: &&Rocks| {
+                let largest_m = rocks.diameter_m * scale;
+                largest_m * 1.01 >= diameters_m.start && largest_m * 0.99 < diameters_m.end * rock::SIZE_RATIO
+            };
+            for rocks in self.rocks.iter().filter(wanted) {
+                for candidate in rocks.around(face.project(centre_up), 1.01 * within_m / scale) {
+                    let up = face.unproject(candidate.centre_m);
+                    let [diameter_m, height_m] =
+                        [candidate.diameter_m, candidate.height_m].map(|size| size * face.scale(up));
+                    if diameters_m.contains(&diameter_m)
+                        && up.distance_squared(centre_up) <= chord * chord
+                        && Face::nearest(up) == face
+                        && resolution_m(up)
+                            .is_some_and(|resolution_m| self.exists(rocks, &candidate, resolution_m))
+                    {
+                        found.push(Rock { up, diameter_m, height_m, seed: candidate.seed });
+                    }
+                }
+            }
+        }
+        found
+    }
+
+    fn exists(&self, rocks: &Rocks, candidate: &Candidate, resolution_m: f64) -> bool {
+        let mut quarries = (Band::new(0.0, resolution_m).select(&self.craters, |craters| craters.diameter_m))
+            .take_while(|(craters, _)| {
+                craters.diameter_m > rock::SMALLEST_QUARRY_M
+                    && rocks.blockiness(craters.diameter_m, 1.0) > candidate.needs
+            });
+        let strews = |(craters, weight): (&Craters, f64)| {
+            (craters.at(candidate.centre_m)).is_some_and(|crater| {
+                rocks.blockiness(craters.diameter_m, weight * crater.freshness) > candidate.needs
+            })
+        };
+        rocks.diameter_m < resolution_m && (candidate.needs < 0.0 || quarries.any(strews))
+    }
+}

@@ -1,0 +1,77 @@
+//! What a ray finds, and a ring of them.
+
+/// The data that a piece of ground comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GroundSource {
+    /// Measured pixels of one of the user's models.
+    Dem,
+    /// Coarser ground, bent to meet a finer model's edge or fill its hole.
+    Tapered,
+    /// The built-in global grid alone.
+    Global,
+    /// The smooth reference sphere.
+    Sphere,
+    /// There is no ground.
+    Nothing,
+    /// The eye is beneath the ground.
+    Overhead,
+}
+
+/// The skyline at one azimuth.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Horizon {
+    /// Above the eye's horizontal.
+    pub elevation_deg: f64,
+    /// Along the reference sphere, to the ground that sets it.
+    pub distance_m: f64,
+    /// Where that ground comes from.
+    pub source: GroundSource,
+}
+
+/// The skyline all round an eye.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Skyline {
+    /// At even steps clockwise from north.
+    pub horizons: Vec<Horizon>,
+}
+
+impl Skyline {
+    /// Each azimuth in degrees, with its horizon.
+    pub fn points(&self) -> impl Iterator<Item = (f64, Horizon)> {
+        let count = self.horizons.len() as f64;
+        self.horizons.iter().enumerate().map(move |(index, horizon)| (index as f64 * 360.0 / count, *horizon))
+    }
+
+    /// The elevation at any azimuth, linear between the rays.
+    pub fn elevation_deg(&self, azimuth_deg: f64) -> f64 {
+        let count = self.horizons.len();
+        let position = azimuth_deg.rem_euclid(360.0) / 360.0 * count as f64;
+        let at =
+            |index: usize| self.horizons.get(index % count.max(1)).map_or(-90.0, |ray| ray.elevation_deg);
+        let (before, after) = (at(position as usize), at(position as usize + 1));
+        before + (after - before) * position.fract()
+    }
+
+    /// Says how much of the skyline rests on something weaker than a measured DEM, if any does.
+    pub fn warning(&self) -> Option<String> {
+        let percent = |source| {
+            let count = self.horizons.iter().filter(|horizon| horizon.source == source).count();
+            (count > 0).then(|| (100.0 * count as f64 / self.horizons.len() as f64).round().max(1.0))
+        };
+        if percent(GroundSource::Overhead).is_some() {
+            return Some(
+                "it is beneath the ground and sees no sky; raise it, or set perilune:onGround".to_owned(),
+            );
+        }
+        let causes = [
+            (GroundSource::Global, "the 3.8 km global grid alone sets"),
+            (GroundSource::Tapered, "ground tapered between DEMs sets"),
+            (GroundSource::Nothing, "there is no ground at all for"),
+        ];
+        let parts: Vec<String> = (causes.into_iter())
+            .filter_map(|(source, cause)| Some(format!("{cause} {}% of the skyline", percent(source)?)))
+            .collect();
+        (!parts.is_empty())
+            .then(|| format!("{}; a finer or wider DEM (--dem) would be more reliable", parts.join(", and ")))
+    }
+}

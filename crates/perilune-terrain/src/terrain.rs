@@ -1,0 +1,245 @@
+//! The one answer to every question about the ground.
+
+use std::ops::Range;
+
+use glam::DVec3;
+use perilune_frames::{LatLon, MOON_RADIUS_M};
+
+use crate::{
+    Base, Dem, Horizon, Rock, Skyline, Surface, TerrainError, TerrainSpec,
+    dem::Interpolation,
+    detail::{self, Detail},
+    global,
+    layer::{Layer, Sample, Stack},
+    ray::Eye,
+};
+
+/// Beyond this, two sources differ by more than their errors explain.
+const SUSPECT_RESIDUAL_M: f64 = 2000.0;
+
+/// A body's ground. Heights are above its reference sphere, and directions are body-fixed.
+#[derive(Debug)]
+pub struct Terrain {
+    radius_m: f64,
+    base: Base,
+    /// Coarsest first.
+    layers: Vec<Layer>,
+    /// The layer of the first file named.
+    first: usize,
+    detail: Option<Detail>,
+    height_range_m: (f64, f64),
+    warnings: Vec<String>,
+}
+
+impl Terrain {
+    /// Loads the Moon's ground. The global grid is decoded once a process, when first needed.
+    pub fn load(spec: &TerrainSpec) -> Result<Self, TerrainError> {
+        if spec.base == Base::None && spec.dems.is_empty() {
+            return Err(TerrainError::NoGround);
+        }
+        let mut terrain = Self {
+            base: spec.base,
+            detail: spec.detail_seed.map(Detail::new),
+            ..Self::sphere(MOON_RADIUS_M)
+        };
+        let mut dems = Vec::new();
+        for (order, path) in spec.dems.iter().enumerate() {
+            let (dem, warnings) = Dem::open(path)?;
+            terrain.warnings.extend(warnings);
+            dems.push((order, dem));
+        }
+        // Pixels within about 1% count as equal, and of equals the file named first wins.
+        dems.sort_by_key(|(order, dem)| {
+            std::cmp::Reverse(((dem.grid().pixel_m().ln() * 100.0).round() as i64, *order))
+        });
+        terrain.first = dems.iter().position(|(order, _)| *order == 0).unwrap_or(0);
+        for (_, dem) in dems {
+            let layer = Layer::new(dem, terrain.stack());
+            if layer.largest_residual_m > SUSPECT_RESIDUAL_M && spec.base != Base::Sphere {
+                terrain.warnings.push(format!(
+                    "DEM {} differs from the coarser ground by up to {:.0} m at its edges; check its georeferencing and its height scale",
+                    layer.dem.name(),
+                    layer.largest_residual_m
+                ));
+            }
+            terrain.layers.push(layer);
+        }
+        terrain.height_range_m = terrain.stack().height_range_m();
+        Ok(terrain)
+    }
+
+    /// A smooth body.
+    pub fn sphere(radius_m: f64) -> Self {
+        Self {
+            radius_m,
+            base: Base::Sphere,
+            layers: Vec::new(),
+            first: 0,
+            detail: None,
+            height_range_m: (0.0, 0.0),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// The reference sphere's radius.
+    pub fn radius_m(&self) -> f64 {
+        self.radius_m
+    }
+
+    /// What lies outside the elevation models.
+    pub fn base(&self) -> Base {
+        self.base
+    }
+
+    /// The elevation models, finest first.
+    pub fn dems(&self) -> impl Iterator<Item = &Dem> {
+        self.layers.iter().rev().map(|layer| &layer.dem)
+    }
+
+    /// The elevation model named first, on whose grid rasters are made.
+    pub fn first_dem(&self) -> Option<&Dem> {
+        self.layers.get(self.first).map(|layer| &layer.dem)
+    }
+
+    /// What the user should know about the files.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// A line for each thing that shapes the ground, finest first.
+    pub fn sources(&self) -> Vec<String> {
+        let detail =
+            self.detail.iter().map(|detail| format!("synthetic craters and rocks, seed {}", detail.seed));
+        let dems = self.layers.iter().rev().map(|layer| {
+            let grid = layer.dem.grid();
+            let size = format!("{} x {} pixels of {}", grid.width(), grid.height(), metres(grid.pixel_m()));
+            if layer.largest_residual_m == 0.0 {
+                return format!("{}: {size}", layer.dem.name());
+            }
+            let (residual, taper) = (metres(layer.largest_residual_m), metres(layer.taper_m));
+            format!(
+                "{}: {size}; up to {residual} from the coarser ground, which meets it over {taper}",
+                layer.dem.name()
+            )
+        });
+        let base = match self.base {
+            Base::Global => Some(global::CREDIT.to_owned()),
+            Base::Sphere => Some(format!("smooth sphere of radius {:.1} km", self.radius_m / 1e3)),
+            Base::None => None,
+        };
+        detail.chain(dems).chain(base).collect()
+    }
+
+    /// Whether the ground holds invented detail, which results should say.
+    pub fn is_synthetic(&self) -> bool {
+        self.detail.is_some()
+    }
+
+    /// No ground is lower than the first or higher than the second.
+    pub fn height_range_m(&self) -> (f64, f64) {
+        self.height_range_m
+    }
+
+    /// No ground within `radius_m` of a unit vector is higher. It is quick and not tight.
+    pub fn ceiling_m(&self, up: DVec3, radius_m: f64) -> f64 {
+        if !(up.is_finite() && radius_m >= 0.0) {
+            return self.height_range_m.1;
+        }
+        self.stack().ceiling_m(up, radius_m / self.radius_m).min(self.height_range_m.1)
+    }
+
+    /// The ground's height at a place, if there is ground.
+    pub fn height(&self, place: LatLon) -> Option<f64> {
+        self.height_along(place.up())
+    }
+
+    /// The ground's height along a unit vector, with all its detail and its rocks.
+    #[inline]
+    pub fn height_along(&self, up: DVec3) -> Option<f64> {
+        let Sample { height_m, resolution_m, .. } = self.stack().sample(up);
+        (!height_m.is_nan()).then(|| {
+            self.detail.as_ref().map_or(height_m, |detail| {
+                height_m
+                    + detail.soil(up, 0.0, resolution_m).height_m
+                    + detail.rock_height_m(up, 0.0, resolution_m)
+            })
+        })
+    }
+
+    /// The soil's height for a mesh: without [`rocks`](Self::rocks), and without the synthetic detail
+    /// that samples `spacing_m` apart cannot show.
+    #[inline]
+    pub fn height_filtered(&self, up: DVec3, spacing_m: f64) -> Option<f64> {
+        self.surface(up, spacing_m).map(|surface| surface.height_m)
+    }
+
+    /// [`height_filtered`](Self::height_filtered), with a hint for shading.
+    pub fn surface(&self, up: DVec3, spacing_m: f64) -> Option<Surface> {
+        let sample = self.stack().sample(up);
+        (!sample.height_m.is_nan()).then(|| {
+            let mut surface = (self.detail.as_ref())
+                .map_or_else(Surface::default, |detail| detail.soil(up, spacing_m, sample.resolution_m));
+            surface.height_m += sample.height_m;
+            surface
+        })
+    }
+
+    /// The synthetic rocks of some sizes whose centres lie within `within_m` of a unit vector. They run
+    /// from 4 cm to 3.2 m. The cost grows as the square of `within_m` over the smallest diameter.
+    pub fn rocks(&self, centre_up: DVec3, within_m: f64, diameters_m: Range<f64>) -> Vec<Rock> {
+        let resolution_m =
+            |up| Some(self.stack().sample(up)).filter(|it| !it.height_m.is_nan()).map(|it| it.resolution_m);
+        let detail = self.detail.as_ref().filter(|_| centre_up.is_finite() && within_m.is_finite());
+        detail.map_or_else(Vec::new, |detail| detail.rocks(centre_up, within_m, diameters_m, resolution_m))
+    }
+
+    /// The size of the finest feature along a unit vector.
+    pub fn resolution_m(&self, up: DVec3) -> f64 {
+        let measured_m = self.measured_resolution_m(up);
+        if self.is_synthetic() { measured_m.min(detail::FINEST_M) } else { measured_m }
+    }
+
+    /// The pixel size of the data along a unit vector. It coarsens gradually outside a finer model.
+    pub fn measured_resolution_m(&self, up: DVec3) -> f64 {
+        self.stack().sample(up).resolution_m
+    }
+
+    /// The skyline's elevation at one azimuth from a body-fixed position: -90 where no ground lies
+    /// that way, and 90 from underground.
+    pub fn horizon_elevation_deg(&self, eye_fixed_m: DVec3, azimuth_deg: f64) -> f64 {
+        self.horizon(eye_fixed_m, azimuth_deg).elevation_deg
+    }
+
+    /// The skyline at one azimuth, with its distance and the data that sets it.
+    pub fn horizon(&self, eye_fixed_m: DVec3, azimuth_deg: f64) -> Horizon {
+        Eye::new(self, eye_fixed_m).horizon(azimuth_deg)
+    }
+
+    /// The skyline at `azimuths` even steps clockwise from north.
+    pub fn skyline(&self, eye_fixed_m: DVec3, azimuths: usize) -> Skyline {
+        let eye = Eye::new(self, eye_fixed_m);
+        Skyline {
+            horizons: (0..azimuths)
+                .map(|index| eye.horizon(index as f64 * 360.0 / azimuths as f64))
+                .collect(),
+        }
+    }
+
+    pub(crate) fn stack(&self) -> Stack<'_> {
+        let interpolation =
+            if self.is_synthetic() { Interpolation::Bicubic } else { Interpolation::Bilinear };
+        Stack { base: self.base, layers: &self.layers, interpolation }
+    }
+
+    pub(crate) fn detail(&self) -> Option<&Detail> {
+        self.detail.as_ref()
+    }
+}
+
+fn metres(length_m: f64) -> String {
+    match length_m {
+        1000.0.. => format!("{:.1} km", length_m / 1e3),
+        9.95.. => format!("{length_m:.0} m"),
+        _ => format!("{length_m:.2} m"),
+    }
+}
