@@ -1,1 +1,18 @@
 //! Sky and terrain together: what a place sees, and when.
+//!
+//! A [`Lookout`] is one eye above the ground. It reads a sample of the sky against its own skyline,
+//! and finds the [`SkyEvent`]s and [`Window`]s of a span of time. [`raster`] answers the same
+//! questions for every pixel of a DEM.
+
+mod conditions;
+mod events;
+mod lookout;
+pub mod raster;
+mod reading;
+mod windows;
+
+pub use conditions::{Conditions, EventKind};
+pub use events::SkyEvent;
+pub use lookout::Lookout;
+pub use reading::SkyReading;
+pub use windows::{Window, WindowKind, WindowTotals, windows};

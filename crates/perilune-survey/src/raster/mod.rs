@@ -1,0 +1,1 @@
+//! Every pixel of a DEM.

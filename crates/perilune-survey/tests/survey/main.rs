@@ -1,0 +1,6 @@
+//! What a place sees, held to CSPICE and to slow, plain counts.
+
+mod events;
+mod lookout;
+mod raster;
+mod sites;
