@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use crate::Dem;
+use crate::{Dem, simd::higher};
 
 /// The finest level's cells are `1 << BLOCK_BITS` pixels a side.
 const BLOCK_BITS: usize = 2;
@@ -56,12 +56,6 @@ impl Ceiling {
         }
         f32::INFINITY
     }
-}
-
-/// Passes over NaN in `other`, in one instruction.
-#[inline]
-fn higher(highest: f32, other: f32) -> f32 {
-    if other > highest { other } else { highest }
 }
 
 fn reduce<const FACTOR: usize>(width: usize, cells: &[f32]) -> (usize, Vec<f32>) {

@@ -26,6 +26,7 @@ mod grid;
 mod layer;
 mod projection;
 mod ray;
+pub mod simd;
 mod skyline;
 mod spec;
 mod terrain;

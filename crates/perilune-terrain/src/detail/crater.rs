@@ -1,82 +1,98 @@
 //! Simple craters, from sharp bowls to shallow dimples.
 
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 
-use super::lattice::{Lattice, Random};
+use super::{
+    Band,
+    lattice::{Bank, LANES, Random, unit},
+};
+use crate::simd::{higher, lower};
 
-/// Three lattices to each halving of the diameter.
-pub(super) const SIZE_RATIO: f64 = 1.259_921_049_894_873;
+/// Three banks then run from 2.8 km down to 0.15 m.
+pub(super) const SIZE_RATIO: f32 = 1.233;
 
-/// In equilibrium, a square metre holds `0.079 / D²` craters wider than D metres (Trask, 1966).
-const EQUILIBRIUM: f64 = 0.079;
+/// In equilibrium, a square metre holds `0.079 / D²` craters wider than D metres.
+const EQUILIBRIUM: f32 = 0.079;
 /// Larger craters have not reached equilibrium, and their count falls as the cube of the diameter.
-const EQUILIBRIUM_LIMIT_M: f64 = 1000.0;
+const EQUILIBRIUM_LIMIT_M: f32 = 1500.0;
 /// The ejecta end this many rim radii from the centre.
-const APRON: f64 = 1.8;
+const APRON: f32 = 1.8;
 /// A cell's side, in diameters of its largest crater.
-const CELL: f64 = 3.9;
+const CELL: f32 = 4.2;
 /// Depth over diameter, of the most worn and of the youngest.
-const DEPTHS: [f64; 2] = [0.025, 0.18];
+const DEPTHS: [f32; 2] = [0.025, 0.19];
 
-/// The craters of one size.
+/// The craters of [`LANES`] sizes.
 #[derive(Debug)]
 pub(super) struct Craters {
-    /// Of the largest.
-    pub diameter_m: f64,
-    occupancy: f64,
-    lattice: Lattice,
-}
-
-/// One crater's effect at a point.
-pub(super) struct Crater {
-    pub height_m: f64,
-    pub freshness: f64,
+    /// Its sizes are the diameters of the largest craters on each lattice.
+    pub bank: Bank,
+    per_occupancy: [f32; LANES],
+    /// Small craters in loose regolith are shallower.
+    depth_scales: [f32; LANES],
 }
 
 impl Craters {
-    pub fn new(diameter_m: f64, random: &mut Random) -> Self {
+    pub fn new(largest_m: f64, random: &mut Random) -> Self {
+        let bank = Bank::new(largest_m, SIZE_RATIO.into(), CELL.into(), random);
         let in_equilibrium = EQUILIBRIUM * (SIZE_RATIO * SIZE_RATIO - 1.0) * CELL * CELL;
-        let occupancy = in_equilibrium * (EQUILIBRIUM_LIMIT_M / diameter_m).min(1.0);
-        Self { diameter_m, occupancy, lattice: Lattice::new(CELL * diameter_m, random) }
+        Self {
+            per_occupancy: bank
+                .sizes_m
+                .map(|size_m| (size_m / EQUILIBRIUM_LIMIT_M).max(1.0) / in_equilibrium),
+            depth_scales: bank.sizes_m.map(|size_m| 0.72 + 0.28 * size_m / (size_m + 200.0)),
+            bank,
+        }
     }
 
-    #[inline]
-    pub fn at(&self, point_m: DVec2) -> Option<Crater> {
-        const LARGEST: f64 = APRON / 2.0 / CELL;
-        let (_, mut disc, offset) =
-            self.lattice.disc_at(point_m, [LARGEST / SIZE_RATIO, LARGEST], self.occupancy)?;
-        let diameter_m = self.diameter_m * disc.radius * (1.0 / LARGEST);
-        // Craters wear quickly at first, so few are young.
-        let age = disc.rank / self.occupancy;
-        let youth = (1.0 - age) / (1.0 + 7.0 * age);
-        let radius = lobed(offset, disc.random.units()) * APRON;
-        // Small craters in loose regolith are shallower.
-        let scale = 0.72 + 0.28 * diameter_m / (diameter_m + 200.0);
-        let depth_m = diameter_m * scale * (DEPTHS[0] + (DEPTHS[1] - DEPTHS[0]) * youth);
-        let outside = ((APRON - radius) * (1.0 / (APRON - 1.0))).max(0.0);
-        let freshness = (youth * 2.0 - 0.9).clamp(0.0, 1.0) * outside.min(1.0);
-        Some(Crater { height_m: depth_m * profile(radius, outside, youth), freshness })
+    /// Each size's height at a point, and its freshness there.
+    #[inline(always)]
+    pub fn at(&self, point_m: DVec2, band: Band) -> [[f32; LANES]; 2] {
+        const LARGEST: f32 = APRON / 2.0 / CELL;
+        let (mut heights_m, mut freshness) = ([0.0; LANES], [0.0; LANES]);
+        for lane in 0..LANES {
+            let (lattice, size_m) = (self.bank.lattice(lane), self.bank.sizes_m[lane]);
+            let (cell, within) = lattice.locate(point_m);
+            let disc = lattice.disc(cell, [LARGEST / SIZE_RATIO, LARGEST]);
+            let age = disc.rank * self.per_occupancy[lane];
+            let weight = if age < 1.0 { band.weight(size_m) } else { 0.0 };
+            // Craters wear quickly at first, so few are young.
+            let youth = (1.0 - age) / (1.0 + 6.0 * age);
+            let radius = lobed((within - disc.centre) * (1.0 / disc.radius), disc.bits) * APRON;
+            let diameter_m = size_m * disc.radius * (1.0 / LARGEST);
+            let depth_m =
+                diameter_m * self.depth_scales[lane] * (DEPTHS[0] + (DEPTHS[1] - DEPTHS[0]) * youth);
+            let outside = higher(0.0, (APRON - radius) * (1.0 / (APRON - 1.0)));
+            heights_m[lane] = weight * depth_m * profile(radius, outside, youth);
+            freshness[lane] = weight * lower(1.0, higher(0.0, youth * 2.0 - 0.9)) * lower(1.0, outside);
+        }
+        [heights_m, freshness]
     }
 }
 
-/// The distance from the centre, with an oval and a three-lobed distortion that vanishes at 1.
-#[inline]
-fn lobed(offset: DVec2, [a, b, c, d]: [f64; 4]) -> f64 {
-    let distance = offset.length();
-    let direction = offset / (distance + 0.05);
-    let twice = direction.rotate(direction);
-    let thrice = twice.rotate(direction);
-    let lobes = twice.dot(DVec2::new(a, b) - 0.5) + thrice.dot(DVec2::new(c, d) - 0.5);
-    distance * (1.0 + 0.2 * lobes * (1.0 - distance))
+/// The distance from the centre, up to 1, with an oval and a three-lobed distortion that vanishes there.
+#[inline(always)]
+fn lobed(offset: Vec2, bits: u32) -> f32 {
+    let distance = (offset.x * offset.x + offset.y * offset.y).sqrt();
+    let scale = 1.0 / (distance + 0.05);
+    let (x, y) = (offset.x * scale, offset.y * scale);
+    let (x2, y2) = (x * x - y * y, 2.0 * x * y);
+    let (x3, y3) = (x2 * x - y2 * y, x2 * y + y2 * x);
+    let lobes = x2 * (unit(bits, 0, 8) - 0.5)
+        + y2 * (unit(bits, 8, 8) - 0.5)
+        + x3 * (unit(bits, 16, 8) - 0.5)
+        + y3 * (unit(bits, 24, 8) - 0.5);
+    let distance = lower(1.0, distance);
+    distance * (1.0 + 0.16 * lobes * (1.0 - distance))
 }
 
 /// Height in depths: a bowl that meets an apron of ejecta at a rim, which age lowers and rounds.
-#[inline]
-fn profile(radius: f64, outside: f64, youth: f64) -> f64 {
-    let rim = 0.13 + 0.11 * youth;
+#[inline(always)]
+fn profile(radius: f32, outside: f32, youth: f32) -> f32 {
+    let rim = 0.13 + 0.12 * youth;
     let bowl = rim - 1.0 + radius * radius;
-    let apron = rim * outside * outside * (0.5 + 0.5 * outside.min(1.5));
+    let apron = rim * outside * outside * (0.5 + 0.5 * lower(1.5, outside));
     let rounding = 1.1 - 0.95 * youth;
-    let overlap = (rounding - (bowl - apron).abs()).max(0.0);
-    bowl.min(apron) - overlap * overlap * overlap / (6.0 * rounding * rounding)
+    let overlap = higher(0.0, rounding - (bowl - apron).abs());
+    lower(bowl, apron) - overlap * overlap * overlap / (6.0 * rounding * rounding)
 }

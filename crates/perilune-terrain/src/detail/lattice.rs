@@ -1,110 +1,122 @@
-//! Square cells at a random angle, each with its own random numbers.
+//! Square cells at a random angle, each with its own random bits.
+//!
+//! Everything that a query calls is free of branches, so that a [`Bank`] of lattices is one vector.
 
-use glam::{DVec2, I64Vec2};
+use glam::{DVec2, UVec2, Vec2};
 
-/// The SplitMix64 sequence.
-pub(super) struct Random(u64);
+/// Lattices in a bank.
+pub(super) const LANES: usize = 16;
+
+/// Added to a coordinate in cells, it leaves 24 bits of fraction at the foot of the f64.
+const FIXED_POINT: f64 = 1.5 * (1 << 28) as f64;
+const FRACTION_BITS: u32 = 24;
+
+/// Scrambles bits (Wellons's `lowbias32`).
+#[inline(always)]
+pub(super) fn mix(bits: u32) -> u32 {
+    let bits = (bits ^ (bits >> 16)).wrapping_mul(0x7feb_352d);
+    let bits = (bits ^ (bits >> 15)).wrapping_mul(0x846c_a68b);
+    bits ^ (bits >> 16)
+}
+
+/// A number from 0 to 1, made of `count` bits from bit `first`.
+#[inline(always)]
+pub(super) fn unit(bits: u32, first: u32, count: u32) -> f32 {
+    (((bits >> first) & ((1 << count) - 1)) as i32 as f32 + 0.5) * (1.0 / (1 << count) as f32)
+}
+
+/// A sequence of random words.
+pub(super) struct Random(u32);
 
 impl Random {
-    pub fn new(seed: u64) -> Self {
-        Self(seed)
+    pub fn new(seed: i64) -> Self {
+        Self(mix(seed as u32 ^ mix((seed >> 32) as u32)))
     }
 
-    #[inline]
-    pub fn bits(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ (mixed >> 31)
-    }
-
-    /// Four numbers from 0 to 1.
-    #[inline]
-    pub fn units(&mut self) -> [f64; 4] {
-        units(self.bits())
+    fn bits(&mut self) -> u32 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9);
+        mix(self.0)
     }
 }
 
-/// Four numbers from 0 to 1, of 16 bits each.
-#[inline]
-pub(super) fn units(bits: u64) -> [f64; 4] {
-    [0, 16, 32, 48].map(|shift| f64::from((bits >> shift) as u16) * (1.0 / 65536.0))
-}
-
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Lattice {
     /// A rotation and the cells in a metre, as a complex factor.
     turn: DVec2,
-    /// Keeps every coordinate positive, so that truncating rounds down.
-    shift: DVec2,
-    key: u64,
+    key: u32,
 }
 
 impl Lattice {
     pub fn new(cell_m: f64, random: &mut Random) -> Self {
-        let [angle, x, y, _] = random.units();
-        let turn = DVec2::from_angle(angle * std::f64::consts::TAU) / cell_m;
-        Self { turn, shift: DVec2::new(x, y) + (1e7 / cell_m).ceil(), key: random.bits() }
+        let angle = f64::from(unit(random.bits(), 0, 20)) * std::f64::consts::TAU;
+        Self { turn: DVec2::from_angle(angle) / cell_m, key: random.bits() }
     }
 
     /// The cell that holds a point, and where in it, from 0 to 1.
-    #[inline]
-    pub fn locate(&self, point_m: DVec2) -> (I64Vec2, DVec2) {
-        let at = self.turn.rotate(point_m) + self.shift;
-        let cell = at.as_i64vec2();
-        (cell, at - cell.as_dvec2())
-    }
-
-    #[inline]
-    pub fn hash(&self, cell: I64Vec2) -> u64 {
-        let spread = (cell.x as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-            ^ (cell.y as u64).wrapping_mul(0xc2b2_ae3d_27d4_eb4f);
-        let product =
-            u128::from(spread ^ self.key) * u128::from(spread.rotate_left(32) ^ 0xbf58_476d_1ce4_e5b9);
-        product as u64 ^ (product >> 64) as u64
+    #[inline(always)]
+    pub fn locate(self, point_m: DVec2) -> (UVec2, Vec2) {
+        let x = (self.turn.x * point_m.x - self.turn.y * point_m.y + FIXED_POINT).to_bits();
+        let y = (self.turn.y * point_m.x + self.turn.x * point_m.y + FIXED_POINT).to_bits();
+        let cell = UVec2::new((x >> FRACTION_BITS) as u32, (y >> FRACTION_BITS) as u32);
+        (cell, Vec2::new(unit(x as u32, 0, FRACTION_BITS), unit(y as u32, 0, FRACTION_BITS)))
     }
 
     /// The point at a place in a cell.
-    pub fn point_m(&self, cell: I64Vec2, within: DVec2) -> DVec2 {
-        let back = DVec2::new(self.turn.x, -self.turn.y) / self.turn.length_squared();
-        back.rotate(cell.as_dvec2() - self.shift + within)
+    pub fn point_m(self, cell: UVec2, within: Vec2) -> DVec2 {
+        let origin = (FIXED_POINT.to_bits() >> FRACTION_BITS) as u32;
+        let cells = cell.wrapping_sub(UVec2::splat(origin)).as_ivec2().as_dvec2() + within.as_dvec2();
+        DVec2::new(self.turn.x, -self.turn.y).rotate(cells) / self.turn.length_squared()
+    }
+
+    #[inline(always)]
+    pub fn hash(self, column: u32, row: u32) -> u32 {
+        mix(column.wrapping_mul(0x9e37_79b1) ^ row.wrapping_mul(0x85eb_ca77).wrapping_add(self.key))
     }
 
     /// A cell's disc, which lies wholly inside it. Its radius is between `radii`, and mostly small.
-    #[inline]
-    pub fn disc(&self, cell: I64Vec2, radii: [f64; 2]) -> Disc {
-        let bits = self.hash(cell);
-        let [x, y, size, rank] = units(bits);
+    #[inline(always)]
+    pub fn disc(self, cell: UVec2, radii: [f32; 2]) -> Disc {
+        let bits = self.hash(cell.x, cell.y);
+        let size = unit(bits, 14, 5);
         let radius = radii[0] + (radii[1] - radii[0]) * size * size;
-        Disc {
-            centre: radius + (1.0 - 2.0 * radius) * DVec2::new(x, y),
-            radius,
-            rank,
-            random: Random::new(bits),
-        }
-    }
-
-    /// The cell and disc that cover a point, and the point's offset from the disc's centre in radii.
-    /// A share `occupancy` of the cells hold their disc.
-    #[inline]
-    pub fn disc_at(&self, point_m: DVec2, radii: [f64; 2], occupancy: f64) -> Option<(I64Vec2, Disc, DVec2)> {
-        let (cell, within) = self.locate(point_m);
-        let disc = self.disc(cell, radii);
-        let offset = within - disc.centre;
-        // One branch, since each would be unpredictable.
-        if (offset.length_squared() < disc.radius * disc.radius) & (disc.rank < occupancy) {
-            let offset = offset / disc.radius;
-            return Some((cell, disc, offset));
-        }
-        None
+        let room = 1.0 - 2.0 * radius;
+        let centre = Vec2::new(radius + room * unit(bits, 0, 7), radius + room * unit(bits, 7, 7));
+        Disc { centre, radius, rank: unit(bits, 19, 13), bits: mix(bits) }
     }
 }
 
 /// A random disc, in its cell's units.
 pub(super) struct Disc {
-    pub centre: DVec2,
-    pub radius: f64,
+    pub centre: Vec2,
+    pub radius: f32,
     /// From 0 to 1: a disc exists where the occupancy is above its rank.
-    pub rank: f64,
-    pub random: Random,
+    pub rank: f32,
+    /// More random bits.
+    pub bits: u32,
+}
+
+/// The lattices for [`LANES`] sizes of feature, from large to small.
+#[derive(Debug)]
+pub(super) struct Bank {
+    pub sizes_m: [f32; LANES],
+    turns: [[f64; LANES]; 2],
+    keys: [u32; LANES],
+}
+
+impl Bank {
+    /// Each size is `ratio` times the next, and each cell `cell` times its size.
+    pub fn new(largest_m: f64, ratio: f64, cell: f64, random: &mut Random) -> Self {
+        let sizes_m: [f64; LANES] = std::array::from_fn(|lane| largest_m / ratio.powi(lane as i32));
+        let lattices = sizes_m.map(|size_m| Lattice::new(cell * size_m, random));
+        Self {
+            sizes_m: sizes_m.map(|size_m| size_m as f32),
+            turns: [0, 1].map(|axis| lattices.map(|lattice| lattice.turn[axis])),
+            keys: lattices.map(|lattice| lattice.key),
+        }
+    }
+
+    #[inline(always)]
+    pub fn lattice(&self, lane: usize) -> Lattice {
+        Lattice { turn: DVec2::new(self.turns[0][lane], self.turns[1][lane]), key: self.keys[lane] }
+    }
 }

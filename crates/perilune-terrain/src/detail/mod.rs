@@ -2,7 +2,8 @@
 //!
 //! The detail is a pure function of direction, so nothing is stored. Each size of feature has its
 //! own square lattice, turned and shifted at random, on six conformal faces. A cell holds at most
-//! one feature, wholly inside it, so a query costs one hash for each size.
+//! one feature, wholly inside it, so a query costs one hash for each size, and sixteen sizes
+//! share each vector instruction.
 
 mod crater;
 mod face;
@@ -15,16 +16,19 @@ use std::ops::Range;
 use glam::{DVec2, DVec3};
 use perilune_frames::MOON_RADIUS_M;
 
-use crate::global;
+use crate::{
+    global,
+    simd::{higher, lower, vectorised},
+};
 use crater::Craters;
 use face::Face;
-use lattice::Random;
+use lattice::{LANES, Random};
 pub use rock::Rock;
 use rock::{Candidate, Rocks};
 use roughness::Roughness;
 
 /// The size of the smallest synthetic feature.
-pub(crate) const FINEST_M: f64 = 0.06;
+pub(crate) const FINEST_M: f64 = 0.07;
 
 /// Neighbouring faces blend over this difference between direction cosines, about 5 km.
 const SEAM: f64 = 0.004;
@@ -41,9 +45,9 @@ pub struct Surface {
 #[derive(Debug)]
 pub(crate) struct Detail {
     pub seed: i64,
-    /// Each list runs from large to small.
-    craters: Vec<Craters>,
-    roughness: Vec<Roughness>,
+    /// From large to small.
+    craters: [Craters; 3],
+    roughness: Roughness,
     rocks: Vec<Rocks>,
 }
 
@@ -51,54 +55,57 @@ pub(crate) struct Detail {
 #[derive(Clone, Copy)]
 struct Band {
     /// Reciprocals of the samples' spacing and the data's resolution.
-    per_spacing: f64,
-    per_resolution: f64,
+    per_spacing: f32,
+    per_resolution: f32,
 }
 
 impl Band {
     #[inline]
     fn new(spacing_m: f64, resolution_m: f64) -> Self {
-        Self { per_spacing: spacing_m.max(1e-9).recip(), per_resolution: resolution_m.recip() }
+        Self { per_spacing: spacing_m.max(1e-9).recip() as f32, per_resolution: resolution_m.recip() as f32 }
     }
 
     /// How strongly a feature of this size shows: fully from 3 samples across to 3/4 of a pixel.
-    #[inline]
-    fn weight(self, size_m: f64) -> f64 {
-        let sampled = (size_m * self.per_spacing - 1.5) / 1.5;
+    #[inline(always)]
+    fn weight(self, size_m: f32) -> f32 {
+        let sampled = size_m * self.per_spacing * (1.0 / 1.5) - 1.0;
         let unmeasured = (1.0 - size_m * self.per_resolution) * 4.0;
-        let weight = if sampled < unmeasured { sampled } else { unmeasured };
-        if weight < 1.0 { weight } else { 1.0 }
+        higher(0.0, lower(1.0, lower(sampled, unmeasured)))
     }
 
-    /// The part of a list, sorted from large to small, that shows at all.
-    #[inline]
-    fn select<T>(self, sizes: &[T], size_m: impl Fn(&T) -> f64) -> impl Iterator<Item = (&T, f64)> {
-        let first = sizes.partition_point(|item| size_m(item) * self.per_resolution >= 1.0);
-        sizes[first..]
-            .iter()
-            .map(move |item| (item, self.weight(size_m(item))))
-            .take_while(|(_, weight)| *weight > 0.0)
+    /// Whether any of these craters can show.
+    #[inline(always)]
+    fn meets(self, craters: &Craters) -> bool {
+        let sizes_m = &craters.bank.sizes_m;
+        sizes_m[0] * self.per_spacing > 1.5 && sizes_m[LANES - 1] * self.per_resolution < 1.0
     }
+}
+
+/// Combines the lanes in a fixed order, by halves.
+#[inline(always)]
+fn reduce(mut lanes: [f32; LANES], combine: impl Fn(f32, f32) -> f32) -> f32 {
+    for half in [8, 4, 2, 1] {
+        for lane in 0..half {
+            lanes[lane] = combine(lanes[lane], lanes[lane + half]);
+        }
+    }
+    lanes[0]
 }
 
 impl Detail {
     pub fn new(seed: i64) -> Self {
-        let mut random = Random::new(seed as u64);
-        let sizes = |largest_m: f64, smallest_m: f64, ratio: f64| {
-            std::iter::successors(Some(largest_m), move |size| Some(size / ratio))
-                .take_while(move |size| *size >= smallest_m)
-        };
+        let mut random = Random::new(seed);
         let largest_m = 0.75 * global::PIXEL_M;
+        let bank_ratio = f64::from(crater::SIZE_RATIO).powi(LANES as i32);
+        let rock_sizes =
+            std::iter::successors(Some(rock::LARGEST_M), |size_m| Some(size_m / rock::SIZE_RATIO));
         Self {
             seed,
-            craters: sizes(largest_m, 0.15, crater::SIZE_RATIO)
-                .map(|size| Craters::new(size, &mut random))
-                .collect(),
-            roughness: sizes(largest_m, FINEST_M, roughness::SIZE_RATIO)
-                .map(|size| Roughness::new(size, &mut random))
-                .collect(),
-            rocks: sizes(rock::LARGEST_M, FINEST_M, rock::SIZE_RATIO)
-                .map(|size| Rocks::new(size, &mut random))
+            craters: [0, 1, 2].map(|bank| Craters::new(largest_m / bank_ratio.powi(bank), &mut random)),
+            roughness: Roughness::new(largest_m, &mut random),
+            rocks: rock_sizes
+                .take_while(|size_m| *size_m > FINEST_M)
+                .map(|size_m| Rocks::new(size_m, &mut random))
                 .collect(),
         }
     }
@@ -123,17 +130,23 @@ impl Detail {
     }
 
     fn soil_on_plane(&self, point_m: DVec2, band: Band) -> Surface {
-        let mut surface = Surface::default();
-        for (craters, weight) in band.select(&self.craters, |craters| craters.diameter_m) {
-            if let Some(crater) = craters.at(point_m) {
-                surface.height_m += weight * crater.height_m;
-                surface.freshness = surface.freshness.max(weight * crater.freshness);
-            }
-        }
-        for (roughness, weight) in band.select(&self.roughness, |roughness| roughness.wavelength_m) {
-            surface.height_m += weight * roughness.height_m(point_m);
-        }
-        surface
+        vectorised(
+            #[inline(always)]
+            || {
+                let (mut heights_m, mut freshness) = (self.roughness.at(point_m, band), [0.0; LANES]);
+                for craters in self.craters.iter().filter(|craters| band.meets(craters)) {
+                    let [more_m, fresher] = craters.at(point_m, band);
+                    for lane in 0..LANES {
+                        heights_m[lane] += more_m[lane];
+                        freshness[lane] = higher(freshness[lane], fresher[lane]);
+                    }
+                }
+                Surface {
+                    height_m: reduce(heights_m, |a, b| a + b).into(),
+                    freshness: reduce(freshness, higher).into(),
+                }
+            },
+        )
     }
 
     /// How far rocks stand above the soil along a unit vector, leaving out those under `smallest_m`.
@@ -186,16 +199,23 @@ impl Detail {
     }
 
     fn exists(&self, rocks: &Rocks, candidate: &Candidate, resolution_m: f64) -> bool {
-        let mut quarries = (Band::new(0.0, resolution_m).select(&self.craters, |craters| craters.diameter_m))
-            .take_while(|(craters, _)| {
-                craters.diameter_m > rock::SMALLEST_QUARRY_M
-                    && rocks.blockiness(craters.diameter_m, 1.0) > candidate.needs
-            });
-        let strews = |(craters, weight): (&Craters, f64)| {
-            (craters.at(candidate.centre_m)).is_some_and(|crater| {
-                rocks.blockiness(craters.diameter_m, weight * crater.freshness) > candidate.needs
-            })
+        let band = Band::new(0.0, resolution_m);
+        let strews = |craters: &Craters| {
+            vectorised(
+                #[inline(always)]
+                || {
+                    let [_, mut shares] = craters.at(candidate.centre_m, band);
+                    for (share, size_m) in shares.iter_mut().zip(craters.bank.sizes_m) {
+                        *share = rocks.blockiness(size_m, *share);
+                    }
+                    reduce(shares, higher) > candidate.needs
+                },
+            )
         };
-        rocks.diameter_m < resolution_m && (candidate.needs < 0.0 || quarries.any(strews))
+        let could = |craters: &&Craters| {
+            band.meets(craters) && rocks.blockiness(craters.bank.sizes_m[0], 1.0) > candidate.needs
+        };
+        rocks.diameter_m < resolution_m
+            && (candidate.needs < 0.0 || self.craters.iter().filter(could).any(strews))
     }
 }

@@ -4,7 +4,7 @@ use glam::DVec2;
 use perilune_frames::MOON_RADIUS_M;
 
 use super::Band;
-use crate::{DemProblem, dem::Interpolation, global::GLOBAL};
+use crate::{DemProblem, dem::Interpolation, global::Global};
 
 /// No lunar height, above or below the sphere, comes near this.
 const RELIEF_M: f64 = 25_000.0;
@@ -76,7 +76,7 @@ fn matches_in_kilometres(band: &Band, datum_m: f64) -> bool {
     for (index, &value) in band.values.iter().enumerate().step_by(stride).filter(|(_, value)| !value.is_nan())
     {
         if let Some(up) = band.grid.up_at(DVec2::new((index % width) as f64, (index / width) as f64)) {
-            let (_, global_m) = GLOBAL.sample(up, Interpolation::Bilinear);
+            let (_, global_m) = Global::sample(up, Interpolation::Bilinear);
             as_metres += (f64::from(value) - global_m).abs();
             as_kilometres += (f64::from(value) * 1e3 - datum_m - global_m).abs();
             count += 1.0;

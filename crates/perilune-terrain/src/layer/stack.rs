@@ -6,7 +6,7 @@ use super::{Layer, headroom_m};
 use crate::{
     Base, GroundSource,
     dem::Interpolation,
-    global::{self, GLOBAL},
+    global::{self, Global},
 };
 
 /// The ground at a point, before synthetic detail.
@@ -37,7 +37,7 @@ impl Stack<'_> {
             return finest.sample(up, Stack { layers, ..self });
         }
         let ((pixel, height_m), source) = match self.base {
-            Base::Global => (GLOBAL.sample(up, self.interpolation), GroundSource::Global),
+            Base::Global => (Global::sample(up, self.interpolation), GroundSource::Global),
             Base::Sphere => ((DVec2::ZERO, 0.0), GroundSource::Sphere),
             Base::None => ((DVec2::ZERO, f64::NAN), GroundSource::Nothing),
         };
@@ -51,7 +51,7 @@ impl Stack<'_> {
         }
         headroom_m(global::PIXEL_M, self.interpolation)
             + match self.base {
-                Base::Global => GLOBAL.ceiling.over(GLOBAL.dem.grid().cap_box(up, radius_rad)),
+                Base::Global => Global::ceiling_m(up, radius_rad, self.interpolation),
                 Base::Sphere => 0.0,
                 Base::None => f64::NEG_INFINITY,
             }

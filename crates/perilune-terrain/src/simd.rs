@@ -1,0 +1,46 @@
+//! Vector instructions, chosen when the program runs.
+//!
+//! The kernels are plain loops over arrays, compiled once for each instruction set. None uses a
+//! fused multiply-add, so all give the same bits.
+
+/// Runs `kernel` with the widest vectors that this processor has. It and all that it calls in its
+/// loops must be `#[inline(always)]`, or they keep the baseline instructions.
+#[allow(unsafe_code, reason = "calling a `target_feature` function is unsafe")]
+pub fn vectorised<R>(kernel: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    {
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl")]
+        fn avx512<R>(kernel: impl FnOnce() -> R) -> R {
+            kernel()
+        }
+        #[target_feature(enable = "avx2")]
+        fn avx2<R>(kernel: impl FnOnce() -> R) -> R {
+            kernel()
+        }
+        if is_x86_feature_detected!("avx512f")
+            && is_x86_feature_detected!("avx512bw")
+            && is_x86_feature_detected!("avx512dq")
+            && is_x86_feature_detected!("avx512vl")
+        {
+            // SAFETY: the processor has every feature that the function enables.
+            return unsafe { avx512(kernel) };
+        }
+        if is_x86_feature_detected!("avx2") {
+            // SAFETY: as above.
+            return unsafe { avx2(kernel) };
+        }
+    }
+    kernel()
+}
+
+/// The greater, or `best` if `other` is NaN. Unlike `f32::max`, it is one instruction.
+#[inline(always)]
+pub fn higher(best: f32, other: f32) -> f32 {
+    if other > best { other } else { best }
+}
+
+/// The lesser, or `best` if `other` is NaN.
+#[inline(always)]
+pub fn lower(best: f32, other: f32) -> f32 {
+    if other < best { other } else { best }
+}
