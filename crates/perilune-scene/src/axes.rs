@@ -70,6 +70,13 @@ impl StageAxes {
         DAffine3::from_mat3_translation(back * converted.matrix3 * back.transpose(), translation)
     }
 
+    /// Takes a point from one stage's axes and units to another's.
+    pub fn between(from: Self, to: Self) -> DAffine3 {
+        DAffine3::from_mat3(
+            to.basis().transpose() * from.basis() * (from.meters_per_unit / to.meters_per_unit),
+        )
+    }
+
     fn basis(self) -> DMat3 {
         DMat3::from_cols(DVec3::X, self.direction(DVec3::Y), self.direction(DVec3::Z))
     }

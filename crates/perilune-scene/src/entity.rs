@@ -35,7 +35,7 @@ impl Scene {
         let mut prim = Prim::new(format!("/{type_name}"), type_name, None, &type_name.into());
         prim.content =
             Content::Geometry(Geometry { shape, materials: vec![material; subsets], double_sided: false });
-        let mut scene = Self::empty(Asset::File(type_name.into()));
+        let mut scene = Self::empty(Asset::Bundled { bundle: &[], name: type_name.to_owned() });
         scene.push(prim);
         scene
     }

@@ -23,7 +23,7 @@
 //!
 //! Loading runs in this order: `usd` composes layers into prims, `xform` decodes their op stacks,
 //! `describe` turns schemas into [`Content`], `model` adds glTF files, and `site` and `spawn` read
-//! the mission's own attributes.
+//! the mission's own attributes. `save` goes the other way.
 
 mod asset;
 mod axes;
@@ -36,6 +36,7 @@ mod load;
 mod model;
 mod options;
 mod prim;
+mod save;
 mod scene;
 mod site;
 mod spawn;
@@ -52,6 +53,7 @@ pub use content::{
 pub use error::SceneError;
 pub use options::{LoadOptions, Override};
 pub use prim::{Prim, PrimId};
+pub use save::{Edits, Spawned, Track};
 pub use scene::Scene;
 pub use site::SiteAnchor;
 pub use spawn::SpawnPoint;

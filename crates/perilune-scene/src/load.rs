@@ -24,6 +24,7 @@ impl Scene {
     ) -> Result<Self, SceneError> {
         on_reader_thread(source, || {
             let mut scene = Self::empty(source.clone());
+            scene.part = part.and_then(usd::Part::name).map(str::to_owned);
             let mut warnings = Warnings::default();
             if model::is_model(source) {
                 model::add_as_root(&mut scene, part.and_then(usd::Part::name), options, &mut warnings)?;

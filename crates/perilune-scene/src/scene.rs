@@ -44,6 +44,8 @@ pub struct Scene {
     pub script: Option<Asset>,
     /// The named spawn points, at USD's default time.
     pub spawn_points: Vec<SpawnPoint>,
+    /// The prim, node or mesh of `source` that was asked for by name.
+    pub(crate) part: Option<String>,
     ids_by_path: HashMap<String, PrimId>,
 }
 
@@ -65,6 +67,7 @@ impl Scene {
             site: None,
             script: None,
             spawn_points: Vec::new(),
+            part: None,
             ids_by_path: HashMap::new(),
         }
     }

@@ -49,6 +49,23 @@ impl Site {
     }
 }
 
+/// One arc on the way from a prim to one of its sites.
+struct Arc {
+    kind: ArcType,
+    /// How many levels above the prim it is authored.
+    levels_up: usize,
+    /// Whether it is the echo, in a stronger layer, of a class arc in a referenced one.
+    is_implied: bool,
+}
+
+impl Arc {
+    fn to(node: &pcp::Node, index: &pcp::PrimIndex) -> Option<Self> {
+        let depth = index.node(node.parent()?).path().prim_element_count();
+        let levels_up = depth.saturating_sub(node.namespace_depth().into());
+        Some(Self { kind: node.arc(), levels_up, is_implied: node.origin() != node.parent() })
+    }
+}
+
 /// An openusd stage over the skeletons of a library's layers.
 pub(super) struct Arcs {
     stage: Stage,
@@ -85,16 +102,13 @@ impl Arcs {
         let index = self.stage.prim_index(path).graph().map_err(|error| error.to_string())?;
         let mut sites = Vec::new();
         for node in index.nodes() {
-            // Each arc on the way to the node, with how many levels above the prim it is authored.
-            let arcs = std::iter::successors(Some(node), |node| Some(index.node(node.parent()?))).filter_map(
-                |node| {
-                    let depth = index.node(node.parent()?).path().prim_element_count();
-                    Some((node.arc(), depth.saturating_sub(node.namespace_depth().into())))
-                },
-            );
-            let arcs: Vec<(ArcType, usize)> = arcs.collect();
-            let has_arc_at = |levels: usize| arcs.iter().any(|arc| arc.1 == levels);
-            if !levels_below_instances.iter().all(|&levels| has_arc_at(levels)) {
+            let chain = std::iter::successors(Some(node), |node| Some(index.node(node.parent()?)));
+            let arcs: Vec<Arc> = chain.filter_map(|node| Arc::to(node, &index)).collect();
+            // A class that an arc inside the instance implies is the instance's too.
+            let is_own = |levels| {
+                arcs.iter().any(|arc| arc.levels_up == levels || arc.is_implied && arc.levels_up < levels)
+            };
+            if !levels_below_instances.iter().copied().all(is_own) {
                 continue;
             }
             let mapping = (!arcs.is_empty()).then(|| Rc::new(node.map_to_root().clone()));
@@ -112,8 +126,8 @@ impl Arcs {
                     spec,
                     timing: Timing { offset, scale },
                     mapping: mapping.clone(),
-                    by_own_arc: has_arc_at(0),
-                    by_own_inherit: arcs.contains(&(ArcType::Inherit, 0)),
+                    by_own_arc: is_own(0),
+                    by_own_inherit: arcs.iter().any(|arc| arc.kind == ArcType::Inherit && arc.levels_up == 0),
                 });
             }
         }

@@ -45,8 +45,12 @@ pub(super) fn read(mut bytes: Vec<u8>) -> Result<RawLayer, String> {
     let mut file = CrateFile::open(Cursor::new(bytes.as_slice())).map_err(|error| damaged(&error))?;
     file.validate().map_err(|error| damaged(&error))?;
 
-    let mut layer =
-        RawLayer { specs: Vec::with_capacity(file.specs.len()), lifted: Vec::new(), is_text: false };
+    let mut layer = RawLayer {
+        specs: Vec::with_capacity(file.specs.len()),
+        lifted: Vec::new(),
+        is_text: false,
+        unportable_line: None,
+    };
     let fieldsets = std::mem::take(&mut file.fieldsets);
     // `validate` has checked every index below.
     for spec in std::mem::take(&mut file.specs) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use openusd::gf::f16;
 use openusd::sdf::Value as Usd;
 
-use super::text::unescape_string;
+use super::token::unescape_string;
 use crate::value::{AssetPath, Precision, Value};
 use crate::xform::Sample;
 use crate::{Asset, LoadOptions};

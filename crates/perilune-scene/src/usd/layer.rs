@@ -8,7 +8,7 @@ use openusd::tf::Token;
 
 use super::convert::Converter;
 use super::lifted::{Edit, LIFTED_DEFAULT, LIFTED_SPLINE, Lifted};
-use super::{binary, skeleton, text};
+use super::{binary, skeleton, text, token};
 use crate::value::Value;
 use crate::xform::Curve;
 use crate::{Asset, LoadOptions};
@@ -18,6 +18,7 @@ pub(super) struct RawLayer {
     pub specs: Vec<(sdf::Path, SpecData)>,
     pub lifted: Vec<Lifted>,
     pub is_text: bool,
+    pub unportable_line: Option<usize>,
 }
 
 /// Whether a scene depends on the field. The rest, such as `customData`, need not be decoded.
@@ -37,6 +38,8 @@ pub(super) struct Layer {
     pub specs: Vec<PrimSpec>,
     pub spec_by_path: HashMap<sdf::Path, usize>,
     pub root: usize,
+    /// The first line that Pixar's parser would refuse for want of a line break or a `;`.
+    pub unportable_line: Option<usize>,
 }
 
 pub(super) struct PrimSpec {
@@ -134,8 +137,13 @@ impl Layer {
     }
 
     pub fn from_raw(raw: RawLayer, asset: &Asset, options: &LoadOptions) -> Result<Self, String> {
-        let mut layer =
-            Self { asset: asset.clone(), specs: Vec::new(), spec_by_path: HashMap::new(), root: 0 };
+        let mut layer = Self {
+            asset: asset.clone(),
+            specs: Vec::new(),
+            spec_by_path: HashMap::new(),
+            root: 0,
+            unportable_line: raw.unportable_line,
+        };
         let mut properties = Vec::new();
         for (path, data) in raw.specs {
             match data.ty {
@@ -199,7 +207,7 @@ impl Layer {
     }
 }
 
-fn is_prim_name(name: &str) -> bool {
+pub(crate) fn is_prim_name(name: &str) -> bool {
     let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || letter == '_' || !letter.is_ascii();
     name.starts_with(|first: char| !first.is_ascii_digit()) && name.chars().all(is_allowed)
 }
@@ -214,7 +222,7 @@ impl PropertyReader<'_> {
     fn read(&mut self, name: &str, data: SpecData) -> PropertySpec {
         let type_name = self.intern(data.get("typeName").and_then(as_text).unwrap_or_default());
         let mut spec = PropertySpec {
-            name: self.intern(&text::unescape_name(name)),
+            name: self.intern(&token::unescape_name(name)),
             type_name: type_name.clone(),
             default: DefaultSpec::Unauthored,
             curve: None,

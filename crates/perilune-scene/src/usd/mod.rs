@@ -17,9 +17,11 @@ mod overrides;
 mod skeleton;
 mod stage;
 mod text;
+mod token;
 mod traverse;
 mod tree;
 
+pub(crate) use layer::is_prim_name;
 pub(crate) use traverse::compose;
 
 /// The part of an asset to load as an entity.

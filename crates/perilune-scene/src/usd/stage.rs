@@ -1,5 +1,7 @@
 //! A stage's metadata, which only its root layer sets.
 
+use std::rc::Rc;
+
 use openusd::sdf::Value as Usd;
 
 use super::layer::Layer;
@@ -81,10 +83,8 @@ pub(super) fn warn_of_other_axes(scene: &Scene, node: &Node, prim: &Prim, warnin
     if prim.ops.ops.iter().any(|op| op.name.ends_with(":unitsResolve")) {
         return;
     }
-    let Some(site) = node
-        .sites
-        .iter()
-        .find(|site| site.by_own_arc && !std::rc::Rc::ptr_eq(&site.layer, &node.sites[0].layer))
+    let Some(site) =
+        node.sites.iter().find(|site| site.by_own_arc && !Rc::ptr_eq(&site.layer, &node.sites[0].layer))
     else {
         return;
     };
@@ -102,5 +102,18 @@ pub(super) fn warn_of_other_axes(scene: &Scene, node: &Node, prim: &Prim, warnin
     if !differences.is_empty() {
         let differences = differences.join(" and ");
         warnings.add(&prim.path, format!("{} has {differences}, unlike the stage, and USD does not convert it; scale or turn the prim if that is not yet done", site.layer.asset));
+    }
+}
+
+/// Other USD programs leave out a layer that they cannot parse, and so would show another scene.
+pub(super) fn warn_of_unportable_layers(node: &Node, root: &Rc<Layer>, warnings: &mut Warnings) {
+    let is_top_level = node.path.rfind('/') == Some(0);
+    for site in
+        node.sites.iter().filter(|site| (site.by_own_arc || is_top_level) && !Rc::ptr_eq(&site.layer, root))
+    {
+        if let Some(line) = site.layer.unportable_line {
+            let layer = &site.layer.asset;
+            warnings.add(&node.path, format!("other USD programs leave out {layer}, as its line {line} lacks a `;` or a line break after a statement"));
+        }
     }
 }

@@ -153,6 +153,7 @@ impl Walk<'_> {
             }
         };
         prim.ops = OpStack::decode(&prim, op_opinion, self.warnings)?;
+        prim.ops.overridden = overriding.iter().any(|spec| spec.name.starts_with("xformOp"));
         let is_idle_op = |spec: &&PropertySpec| {
             spec.name.starts_with(OP_PREFIX) && prim.ops.ops.iter().all(|op| op.name != spec.name)
         };
@@ -163,6 +164,7 @@ impl Walk<'_> {
             )));
         }
         stage::warn_of_other_axes(self.scene, node, &prim, self.warnings);
+        stage::warn_of_unportable_layers(node, &self.root_layer, self.warnings);
         Ok(prim)
     }
 

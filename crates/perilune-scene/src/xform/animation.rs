@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::DVec4;
+use glam::DQuat;
 
+use super::op::orientation;
 use super::{Extrapolation, Spline};
 use crate::value::{Precision, Value};
 
@@ -100,22 +101,38 @@ impl Animation {
         };
 
         let share = (time_code - before.time_code) / (after.time_code - before.time_code);
-        let (from_weight, to_weight) = match (<[f64; 4]>::try_from(from), <[f64; 4]>::try_from(to)) {
-            (Ok(from), Ok(to)) => slerp_weights(from.into(), to.into(), share),
-            _ => (1.0 - share, share),
-        };
-        for ((slot, from), to) in buffer.iter_mut().zip(from).zip(to) {
-            *slot = precision.round(from_weight * from + to_weight * to);
+        if let (Ok(from), Ok(to)) = (from.try_into(), to.try_into()) {
+            buffer[..4].copy_from_slice(&slerp(from, to, share, precision));
+        } else {
+            for ((slot, from), to) in buffer.iter_mut().zip(from).zip(to) {
+                *slot = precision.round((1.0 - share) * from + share * to);
+            }
         }
         buffer.get(..from.len())
     }
 }
 
-/// The weights that turn at a steady rate the short way round, however small the angle.
-fn slerp_weights(from: DVec4, to: DVec4, share: f64) -> (f64, f64) {
-    let side = if from.dot(to) < 0.0 { -1.0 } else { 1.0 };
-    let (from, to) = (from.normalize_or_zero(), to.normalize_or_zero() * side);
-    let angle = 2.0 * (from - to).length().atan2((from + to).length());
-    let weight = |share: f64| if angle < 1e-9 { share } else { (share * angle).sin() / angle.sin() };
-    (weight(1.0 - share), side * weight(share))
+/// Turns at a steady rate, the short way round. Quaternions have their real part first.
+///
+/// Each step is rounded as in Pixar's OpenUSD, since an `orient` magnifies the last bit of its real
+/// part. Below half a degree Pixar's result is not a unit quaternion, and this one is exact instead.
+fn slerp(from: [f64; 4], to: [f64; 4], share: f64, precision: Precision) -> [f64; 4] {
+    let typed = |number| precision.round(number);
+    let working =
+        |number| if precision == Precision::Double { number } else { Precision::Float.round(number) };
+    let product = |index: usize| working(from[index] * to[index]);
+    let cos = working(typed(working(working(product(1) + product(2)) + product(3))) + product(0));
+    if 1.0 - cos.abs() > 1e-5 {
+        let angle = typed(cos.abs().acos());
+        let weight = |share: f64| typed((share * angle).sin() / typed(angle.sin()));
+        let (from_weight, to_weight) = (weight(1.0 - share), weight(share).copysign(cos));
+        return std::array::from_fn(|index| {
+            typed(typed(from_weight * from[index]) + typed(to_weight * to[index]))
+        });
+    }
+    let (from, to) = (orientation(from), orientation(to));
+    let turn = from.inverse() * to;
+    let turned =
+        from * DQuat::from_scaled_axis(if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis() * share);
+    [turned.w, turned.x, turned.y, turned.z]
 }

@@ -10,7 +10,7 @@ mod spline;
 use glam::{DAffine3, DMat4};
 
 pub(crate) use animation::{Animation, Curve, Sample, Timing};
-pub(crate) use op::{Op, unit_quaternion};
+pub(crate) use op::{Op, OpKind, unit_quaternion};
 pub(crate) use spline::{Extrapolation, Knot, Segment, Spline, Tangent};
 
 use crate::error::Warnings;
@@ -50,12 +50,14 @@ pub(crate) struct OpStack {
     /// Whether it ignores the transforms above it.
     pub resets: bool,
     pub ops: Vec<Op>,
+    /// Whether it differs from the layers', by an override in memory.
+    pub overridden: bool,
 }
 
 impl OpStack {
     /// A stack of one fixed matrix.
     pub fn fixed(transform: DAffine3) -> Self {
-        Self { resets: false, ops: vec![Op::fixed(transform.into())] }
+        Self { ops: vec![Op::fixed(transform.into())], ..Self::default() }
     }
 
     /// Decodes the stack of `prim`, asking `opinion` for each op's attribute by name.
@@ -92,7 +94,7 @@ impl OpStack {
         for entry in order.iter().skip(reset_at.map_or(0, |index| index + 1)) {
             ops.push(Op::decode(prim, entry, &mut opinion)?);
         }
-        let stack = Self { resets: reset_at.is_some(), ops };
+        let stack = Self { resets: reset_at.is_some(), ops, overridden: false };
         if let Some(op) = stack.effective_ops().find(|op| !op.is_finite()) {
             let cause = if op.inverted { "is not finite or has no inverse" } else { "is not finite" };
             return Err(prim.error(format!("`{}` {cause}; correct its value", op.name)));
@@ -102,6 +104,9 @@ impl OpStack {
                 &prim.path,
                 "its matrix does not end in the column (0, 0, 0, 1); the perspective part is not simulated",
             );
+        }
+        if stack.ops.iter().any(Op::has_stretched_quaternion) {
+            warnings.add(&prim.path, "its `orient` is not of unit length, so as in USD its real part alone sets the angle; normalise it");
         }
         Ok(stack)
     }
@@ -116,6 +121,15 @@ impl OpStack {
 
     pub fn is_animated(&self) -> bool {
         self.ops.iter().any(|op| op.animation.is_some())
+    }
+
+    /// Whether every USD reader finds this very matrix in the layers, at every time.
+    pub fn is_portable(&self) -> bool {
+        // Pixar's OpenUSD negates an inverted scale along one axis.
+        let is_misread = |op: &Op| op.inverted && matches!(op.kind, OpKind::ScaleAlong(_));
+        !(self.overridden
+            || self.is_animated()
+            || self.ops.iter().any(|op| is_misread(op) || op.is_projective()))
     }
 
     /// The ops without those that stand beside their own inverse, which cancel even if singular.

@@ -144,6 +144,12 @@ impl Op {
                 .any(|numbers| !self.matrix_of(numbers).row(3).abs_diff_eq(DVec4::W, 1e-6))
     }
 
+    pub fn has_stretched_quaternion(&self) -> bool {
+        let is_stretched =
+            |numbers: &[f64]| (numbers.iter().map(|part| part * part).sum::<f64>() - 1.0).abs() > 0.01;
+        self.kind == OpKind::Orient && self.authored_values().any(is_stretched)
+    }
+
     fn authored_values(&self) -> impl Iterator<Item = &[f64]> {
         let samples = self.animation.iter().flat_map(Animation::samples);
         self.default
@@ -171,7 +177,7 @@ impl Op {
                 let [first, second, third] = axes.map(|axis| turn_about(axis, [x, y, z][axis]));
                 rotation(third * second * first)
             }
-            (OpKind::Orient, &[w, x, y, z]) => rotation(DMat4::from_quat(unit_quaternion([w, x, y, z]))),
+            (OpKind::Orient, &[w, x, y, z]) => rotation(DMat4::from_quat(orientation([w, x, y, z]))),
             // USD's rows, for row vectors, are our columns.
             (_, rows) => match rows.try_into().map_or(DMat4::IDENTITY, DMat4::from_cols_array) {
                 matrix if self.inverted => matrix.try_inverse().unwrap_or(DMat4::NAN),
@@ -184,6 +190,18 @@ impl Op {
 /// USD's (real, i, j, k) as a rotation. One of zero length is the identity.
 pub(crate) fn unit_quaternion([w, x, y, z]: [f64; 4]) -> DQuat {
     DQuat::from_vec4(DVec4::new(x, y, z, w).normalize_or(DVec4::W))
+}
+
+/// The rotation of an `orient` op. USD takes the angle from the real part alone and only the axis
+/// from the rest, which differs from normalising whenever a type has rounded the quaternion.
+pub(super) fn orientation([w, x, y, z]: [f64; 4]) -> DQuat {
+    let (axis, cos) = (DVec3::new(x, y, z), w.clamp(-1.0, 1.0));
+    match axis.try_normalize() {
+        // For a unit quaternion the two agree, and this keeps the smallest angles.
+        _ if (axis.length_squared() + w * w - 1.0).abs() < 1e-14 => unit_quaternion([w, x, y, z]),
+        Some(axis) => DQuat::from_vec4((axis * ((1.0 - cos) * (1.0 + cos)).sqrt()).extend(cos)),
+        None => DQuat::IDENTITY,
+    }
 }
 
 /// A rotation that is exact at every quarter turn.

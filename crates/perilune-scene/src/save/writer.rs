@@ -1,0 +1,134 @@
+//! The text of an override layer.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Debug;
+use std::path::{self, Path, PathBuf};
+
+use super::parent_path;
+use crate::asset::{slashed, tidy};
+use crate::{Asset, Scene};
+
+/// How every saved layer starts, which marks it as safe to replace.
+pub(super) const HEADER: &str = "#usda 1.0\n(\n    doc = \"Saved by Perilune, over the layer below.\"\n";
+
+const INDENT: &str = "    ";
+
+/// What the layer says about one prim, as lines of usda.
+#[derive(Default)]
+pub(super) struct PrimText {
+    /// The type of a new prim; none for an `over`.
+    pub defined_as: Option<String>,
+    pub metadata: BTreeSet<String>,
+    pub attributes: Vec<String>,
+    pub ops: Vec<String>,
+}
+
+pub(super) struct LayerWriter {
+    folder: PathBuf,
+    /// `/` sorts before every letter of a name, so each prim is followed by its descendants.
+    prims_by_path: BTreeMap<String, PrimText>,
+}
+
+impl LayerWriter {
+    pub fn new(destination: &Path) -> Self {
+        Self {
+            folder: absolute(destination).parent().map(Into::into).unwrap_or_default(),
+            prims_by_path: BTreeMap::new(),
+        }
+    }
+
+    pub fn prim(&mut self, path: &str) -> &mut PrimText {
+        if !parent_path(path).is_empty() {
+            self.prim(parent_path(path));
+        }
+        self.prims_by_path.entry(path.to_owned()).or_default()
+    }
+
+    /// `asset` between @ signs, relative to the layer so that the two can be moved together.
+    pub fn asset_path(&self, asset: &Asset, part: Option<&str>) -> String {
+        let path = self.relative(asset) + &part.map_or_else(String::new, |part| format!("#{part}"));
+        if path.contains('@') { format!("@@@{path}@@@") } else { format!("@{path}@") }
+    }
+
+    fn relative(&self, asset: &Asset) -> String {
+        match asset {
+            Asset::File(path) => {
+                let path = absolute(path);
+                let mut shared = self
+                    .folder
+                    .ancestors()
+                    .enumerate()
+                    .filter_map(|(up, folder)| Some((up, path.strip_prefix(folder).ok()?)));
+                match shared.next() {
+                    Some((0, rest)) => format!("./{}", slashed(rest)),
+                    Some((up, rest)) => "../".repeat(up) + &slashed(rest),
+                    None => slashed(&path),
+                }
+            }
+            Asset::Packaged { package, member } => format!("{}[{member}]", self.relative(package)),
+            Asset::Bundled { .. } => asset.to_string(),
+        }
+    }
+
+    /// The whole layer. A stage takes its metadata from its root layer alone, so that is repeated.
+    pub fn finish(&self, scene: &Scene, end_of_motion: Option<f64>) -> String {
+        let (start, end) = match end_of_motion {
+            Some(end) => (scene.start_time_code.or(Some(0.0)), Some(end).filter(|end| end.is_finite())),
+            None => (scene.start_time_code, scene.end_time_code),
+        };
+        let numbers = [
+            ("metersPerUnit", Some(scene.meters_per_unit)),
+            ("kilogramsPerUnit", Some(scene.kilograms_per_unit)),
+            ("timeCodesPerSecond", Some(scene.time_codes_per_second)),
+            ("startTimeCode", start),
+            ("endTimeCode", end),
+        ];
+        let mut text = HEADER.to_owned();
+        let mut line = |depth: usize, line: &str| text.extend([&INDENT.repeat(depth), line, "\n"]);
+        line(1, &format!("subLayers = [{}]", self.asset_path(&scene.source, None)));
+        if let Some(path) = &scene.default_prim {
+            line(1, &format!("defaultPrim = {}", quoted(path.trim_start_matches('/'))));
+        }
+        line(1, &format!("upAxis = \"{}\"", scene.up_axis));
+        for (field, number) in numbers.into_iter().filter_map(|(field, number)| Some((field, number?))) {
+            line(1, &format!("{field} = {number:?}"));
+        }
+        line(0, ")");
+
+        let mut open_count = 0;
+        for (path, prim) in &self.prims_by_path {
+            let depth = path.matches('/').count().saturating_sub(1);
+            (depth..open_count).rev().for_each(|depth| line(depth, "}"));
+            open_count = depth + 1;
+            let specifier = prim
+                .defined_as
+                .as_ref()
+                .map_or_else(|| "over".to_owned(), |type_name| format!("def {type_name}"));
+            let opening = format!("{specifier} {}", quoted(path.rsplit('/').next().unwrap_or_default()));
+            if prim.metadata.is_empty() {
+                line(depth, &opening);
+            } else {
+                line(depth, &format!("{opening} ("));
+                prim.metadata.iter().for_each(|entry| line(depth + 1, entry));
+                line(depth, ")");
+            }
+            line(depth, "{");
+            prim.attributes.iter().chain(&prim.ops).for_each(|entry| line(depth + 1, entry));
+        }
+        (0..open_count).rev().for_each(|depth| line(depth, "}"));
+        text
+    }
+}
+
+fn absolute(path: &Path) -> PathBuf {
+    tidy(&path::absolute(path).unwrap_or_else(|_| path.to_owned()))
+}
+
+pub(super) fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// Numbers in brackets, each with the fewest digits that read back exactly.
+pub(super) fn tuple<T: Debug, const N: usize>(numbers: [T; N]) -> String {
+    format!("({})", numbers.map(|number| format!("{number:?}")).join(", "))
+}
