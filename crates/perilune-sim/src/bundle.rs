@@ -1,0 +1,25 @@
+//! The scenes and scripts built into the binary.
+
+use perilune_frames::text::did_you_mean;
+use perilune_scene::Asset;
+
+use crate::SimError;
+
+/// The repository's `scenes/**/*.usda` and `scripts/**/*.rhai`, by path from its root.
+pub const BUNDLE: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/bundle.rs"));
+
+/// The shipped missions, such as `malapert`.
+pub fn builtin_scene_names() -> impl Iterator<Item = &'static str> {
+    let stems = BUNDLE.iter().filter_map(|(path, _)| path.strip_prefix("scenes/")?.strip_suffix(".usda"));
+    stems.filter(|stem| !stem.contains('/'))
+}
+
+/// A shipped mission by name.
+pub fn builtin_scene(name: &str) -> Result<Asset, SimError> {
+    Asset::bundled(BUNDLE, &format!("scenes/{name}.usda")).ok_or_else(|| {
+        SimError::new(format!(
+            "no built-in scene is called `{name}`{}",
+            did_you_mean(name, builtin_scene_names())
+        ))
+    })
+}

@@ -1,0 +1,43 @@
+use perilune_sim::*;
+use perilune_survey::{EventKind, WindowKind};
+
+use crate::{TestResult, mission, sited};
+
+fn log_of(usda: &str, rate: f64, duration_s: f64) -> TestResult<ProbeLog> {
+    let options = MissionOptions { rate: Some(rate), duration_s: Some(duration_s), ..Default::default() };
+    let mut simulation = Simulation::new(mission(usda, &options)?)?;
+    simulation.run(|_| Ok::<_, SimError>(()))?;
+    let world = simulation.world_mut();
+    Ok(world.query::<&ProbeLog>().single(world)?.clone())
+}
+
+#[test]
+fn an_equatorial_night_is_half_a_synodic_month() -> TestResult {
+    // Full Moon, so noon at longitude 0.
+    let usda = sited(0.0, 0.0, "2027-04-20 22:00", "def Xform \"Mast\" {\nbool perilune:probe = 1\n}");
+    let log = log_of(&usda, 100_000.0, 29.5 * 86_400.0)?;
+    let nights = log.spans_s(WindowKind::Darkness);
+    assert_eq!(nights.len(), 1);
+    assert!(((nights[0].end - nights[0].start) / 86_400.0 - 29.53 / 2.0).abs() < 0.15);
+    assert!(log.spans_s(WindowKind::Blackout).is_empty());
+    Ok(())
+}
+
+#[test]
+fn a_probe_that_climbs_out_of_the_night_logs_a_sunrise() -> TestResult {
+    let climber = r#"def Xform "Mast" {
+        bool perilune:probe = 1
+        double3 xformOp:translate.timeSamples = { 0: (0, 0, 0), 240: (0, 100000, 0) }
+        uniform token[] xformOpOrder = ["xformOp:translate"]
+    }"#;
+    let usda = sited(0.0, 100.0, "2027-04-20 22:00", climber);
+    let depression_deg = -crate::simulation(&usda)?.sky("/Site/Mast")?.sun_el_deg;
+    // The dip of a sphere's horizon reaches the Sun's upper limb at this height, climbed at 10 km/s.
+    let expected_s = 1_737_400.0 * (1.0 / (depression_deg - 0.265).to_radians().cos() - 1.0) / 1e4;
+
+    let log = log_of(&usda, 1.0, 10.0)?;
+    assert_eq!(log.events().filter(|event| event.kind == EventKind::Sunrise).count(), 1);
+    let lit_from_s = log.spans_s(WindowKind::Sunlight)[0].start;
+    assert!((lit_from_s - expected_s).abs() < 0.3, "{lit_from_s} against {expected_s}");
+    Ok(())
+}

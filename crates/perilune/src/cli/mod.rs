@@ -1,0 +1,98 @@
+//! The command line: a module for each subcommand, with its `Args` and its `run`.
+
+mod failure;
+mod horizon;
+mod inspect;
+mod map;
+mod options;
+#[cfg(feature = "render")]
+mod render;
+mod report;
+mod run;
+mod sky;
+mod summary;
+mod terminal;
+mod test;
+#[cfg(feature = "render")]
+mod view;
+
+use std::{io::Write, num::NonZeroUsize, process::ExitCode};
+
+use clap::{CommandFactory, Parser, Subcommand};
+use failure::{Failure, Outcome};
+
+const EXAMPLES: &str = "\
+Examples:
+  perilune run                                  a month on Malapert Massif
+  perilune new mission && perilune test mission a starter mission, and its test
+  perilune sky --site -89.5,-137 --epoch 2027-03-01 --duration 30d --windows
+  perilune help run                             more about one command
+
+Exit status: 0 done, 1 a test failed or the simulation faulted, 2 bad usage or input.";
+
+/// Runs OpenUSD mission scenes on the real Moon, under the real sky.
+#[derive(Parser)]
+#[command(name = "perilune", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// How many threads to work on [default: one for each core]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Simulate a scene without a window, as fast as it can go
+    Run(run::Args),
+    /// Simulate a scene in a window
+    #[cfg(feature = "render")]
+    View(view::Args),
+    /// Draw a scene to an image, without a window
+    #[cfg(feature = "render")]
+    Render(render::Args),
+    /// Show a composed scene: its prims, transforms and warnings
+    Inspect(inspect::Args),
+    /// Run each NAME.rhai against the scene NAME.usd* beside it
+    Test(test::Args),
+    /// Tabulate the Sun and the Earth as a site sees them
+    Sky(sky::Args),
+    /// Tabulate a site's skyline, or write those of every pixel of a DEM
+    Horizon(horizon::Args),
+    /// Map sunlight, Earth view, darkness and slope over a DEM
+    Map(map::Args),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(perilune completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+pub fn main() -> ExitCode {
+    dispatch(Cli::parse()).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn dispatch(cli: Cli) -> Outcome {
+    if let Some(threads) = cli.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.get().min(1024)).build_global()?;
+    }
+    match cli.command {
+        Command::Run(args) => run::run(args),
+        #[cfg(feature = "render")]
+        Command::View(args) => view::run(args),
+        #[cfg(feature = "render")]
+        Command::Render(args) => render::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Test(args) => test::run(args),
+        Command::Sky(args) => sky::run(args),
+        Command::Horizon(args) => horizon::run(args),
+        Command::Map(args) => map::run(args),
+        Command::Completions { shell } => {
+            // The generator panics on a failed write, so it never meets the pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "perilune", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
+    }
+}

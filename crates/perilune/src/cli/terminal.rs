@@ -1,0 +1,56 @@
+//! Standard error and Ctrl-C. Data goes to standard output with `writeln!`, as `println!` panics on
+//! a closed pipe.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    sync::atomic::{AtomicBool, Ordering},
+};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::{Failure, Outcome};
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Prints a line on standard error. Control characters in users' text are shown, not obeyed.
+pub fn note(message: impl Display) {
+    let mut line = String::new();
+    for character in message.to_string().chars() {
+        match character {
+            '\n' | '\t' => line.push(character),
+            _ if character.is_control() => line.extend(character.escape_default()),
+            _ => line.push(character),
+        }
+    }
+    // With standard error closed there is nowhere left to complain.
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+/// Prints each warning on standard error.
+pub fn warn(warnings: impl IntoIterator<Item = impl Display>) {
+    for warning in warnings {
+        note(format_args!("warning: {warning}"));
+    }
+}
+
+/// A bar that shows only on a terminal, and clears itself.
+pub fn progress(length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:32} {percent:>3}%  {eta} left  {msg}");
+    let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+/// From now on a first Ctrl-C only fails [`check_interrupt`], so that staged files are cleared away.
+pub fn catch_interrupts() -> Outcome {
+    Ok(ctrlc::set_handler(|| {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    })?)
+}
+
+/// Fails once Ctrl-C has been pressed.
+pub fn check_interrupt() -> Outcome {
+    if INTERRUPTED.load(Ordering::Relaxed) { Err(Failure::Interrupted) } else { Ok(()) }
+}
