@@ -8,24 +8,6 @@ use crate::{Adopt, PrimRef, SimAppExt, SimError, Warnings};
 #[derive(Resource, Default)]
 pub(crate) struct KnownAttributes(pub(crate) Vec<&'static str>);
 
-/// Those that the scene loader reads.
-const LOADER_ATTRIBUTES: &[&str] = &[
-    "perilune:site:latitude",
-    "perilune:site:longitude",
-    "perilune:site:body",
-    "perilune:site:height",
-    "perilune:clock:epoch",
-    "perilune:clock:duration",
-    "perilune:clock:rate",
-    "perilune:terrain:dems",
-    "perilune:terrain:base",
-    "perilune:terrain:detailSeed",
-    "perilune:script",
-    "perilune:model",
-    "perilune:model:handedness",
-    "perilune:spawn",
-];
-
 fn warn_of_unknown(
     prims: Query<&PrimRef, Added<PrimRef>>,
     known: Res<KnownAttributes>,
@@ -33,7 +15,7 @@ fn warn_of_unknown(
 ) {
     for prim in &prims {
         for name in prim.attribute_names() {
-            if name.starts_with("perilune:") && !known.0.iter().any(|known| *known == name) {
+            if name.starts_with("perilune:") && !known.0.contains(&name) {
                 let problem =
                     format!("`{name}` is not an attribute, and is ignored{}", did_you_mean(name, &known.0));
                 warnings.push(SimError::at(prim, problem).to_string());
@@ -43,5 +25,5 @@ fn warn_of_unknown(
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_attributes(LOADER_ATTRIBUTES).add_systems(Adopt, warn_of_unknown);
+    app.declare_attributes(perilune_scene::ATTRIBUTES).add_systems(Adopt, warn_of_unknown);
 }

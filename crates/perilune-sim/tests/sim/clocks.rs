@@ -75,7 +75,7 @@ fn running_off_the_kernels_is_a_fault_that_stops_the_clock() -> TestResult {
     simulation.send(SetClockRate { rate: 100_000.0 })?;
     simulation.wait(60.0);
     assert!(simulation.clock().is_stopped());
-    assert!(simulation.faults()[0].message.contains("1965"), "{:?}", simulation.faults());
+    assert!(simulation.faults()[0].message.contains("2060-12-31"), "{:?}", simulation.faults());
     Ok(())
 }
 

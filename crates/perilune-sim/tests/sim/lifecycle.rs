@@ -32,7 +32,7 @@ fn unloading_leaves_nothing_behind() -> TestResult {
 #[test]
 fn a_bad_scene_fails_at_load_and_names_the_cause() {
     let cases = [
-        (sited(0.0, 0.0, "2090-01-01", ""), "1965"),
+        (sited(0.0, 0.0, "2090-01-01", ""), "2060-12-31"),
         (sited(0.0, 0.0, "soon", ""), "/Site.perilune:clock:epoch"),
         (sited(0.0, 0.0, "2027-01-01", "double perilune:clock:rate = 2e5"), "perilune:clock:rate"),
         (sited(0.0, 0.0, "2027-01-01", "").replace("sphere", "none"), "elevation model"),

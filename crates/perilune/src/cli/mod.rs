@@ -44,7 +44,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Simulate a scene without a window, as fast as it can go
-    Run(run::Args),
+    Run(Box<run::Args>),
     /// Simulate a scene in a window
     #[cfg(feature = "render")]
     View(view::Args),
@@ -78,7 +78,7 @@ fn dispatch(cli: Cli) -> Outcome {
         rayon::ThreadPoolBuilder::new().num_threads(threads.get().min(1024)).build_global()?;
     }
     match cli.command {
-        Command::Run(args) => run::run(args),
+        Command::Run(args) => run::run(*args),
         #[cfg(feature = "render")]
         Command::View(args) => view::run(args),
         #[cfg(feature = "render")]

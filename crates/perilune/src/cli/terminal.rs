@@ -13,18 +13,23 @@ use super::{Failure, Outcome};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-/// Prints a line on standard error. Control characters in users' text are shown, not obeyed.
-pub fn note(message: impl Display) {
+/// The text with its control characters spelt out, so that a terminal shows them and obeys none.
+pub fn printable(text: &str) -> String {
     let mut line = String::new();
-    for character in message.to_string().chars() {
+    for character in text.chars() {
         match character {
             '\n' | '\t' => line.push(character),
             _ if character.is_control() => line.extend(character.escape_default()),
             _ => line.push(character),
         }
     }
+    line
+}
+
+/// Prints a line on standard error.
+pub fn note(message: impl Display) {
     // With standard error closed there is nowhere left to complain.
-    let _ = writeln!(io::stderr(), "{line}");
+    let _ = writeln!(io::stderr(), "{}", printable(&message.to_string()));
 }
 
 /// Prints each warning on standard error.

@@ -46,7 +46,7 @@ fn bad_input_is_refused_and_leaves_an_earlier_table_alone() {
         (&["absent.usda"], "absent.usda"),
         (&["builtin:malapurt"], "`malapert`?"),
         (&["--site", "95,0"], "latitude 95"),
-        (&["--epoch", "2090-01-01"], "1965"),
+        (&["--epoch", "2090-01-01"], "2060-12-31"),
         (&["--rate", "-1"], "rate"),
         (&["--rate", "0"], "stopped"),
         (&["--every", "0.001s"], "rows"),
