@@ -23,6 +23,7 @@ NOTICE = (
 )
 # The rows of the GM table in de440.bsp's comments. GM1 to GM9 are whole planetary systems.
 GM_ROWS = {f"GM{n}": n for n in range(1, 10)} | {"GMS": 10, "GMM": 301}
+NOMINAL_SUN = "BODY10_RADII = ( 695700 695700 695700 )"
 
 
 @dataclass
@@ -106,9 +107,11 @@ def write_constants(pck: Path, spk: Path, out: Path) -> None:
     blocks = re.findall(r"^\s*\\begindata\s*$(.*?)^\s*\\begintext\s*$", text, re.MULTILINE | re.DOTALL)
     lines = [" ".join(line.split()) for block in blocks for line in block.splitlines() if line.strip()]
     lines += [f"BODY{body}_GM = ( {gm} )" for body, gm in gravitational_parameters(spk).items()]
+    lines.append(NOMINAL_SUN)
     out.write_text(
         f"KPL/PCK\n\nThe radii and rotation models of {pck.name} without its comments, then the GM\n"
-        f"values in the comments of {spk.name}. Cut for Perilune: it is not NAIF's original.\n\n"
+        f"values in the comments of {spk.name}, then the Sun's nominal radius (IAU 2015 Resolution B3).\n"
+        "Cut for Perilune: it is not NAIF's original.\n\n"
         "\\begindata\n\n" + "\n".join(lines) + "\n\n\\begintext\n"
     )
 

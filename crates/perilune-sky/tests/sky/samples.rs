@@ -93,6 +93,7 @@ fn bodies_have_their_published_sizes_and_masses() {
         assert!((body.radius_m - radius_m).abs() < 1e-6);
         assert!((body.gm_m3_s2.expect("a mass") / radius_m.powi(2) - gravity_mps2).abs() < 1e-3);
     }
+    assert_eq!(ephemeris.body(BodyId::SUN).map(|sun| sun.radius_m), Some(695_700e3));
     assert!(ephemeris.warnings().is_empty(), "{:?}", ephemeris.warnings());
 }
 
