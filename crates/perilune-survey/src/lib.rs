@@ -2,13 +2,14 @@
 //!
 //! A [`Lookout`] is one eye above the ground. It reads a sample of the sky against its own skyline,
 //! and finds the [`SkyEvent`]s and [`Window`]s of a span of time. [`raster`] answers the same
-//! questions for every pixel of a DEM.
+//! questions for every pixel of a DEM, and [`report`] draws a run as a page.
 
 mod conditions;
 mod events;
 mod lookout;
 pub mod raster;
 mod reading;
+pub mod report;
 mod windows;
 
 pub use conditions::{Conditions, EventKind};

@@ -3,4 +3,5 @@
 mod events;
 mod lookout;
 mod raster;
+mod report;
 mod sites;

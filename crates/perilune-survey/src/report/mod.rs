@@ -1,0 +1,157 @@
+//! A run as one HTML file that needs no network and runs no script.
+//!
+//! Fill a [`Report`] with plain data and call [`Report::html`]. Each chart's module turns data into
+//! coordinates; all markup is in the template, which escapes every text.
+
+mod axis;
+mod page;
+mod panorama;
+mod plot;
+mod relief;
+mod timeline;
+
+use std::ops::Range;
+
+use glam::DVec3;
+use perilune_sky::Epoch;
+
+pub use self::{panorama::Panorama, relief::Relief};
+use crate::{SkyReading, Window};
+
+/// All that the page shows. What is empty is left out.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// The scene's name.
+    pub title: String,
+    /// Where it stands, in words.
+    pub place: String,
+    /// The epoch at the start.
+    pub start: Epoch,
+    /// The epoch at the end.
+    pub end: Epoch,
+    /// Celestial seconds run. Every `elapsed_s` counts within it.
+    pub duration_s: f64,
+    /// Whether the epoch jumped, so that time axes must show elapsed time and not dates.
+    pub epoch_jumped: bool,
+    /// Whether the ground holds invented detail.
+    pub synthetic_terrain: bool,
+    /// Why the run stopped early.
+    pub faults: Vec<String>,
+    /// What the reader should weigh the results by.
+    pub warnings: Vec<String>,
+    /// Headline figures, besides those of the probes.
+    pub figures: Vec<Figure>,
+    /// The prims that watched the sky.
+    pub probes: Vec<Probe>,
+    /// Rows of the timeline: the probes' light and Earth view, radio contact and so on.
+    pub lanes: Vec<Lane>,
+    /// The ground around the site.
+    pub relief: Option<Relief>,
+    /// The paths of the prims that moved.
+    pub trails: Vec<Trail>,
+    /// The time of each telemetry row.
+    pub rows_elapsed_s: Vec<f64>,
+    /// The telemetry.
+    pub columns: Vec<Column>,
+    /// What the run was made from: a heading and its lines.
+    pub inputs: Vec<(String, Vec<String>)>,
+}
+
+/// What a lane, a figure or a plot is about, which gives it its colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Topic {
+    /// Sunlight.
+    Sun,
+    /// The Earth in view.
+    Earth,
+    /// Power and charge.
+    Power,
+    /// A radio link.
+    Link,
+    /// Something amiss, such as an empty battery or an eclipse.
+    Alert,
+    /// Anything else.
+    Other,
+}
+
+/// One headline number.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Figure {
+    /// Its colour.
+    pub topic: Topic,
+    /// What was measured.
+    pub label: String,
+    /// The prim that it was measured at.
+    pub prim: String,
+    /// The number and its unit.
+    pub value: String,
+    /// A second, smaller fact.
+    pub note: String,
+}
+
+/// A prim that watched the sky.
+#[derive(Clone, Debug, Default)]
+pub struct Probe {
+    /// Its path.
+    pub prim: String,
+    /// Where it ended the run, in words.
+    pub place: String,
+    /// Its position in the site frame at the end.
+    pub position_m: DVec3,
+    /// The ground as seen from there.
+    pub panorama: Option<Panorama>,
+    /// The sky from there, at even steps through the run.
+    pub track: Vec<SkyReading>,
+    /// Its windows, in order.
+    pub windows: Vec<Window>,
+}
+
+/// One row of the timeline.
+#[derive(Clone, Debug)]
+pub struct Lane {
+    /// The prim that it is about.
+    pub prim: String,
+    /// What holds while it is filled.
+    pub label: String,
+    /// Its colour.
+    pub topic: Topic,
+    /// When it holds at least in part, in elapsed seconds.
+    pub partly_s: Vec<Range<f64>>,
+    /// When it holds wholly.
+    pub wholly_s: Vec<Range<f64>>,
+}
+
+/// Where a prim went.
+#[derive(Clone, Debug, Default)]
+pub struct Trail {
+    /// Its path.
+    pub prim: String,
+    /// Positions in the site frame, in order.
+    pub points_m: Vec<DVec3>,
+    /// The distance travelled, measured before the points were thinned.
+    pub length_m: f64,
+}
+
+/// One telemetry column.
+#[derive(Clone, Debug, Default)]
+pub struct Column {
+    /// The prim that records it.
+    pub prim: String,
+    /// Its name, which ends in its unit.
+    pub quantity: String,
+    /// One for each of [`Report::rows_elapsed_s`].
+    pub values: Vec<f64>,
+}
+
+/// The page could not be drawn.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot draw the report: {0}")]
+pub struct ReportError(String);
+
+impl Report {
+    /// The whole page.
+    pub fn html(&self) -> Result<String, ReportError> {
+        page::render(self)
+    }
+}
