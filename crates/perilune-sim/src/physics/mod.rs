@@ -1,5 +1,79 @@
-//! Placeholder.
+//! Rigid bodies from UsdPhysics, on the real ground, at a fixed 60 Hz.
+//!
+//! Avian finds and solves contacts in a world of its own, which exists only once a prim needs it.
+//! Each tick the bridge gives it the poses of static and kinematic colliders, steps it, and writes
+//! the bodies' motions to [`Driven`](crate::Driven). Only bodies in the [`ActivePhysicsFrame`] touch.
 
-use bevy::app::App;
+mod admit;
+mod avatar;
+mod bridge;
+mod commands;
+mod engine;
+mod functions;
+mod gravity;
+mod ground;
+mod joint;
+mod query;
+mod records;
+mod rest;
+mod spaces;
+mod state;
+mod stepping;
+mod target;
+mod usd;
+mod vehicle;
 
-pub(crate) fn plugin(_app: &mut App) {}
+use bevy::prelude::*;
+
+pub use self::{
+    avatar::Avatar,
+    bridge::teleport,
+    commands::{
+        Drive, FollowWaypoints, Jump, SetJointTarget, SetPhysicsFrame, SetVelocity, Thrust, Torque, Walk,
+    },
+    query::{CastShape, GridSpatialQuery, Hit},
+    spaces::ActivePhysicsFrame,
+    state::RigidBody,
+    vehicle::Vehicle,
+};
+use crate::{Adopt, SimAppExt, Tick, TickSet, Visit, VisitSet, refuse};
+
+const ATTRIBUTES: &[&str] = &[
+    "perilune:avatar",
+    "perilune:drive:forward",
+    "perilune:frame:radius",
+    "perilune:physics:ceiling",
+    "perilune:physics:record",
+];
+
+pub(crate) fn plugin(app: &mut App) {
+    let exists = |physics: Res<state::Physics>| physics.0.is_some();
+    let tick = (
+        (admit::forget_lost, bridge::follow, bridge::plan).chain().in_set(TickSet::Plan),
+        bridge::step.pipe(bridge::publish).in_set(TickSet::Physics),
+        // Instruments cast rays at what has just moved.
+        bridge::follow.after(TickSet::Poses).before(TickSet::Instruments),
+    );
+    app.init_scene_resource::<state::Physics>()
+        .init_scene_resource::<ActivePhysicsFrame>()
+        .declare_attributes(ATTRIBUTES)
+        .add_observer(admit::note_loss)
+        .add_systems(Adopt, usd::read.pipe(admit::admit).pipe(refuse))
+        .add_systems(Tick, tick.run_if(exists))
+        .add_systems(Visit, records::publish.in_set(VisitSet::Sky))
+        .add_command::<Drive>()
+        .add_command::<FollowWaypoints>()
+        .add_command::<Thrust>()
+        .add_command::<Torque>()
+        .add_command::<SetVelocity>()
+        .add_command::<SetJointTarget>()
+        .add_command::<Walk>()
+        .add_command::<Jump>()
+        .add_command::<SetPhysicsFrame>()
+        .add_query("body", functions::body)
+        .add_query("vehicle", functions::vehicle)
+        .add_query("joint", functions::joint)
+        .add_query("raycast", functions::raycast)
+        .add_query("shapecast", functions::shapecast)
+        .add_query("physics_frame", functions::physics_frame);
+}

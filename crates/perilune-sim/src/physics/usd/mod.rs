@@ -1,0 +1,198 @@
+//! Reads UsdPhysics into plain descriptions, in SI units and the site frame.
+
+mod bodies;
+mod filters;
+mod joints;
+mod materials;
+mod shapes;
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use glam::DVec3;
+use perilune_frames::Pose;
+use perilune_scene::{Prim, PrimId, Scene};
+
+pub(super) use self::{
+    bodies::{BodySpec, ColliderSpec, MassSpec},
+    filters::Filter,
+    joints::JointSpec,
+    shapes::to_parry,
+};
+use crate::{Animated, PrimParent, PrimRef, SimError, SitePose, Warnings};
+
+const PATHS_SHOWN: usize = 4;
+
+/// All that a scene, or an asset spawned into one, adds to physics.
+#[derive(Default)]
+pub(super) struct Parts {
+    pub bodies: Vec<BodySpec>,
+    pub colliders: Vec<ColliderSpec>,
+    pub joints: Vec<JointSpec>,
+    pub avatars: Vec<Entity>,
+    /// The prims that carry a frame, each with its radius in metres.
+    pub carriers: Vec<(Entity, f64)>,
+}
+
+impl Parts {
+    pub fn is_empty(&self) -> bool {
+        self.bodies.is_empty()
+            && self.colliders.is_empty()
+            && self.avatars.is_empty()
+            && self.carriers.is_empty()
+    }
+}
+
+struct Node<'a> {
+    entity: Entity,
+    prim: &'a PrimRef,
+    pose: &'a SitePose,
+    animated: bool,
+}
+
+/// The prims being adopted, by their ids.
+struct Stage<'a> {
+    scene: &'a Scene,
+    nodes: Vec<Node<'a>>,
+    /// Where the scene's own world stands in the site frame.
+    origin: Pose,
+}
+
+impl<'a> Stage<'a> {
+    fn node(&self, id: PrimId) -> &Node<'a> {
+        &self.nodes[id.0]
+    }
+
+    fn target(&self, prim: &Prim, relationship: &str) -> Option<PrimId> {
+        self.scene.find(prim.targets(relationship).first()?)
+    }
+
+    /// A prim, and then those whose transforms it follows.
+    fn lineage(&self, id: PrimId) -> impl Iterator<Item = PrimId> {
+        std::iter::successors(Some(id), |id| self.scene.transform_parent(*id))
+    }
+
+    /// The rigid body that a prim is part of, dynamic or not.
+    fn owner(&self, id: PrimId) -> Option<PrimId> {
+        self.lineage(id).find(|id| self.scene.prim(*id).has_api("PhysicsRigidBodyAPI"))
+    }
+}
+
+/// Warnings gathered so that one cause gives one line, however many prims share it.
+#[derive(Default)]
+struct Notes(BTreeMap<String, Vec<String>>);
+
+impl Notes {
+    fn add(&mut self, prim: &PrimRef, message: impl Into<String>) {
+        self.0.entry(message.into()).or_default().push(prim.path.to_string());
+    }
+
+    fn report(self, scene: &Scene, warnings: &mut Warnings) {
+        for (message, mut paths) in self.0 {
+            paths.dedup();
+            let more = match paths.len().saturating_sub(PATHS_SHOWN) {
+                0 => String::new(),
+                hidden => format!(" and {hidden} more"),
+            };
+            paths.truncate(PATHS_SHOWN);
+            warnings.push(format!("{}: {}{more}: {message}", scene.source, paths.join(", ")));
+        }
+    }
+}
+
+/// A number that must be finite and not negative.
+fn amount(prim: &PrimRef, name: &str) -> Result<Option<f64>, SimError> {
+    match prim.number(name)? {
+        Some(value) if !(0.0..f64::INFINITY).contains(&value) => {
+            Err(SimError::at(prim, format!("`{name}` is {value}; give it a finite value of 0 or more")))
+        }
+        value => Ok(value),
+    }
+}
+
+/// The same, where 0 means that it is not set.
+fn positive(prim: &PrimRef, name: &str) -> Result<Option<f64>, SimError> {
+    Ok(amount(prim, name)?.filter(|value| *value > 0.0))
+}
+
+/// What a `PhysicsScene` says of gravity.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct AuthoredGravity {
+    pub direction: Option<DVec3>,
+    pub magnitude_mps2: Option<f64>,
+}
+
+impl AuthoredGravity {
+    pub fn read(scene: &Scene) -> Result<Self, SimError> {
+        let Some(prim) = scene.prims.iter().find(|prim| prim.type_name == "PhysicsScene") else {
+            return Ok(Self::default());
+        };
+        let direction = prim.vector("physics:gravityDirection")?.and_then(DVec3::try_normalize);
+        // A negative magnitude asks for the default.
+        let magnitude = prim.number("physics:gravityMagnitude")?.filter(|magnitude| *magnitude >= 0.0);
+        Ok(Self {
+            direction: direction.map(|direction| scene.convert_direction(direction)),
+            magnitude_mps2: magnitude.map(|magnitude| magnitude * scene.meters_per_unit),
+        })
+    }
+}
+
+type NewPrim<'a> = (Entity, &'a PrimRef, &'a SitePose, Has<Animated>);
+
+/// Reads the prims that have just appeared, which are all those of one scene.
+pub(super) fn read(
+    prims: Query<NewPrim, Added<PrimRef>>,
+    (parents, poses): (Query<&PrimParent>, Query<&SitePose>),
+    mut warnings: ResMut<Warnings>,
+) -> Result<Parts, SimError> {
+    let mut nodes: Vec<_> =
+        prims.iter().map(|(entity, prim, pose, animated)| Node { entity, prim, pose, animated }).collect();
+    nodes.sort_unstable_by_key(|node| node.prim.id);
+    let Some(&Node { entity, prim: first, .. }) = nodes.first() else { return Ok(Parts::default()) };
+    let origin =
+        parents.get(entity).and_then(|root| poses.get(root.0)).map_or(Pose::IDENTITY, |root| root.now.pose);
+    let (stage, mut notes) = (Stage { scene: &first.scene, nodes, origin }, Notes::default());
+
+    let mut parts = Parts::default();
+    (parts.bodies, parts.colliders) = bodies::read(&stage, &mut notes)?;
+    let moves_freely =
+        |id| stage.owner(id).map_or(Ok(false), |owner| bodies::is_dynamic(stage.node(owner).prim));
+    for &Node { entity, prim, .. } in &stage.nodes {
+        parts.joints.extend(joints::read(&stage, prim.id, &mut notes)?);
+        note_unsupported(prim, &mut notes);
+        let (is_avatar, radius_m) =
+            (prim.flag("perilune:avatar")? == Some(true), positive(prim, "perilune:frame:radius")?);
+        if (is_avatar || radius_m.is_some()) && moves_freely(prim.id)? {
+            let problem = "perilune:avatar and perilune:frame:radius cannot be on a dynamic body; remove PhysicsRigidBodyAPI";
+            return Err(SimError::at(prim, problem));
+        }
+        parts.avatars.extend(is_avatar.then_some(entity));
+        parts.carriers.extend(radius_m.map(|radius_m| (entity, radius_m)));
+    }
+    for node in stage.nodes.iter().filter(|node| node.prim.type_name == "PhysicsScene").skip(1) {
+        notes.add(node.prim, "only the first PhysicsScene is used, and every body is in it");
+    }
+    notes.report(stage.scene, &mut warnings);
+    Ok(parts)
+}
+
+/// Vendor schemas that change what a scene does. Those that only tune a solver are passed over.
+const UNSUPPORTED: [(&str, &str); 7] = [
+    ("PhysxVehicle", "model each wheel as a body on a driven PhysicsRevoluteJoint"),
+    ("PhysxDeformable", "use rigid bodies"),
+    ("PhysxParticle", "use rigid bodies"),
+    ("PhysxTendon", "use distance joints and drives"),
+    ("PhysxMimicJoint", "link the parts with distance joints"),
+    ("PhysxForce", "send Thrust or Torque from a script"),
+    ("PhysicsDeformable", "use rigid bodies"),
+];
+
+fn note_unsupported(prim: &PrimRef, notes: &mut Notes) {
+    for (family, remedy) in UNSUPPORTED {
+        if prim.type_name.starts_with(family)
+            || prim.api_schemas.iter().any(|schema| schema.starts_with(family))
+        {
+            notes.add(prim, format!("the {family} schemas are not supported, and are ignored; {remedy}"));
+        }
+    }
+}
