@@ -53,8 +53,12 @@ impl FromIterator<(f64, f64)> for Coverage {
 
 impl fmt::Display for Coverage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let span = |(first, last): &(f64, f64)| {
-            format!("{} to {}", Epoch::from_et_s(*first), Epoch::from_et_s(*last))
+        let span = |&(first, last): &(f64, f64)| {
+            let [first, last] = [first, last].map(Epoch::from_et_s);
+            match first.tdb_date().zip(last.plus_s(-86_400.0).tdb_date()) {
+                Some((first, last)) => format!("{first} through {last} TDB"),
+                None => format!("{first} to {last}"),
+            }
         };
         let mut shown: Vec<String> = self.spans.iter().take(MOST_SHOWN).map(span).collect();
         if self.spans.len() > MOST_SHOWN {

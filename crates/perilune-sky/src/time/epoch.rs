@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use super::{TimeError, calendar::date_of, parse::parse_et_s, scales::utc_day_and_ms};
+use super::{DAY_S, TimeError, calendar::date_of, parse::parse_et_s, scales::utc_day_and_ms};
 
 /// About 9,500 years either side of J2000. Beyond it an epoch is shown as a number.
 const CALENDAR_LIMIT_S: f64 = 3e11;
@@ -41,6 +41,15 @@ impl Epoch {
     /// TDB seconds since `earlier`.
     pub fn since_s(self, earlier: Self) -> f64 {
         self.et_s - earlier.et_s
+    }
+
+    /// Its date, if it is midnight in TDB, as the ends of planetary kernels are.
+    pub(crate) fn tdb_date(self) -> Option<String> {
+        let days = self.et_s / DAY_S + 0.5;
+        (days.fract() == 0.0 && self.et_s.abs() < CALENDAR_LIMIT_S).then(|| {
+            let (year, month, day) = date_of(days as i64);
+            format!("{year:04}-{month:02}-{day:02}")
+        })
     }
 }
 

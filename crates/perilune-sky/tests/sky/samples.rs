@@ -113,10 +113,7 @@ fn the_span_is_usable_to_its_ends_and_named_beyond_them() {
     for outside in [first.plus_s(-1.0), last.plus_s(1.0), Epoch::from_et_s(f64::NAN)] {
         let error = ephemeris.sample(outside).expect_err("outside the span");
         assert!(matches!(error, SkyError::OutOfSpan { .. }));
-        assert!(
-            error.to_string().contains("1964-12-31T23:59:18")
-                && error.to_string().contains("2060-12-31T23:58:50")
-        );
+        assert!(error.to_string().contains("span 1965-01-01 through 2060-12-31 TDB"));
         assert!(ephemeris.check_span(first, outside).is_err());
     }
     assert_eq!(ephemeris.state(BodyId(-85), BodyId::MOON, first), Err(SkyError::UnknownObject(BodyId(-85))));
