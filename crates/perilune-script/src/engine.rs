@@ -1,0 +1,117 @@
+//! A Rhai engine that is shut in: limited, and with no way to the files or the wall clock.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{
+        Arc, LazyLock, Mutex,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+};
+
+use bevy::prelude::World;
+use perilune_scene::Asset;
+use rhai::{
+    AST, Engine, Module, OptimizationLevel,
+    packages::{Package, StandardPackage},
+};
+
+use crate::{
+    ScriptError, api,
+    explain::Explainer,
+    limits,
+    lockstep::{Answer, Session, lock},
+    modules::Sources,
+};
+
+/// Building it takes longer than a small test does.
+static STANDARD_LIBRARY: LazyLock<Arc<Module>> = LazyLock::new(|| StandardPackage::new().as_shared_module());
+
+const READS_PER_WEIGHING: u64 = 256;
+
+/// A compiled script, ready for a thread.
+pub(crate) struct Program {
+    engine: Engine,
+    ast: Arc<AST>,
+    session: Arc<Session>,
+    explainer: Explainer,
+}
+
+impl Program {
+    pub fn compile(
+        world: &World,
+        source: &Asset,
+        session: &Arc<Session>,
+        print: impl FnMut(&str) + Send + 'static,
+    ) -> Result<Self, ScriptError> {
+        let (mut engine, sources) = (Engine::new_raw(), Sources::default());
+        engine.register_global_module(STANDARD_LIBRARY.clone()).set_module_resolver(sources.clone());
+        restrict(&mut engine, session);
+        weigh_variables(&mut engine);
+        route_printing(&mut engine, session, print);
+        api::register(&mut engine, world, session, &sources);
+
+        let functions = api::function_names(world);
+        let explainer = Explainer { main: source.to_string(), sources, functions, session: session.clone() };
+        let ast = explainer.sources.compile(&engine, source).map_err(|error| explainer.explain(&error))?;
+        Ok(Self { engine, ast, session: session.clone(), explainer })
+    }
+
+    /// Runs the script, from its first turn to its end.
+    pub fn run(self) {
+        let run = || self.session.await_turn().and_then(|()| self.engine.run_ast(&self.ast));
+        // The simulation is blocked until it hears back, so it must hear even of a panic.
+        self.session.finish(match catch_unwind(AssertUnwindSafe(run)) {
+            Ok(Ok(())) => self.session.halt_reason(),
+            Ok(Err(error)) => Some(self.explainer.explain(&error)),
+            Err(_) => {
+                Some(ScriptError::new(format!("{}: the script crashed the Rhai engine", self.explainer.main)))
+            }
+        });
+    }
+}
+
+fn restrict(engine: &mut Engine, session: &Arc<Session>) {
+    let session = session.clone();
+    engine
+        .set_max_call_levels(limits::CALL_DEPTH)
+        .set_max_expr_depths(limits::EXPRESSION_DEPTH, limits::EXPRESSION_DEPTH)
+        .set_max_string_size(limits::STRING_BYTES)
+        .set_max_array_size(limits::ELEMENTS)
+        .set_max_map_size(limits::ELEMENTS)
+        // A misspelt field would otherwise read as `()`, and compare false with everything.
+        .set_fail_on_invalid_map_property(true)
+        // The optimiser drops a statement such as `camera().mdoe;` with its error, and moves positions.
+        .set_optimization_level(OptimizationLevel::None)
+        .disable_symbol("eval")
+        .on_progress(move |operations| session.is_spent(operations).then(Default::default));
+
+    // Rhai's own `sleep` blocks the thread, where no limit can reach it.
+    let refuse =
+        || -> Answer<()> { Err("there is no sleep(); let simulated time pass with wait(seconds)".into()) };
+    engine.register_fn("sleep", move |_: i64| refuse()).register_fn("sleep", move |_: f64| refuse());
+}
+
+/// Rhai does not weigh a map that grows by `map[key] = value`, so the variables are weighed now and then.
+fn weigh_variables(engine: &mut Engine) {
+    let reads = AtomicU64::new(1);
+    #[expect(deprecated, reason = "Rhai marks `on_var` so to say that it may change")]
+    engine.on_var(move |_, _, context| {
+        if reads.fetch_add(1, Relaxed).is_multiple_of(READS_PER_WEIGHING) {
+            // A variable that a closure has captured may be locked by the call under way.
+            let free = context.scope().iter_raw().filter(|(_, _, value)| !value.is_shared());
+            for (_, _, value) in free {
+                context.engine().ensure_data_size_within_limits(value)?;
+            }
+        }
+        Ok(None)
+    });
+}
+
+fn route_printing(engine: &mut Engine, session: &Arc<Session>, sink: impl FnMut(&str) + Send + 'static) {
+    let (sink, session) = (Mutex::new(sink), session.clone());
+    let print = Arc::new(move |line: &str| session.outside_turn(|| lock(&sink)(line)));
+    let debug = print.clone();
+    engine.on_print(move |line| print(line)).on_debug(move |text, file, position| {
+        debug(&format!("{}:{}: {text}", file.unwrap_or_default(), position.line().unwrap_or_default()));
+    });
+}

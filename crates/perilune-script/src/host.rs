@@ -1,0 +1,167 @@
+//! The simulation's side: starting scripts, and giving each its turn.
+
+use std::{
+    sync::{Arc, Mutex, atomic::Ordering::Relaxed},
+    thread,
+};
+
+use bevy::prelude::*;
+use perilune_scene::Asset;
+use perilune_sim::{Run, SimAppExt, Stride, Tick, TickSet};
+
+use crate::{
+    ScriptError,
+    engine::Program,
+    lockstep::{Alarm, HostEnd, Request, Session, lock},
+};
+
+/// Rhai walks nested values recursively. Unused stack costs nothing.
+const STACK_BYTES: usize = 256 << 20;
+
+/// Gives scripts their turn in each tick. Unloading the scene stops them.
+pub struct ScriptPlugin;
+
+impl Plugin for ScriptPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_scene_resource::<Scripts>().add_systems(Tick, take_turns.in_set(TickSet::Scripts));
+    }
+}
+
+/// How far the main script has come.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Outcome {
+    /// Whether it has reached its end or an error. A run's duration can cut it short.
+    pub finished: bool,
+    /// How many assertions it has made, a failed one included.
+    pub assertions: u64,
+    /// What stopped it.
+    pub error: Option<ScriptError>,
+}
+
+#[derive(Resource, Default)]
+struct Scripts {
+    /// Channels and alarms are not `Sync`, which a resource must be.
+    running: Mutex<Vec<Running>>,
+    outcome: Option<Outcome>,
+    side_errors: Vec<ScriptError>,
+}
+
+struct Running {
+    source: Asset,
+    is_main: bool,
+    line: HostEnd,
+    session: Arc<Session>,
+    alarm: Option<Alarm>,
+}
+
+/// Compiles the run's main script, which has its first turn at the next tick boundary. It replaces
+/// an earlier one. `print` gets each line that the script prints.
+///
+/// [`Run::script_running`] holds until it ends. If it fails, a run that [`Run::ends_with_script`] ends.
+pub fn start(
+    world: &mut World,
+    source: &Asset,
+    print: impl FnMut(&str) + Send + 'static,
+) -> Result<(), ScriptError> {
+    launch(world, source, true, print)?;
+    world.resource_mut::<Scripts>().outcome = Some(Outcome::default());
+    world.resource_mut::<Run>().script_running = true;
+    Ok(())
+}
+
+/// Starts a script that takes its turns after the main one, and has no say in when the run ends.
+/// It replaces an earlier start of the same source.
+pub fn start_beside(
+    world: &mut World,
+    source: &Asset,
+    print: impl FnMut(&str) + Send + 'static,
+) -> Result<(), ScriptError> {
+    launch(world, source, false, print)
+}
+
+/// Stops every script where it waits.
+pub fn stop(world: &mut World) {
+    if let Some(scripts) = world.get_resource::<Scripts>() {
+        lock(&scripts.running).clear();
+        world.resource_mut::<Run>().script_running = false;
+    }
+}
+
+/// How the main script stands, if one was started.
+pub fn outcome(world: &World) -> Option<Outcome> {
+    world.get_resource::<Scripts>()?.outcome.clone()
+}
+
+/// What has stopped scripts from [`start_beside`], since this was last asked.
+pub fn take_side_errors(world: &mut World) -> Vec<ScriptError> {
+    world
+        .get_resource_mut::<Scripts>()
+        .map(|mut scripts| std::mem::take(&mut scripts.side_errors))
+        .unwrap_or_default()
+}
+
+fn launch(
+    world: &mut World,
+    source: &Asset,
+    is_main: bool,
+    print: impl FnMut(&str) + Send + 'static,
+) -> Result<(), ScriptError> {
+    let scripts =
+        world.get_resource::<Scripts>().ok_or_else(|| ScriptError::new("the app has no ScriptPlugin"))?;
+    let (session, line) = Session::open();
+    let program = Program::compile(world, source, &session, print)?;
+    let thread = thread::Builder::new().name("perilune-script".into()).stack_size(STACK_BYTES);
+    thread.spawn(move || program.run()).map_err(|error| ScriptError::new(format!("{source}: {error}")))?;
+    let mut running = lock(&scripts.running);
+    running.retain(|other| other.is_main != is_main || (!is_main && other.source != *source));
+    let place = if is_main { 0 } else { running.len() };
+    running.insert(place, Running { source: source.clone(), is_main, line, session, alarm: None });
+    Ok(())
+}
+
+impl Running {
+    /// Serves the script until it waits, and gives the most ticks that may then pass; or until it
+    /// ends, and gives its error if it has one.
+    fn take_turn(&mut self, world: &mut World) -> Result<u64, Option<ScriptError>> {
+        if let Some(ticks) = self.alarm.as_mut().and_then(|alarm| alarm(world)) {
+            return Ok(ticks);
+        }
+        let _ = self.line.resume.send(());
+        loop {
+            match self.line.requests.recv() {
+                Ok(Request::Call(job)) => job(world),
+                Ok(Request::Wait(alarm)) => return Ok(self.alarm.insert(alarm)(world).unwrap_or(1)),
+                Ok(Request::Finish(error)) => return Err(error),
+                Err(closed) => return Err(Some(ScriptError::new(format!("{}: {closed}", self.source)))),
+            }
+        }
+    }
+}
+
+fn take_turns(world: &mut World) {
+    let mut running = std::mem::take(&mut *lock(&world.resource::<Scripts>().running));
+    running.retain_mut(|script| {
+        let turn = script.take_turn(world);
+        if let Ok(ticks) = turn {
+            world.resource_mut::<Stride>().limit(ticks);
+        }
+        let (finished, error) = (turn.is_err(), turn.err().flatten());
+        if script.is_main {
+            let mut run = world.resource_mut::<Run>();
+            run.script_running = !finished;
+            if error.is_some() && run.ends_with_script {
+                run.end();
+            }
+            let assertions = script.session.assertions.load(Relaxed);
+            world.resource_mut::<Scripts>().outcome = Some(Outcome { finished, assertions, error });
+        } else {
+            world.resource_mut::<Scripts>().side_errors.extend(error);
+        }
+        if finished {
+            // Whoever steps the simulation sees the end after one tick, and not after a day of idle ones.
+            world.resource_mut::<Stride>().limit(1);
+        }
+        !finished
+    });
+    *lock(&world.resource::<Scripts>().running) = running;
+}

@@ -1,0 +1,95 @@
+//! The `//! key: value` lines at the top of a test.
+
+use std::{fmt::Display, path::Path, str::FromStr, time::Duration};
+
+use perilune_frames::{LatLon, text::did_you_mean};
+use perilune_scene::{Asset, LoadOptions, Override};
+use perilune_sim::{BUNDLE, MissionOptions, builtin_scene};
+use perilune_sky::{Epoch, parse_duration};
+
+const KEYS: [&str; 10] =
+    ["scene", "set", "site", "epoch", "rate", "every", "timeout", "expect-error", "expect-fault", "ignore"];
+
+/// What a test says about how it is run.
+#[derive(Clone, Default)]
+pub struct Header {
+    pub scene: Option<String>,
+    pub timeout: Option<Duration>,
+    /// Text of the error that the load or the script must end with.
+    pub expect_error: Option<String>,
+    /// Text of each fault that must be raised.
+    pub expect_faults: Vec<String>,
+    /// Why it is not run.
+    pub ignore: Option<String>,
+    overrides: Vec<Override>,
+    site: Option<LatLon>,
+    epoch: Option<Epoch>,
+    rate: Option<f64>,
+    every_s: Option<f64>,
+}
+
+fn parsed<T: FromStr<Err: Display>>(text: &str) -> Result<T, String> {
+    text.parse().map_err(|error: T::Err| error.to_string())
+}
+
+impl Header {
+    /// Reads the comments that open a script. An error gives its line.
+    pub fn parse(script: &str) -> Result<Self, (usize, String)> {
+        let mut header = Self::default();
+        let lines = script.lines().map(str::trim).enumerate();
+        for (index, line) in lines.take_while(|(_, line)| line.is_empty() || line.starts_with("//")) {
+            // Rhai's own `//!` comments are prose, in which no single word comes before a colon.
+            let entry = line.strip_prefix("//!").and_then(|rest| rest.split_once(':'));
+            if let Some((key, value)) = entry.filter(|(key, _)| !key.trim().contains(' ')) {
+                header
+                    .set(&key.trim().to_lowercase(), value.trim())
+                    .map_err(|problem| (index + 1, problem))?;
+            }
+        }
+        Ok(header)
+    }
+
+    fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
+        match key.replace('_', "-").as_str() {
+            known if KEYS.contains(&known) && value.is_empty() => {
+                return Err(format!("`{key}` needs a value"));
+            }
+            "scene" => self.scene = Some(value.to_owned()),
+            "set" => self.overrides.push(parsed(value)?),
+            "site" => self.site = Some(parsed(value)?),
+            "epoch" => self.epoch = Some(parsed(value)?),
+            "rate" => {
+                self.rate = Some(value.parse().map_err(|_| format!("the rate `{value}` is not a number"))?)
+            }
+            "every" => self.every_s = Some(parse_duration(value).map_err(|error| error.to_string())?),
+            "timeout" => self.timeout = Some(super::time_limit(value)?),
+            "expect-error" => self.expect_error = Some(value.to_owned()),
+            "expect-fault" => self.expect_faults.push(value.to_owned()),
+            "ignore" => self.ignore = Some(value.to_owned()),
+            _ => return Err(format!("`{key}` is not a key of a test's header{}", did_you_mean(key, KEYS))),
+        }
+        Ok(())
+    }
+
+    /// The scene that it names, if it names one.
+    pub fn scene_asset(&self, script: &Path) -> Option<Result<Asset, String>> {
+        let scene = self.scene.as_deref()?;
+        Some(match scene.strip_prefix("builtin:") {
+            Some(name) => builtin_scene(name).map_err(|error| error.to_string()),
+            None => LoadOptions { bundle: BUNDLE, ..LoadOptions::default() }
+                .locate(scene, &script.to_owned().into()),
+        })
+    }
+
+    /// The command line's options, with the test's own on top.
+    pub fn options(&self, mut options: MissionOptions) -> MissionOptions {
+        options.scene.overrides.extend(self.overrides.iter().cloned());
+        MissionOptions {
+            site: self.site,
+            epoch: self.epoch,
+            rate: self.rate,
+            every_s: self.every_s,
+            ..options
+        }
+    }
+}
