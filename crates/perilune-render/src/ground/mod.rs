@@ -1,0 +1,122 @@
+//! The ground, sampled from `Terrain` as finely as one viewpoint needs.
+//!
+//! It takes two forms. Tiles of a quadtree on each face of a cube give it its outline and depth.
+//! Levels, which are nested squares of heights, give it its slopes and shadows, and carry its rocks.
+
+mod chart;
+mod level;
+mod quadtree;
+mod rocks;
+mod stream;
+mod tile;
+mod viewpoint;
+
+use std::sync::Arc;
+
+pub(crate) use chart::Chart;
+use level::LevelPlan;
+pub(crate) use level::{Level, MOST_LEVELS};
+use perilune_terrain::Terrain;
+use quadtree::Quadtree;
+pub use quadtree::TILE_BUDGET;
+pub use stream::GroundStream;
+pub(crate) use tile::whole_tile_indices;
+pub use tile::{Tile, TileKey};
+pub use viewpoint::{Detail, Viewpoint};
+
+/// The ground as one viewpoint needs it. It covers the whole body, so any other can draw it too.
+pub struct Ground {
+    terrain: Arc<Terrain>,
+    tiles: Vec<Arc<Tile>>,
+    /// Coarsest first.
+    pub(crate) levels: Vec<Arc<Level>>,
+    /// From the viewpoint to the nearest ground in view.
+    pub(crate) nearest_m: f64,
+    viewpoint: Viewpoint,
+    complete: bool,
+}
+
+impl Ground {
+    /// What it was sampled from.
+    pub fn terrain(&self) -> &Arc<Terrain> {
+        &self.terrain
+    }
+
+    /// Tiles that cover the body once.
+    pub fn tiles(&self) -> &[Arc<Tile>] {
+        &self.tiles
+    }
+
+    /// Whether it is complete, and was sampled for this viewpoint or one very like it.
+    pub fn serves(&self, wanted: &Viewpoint) -> bool {
+        let (made, camera) = (&self.viewpoint, wanted.camera);
+        let is_near = made.camera.translation.distance(camera.translation) <= 0.05 * self.nearest_m;
+        self.complete
+            && is_near
+            && made.lens == wanted.lens
+            && made.camera.rotation.angle_between(camera.rotation) < 0.05
+    }
+}
+
+/// Samples the ground, and keeps what the next viewpoint can use again.
+pub struct GroundBuilder {
+    terrain: Arc<Terrain>,
+    quadtree: Quadtree,
+    levels: Vec<Arc<Level>>,
+}
+
+impl GroundBuilder {
+    /// A builder that has sampled nothing yet.
+    pub fn new(terrain: Arc<Terrain>) -> Self {
+        Self { terrain, quadtree: Quadtree::default(), levels: Vec::new() }
+    }
+
+    /// The finished ground for a viewpoint.
+    pub fn build(&mut self, viewpoint: &Viewpoint) -> Arc<Ground> {
+        self.refine(viewpoint, usize::MAX, usize::MAX)
+    }
+
+    /// A fraction of a second's work toward the same.
+    pub fn step(&mut self, viewpoint: &Viewpoint) -> Arc<Ground> {
+        self.refine(viewpoint, 128, 1)
+    }
+
+    /// How many tiles it holds, which stays within [`TILE_BUDGET`].
+    pub fn tiles_held(&self) -> usize {
+        self.quadtree.len()
+    }
+
+    fn refine(&mut self, viewpoint: &Viewpoint, new_tiles: usize, mut new_levels: usize) -> Arc<Ground> {
+        let (tiles, mut complete) = self.quadtree.select(&self.terrain, viewpoint, new_tiles);
+        let focus_m = viewpoint.nearest_ground_m(&self.terrain);
+        let plans = LevelPlan::around(&self.terrain, viewpoint, focus_m);
+        // One level to spare saves a live view from rebuilding it at each small change of height.
+        self.levels.truncate(plans.len() + usize::from(viewpoint.detail.live));
+        self.levels.retain(|level| level.plan.texels == viewpoint.detail.texels);
+        for (index, plan) in plans.into_iter().enumerate() {
+            let earlier = self.levels.get(index);
+            if earlier.is_some_and(|level| level.plan.serves_for(&plan, viewpoint.detail.live)) {
+                continue;
+            }
+            if new_levels == 0 {
+                complete = false;
+                break;
+            }
+            new_levels -= 1;
+            let level = Arc::new(Level::sample(&self.terrain, plan, earlier.map(Arc::as_ref)));
+            match self.levels.get_mut(index) {
+                Some(slot) => *slot = level,
+                None => self.levels.push(level),
+            }
+        }
+        let nearest_m = focus_m.distance(viewpoint.camera.translation);
+        Arc::new(Ground {
+            terrain: self.terrain.clone(),
+            tiles,
+            levels: self.levels.clone(),
+            nearest_m,
+            viewpoint: *viewpoint,
+            complete,
+        })
+    }
+}

@@ -1,0 +1,124 @@
+// What every pass knows about the frame. `uniforms.rs` holds the same layout.
+// Positions and directions are in the camera's space: metres, +X right, +Y up, -Z ahead.
+
+const PI = 3.14159265;
+const SKY_OR_GROUND = 0u;
+const ROCK = 2u;
+const FIRST_PRIM = 3u;
+const HIGHLIGHTED = 0x80000000u;
+
+// One square of heights on a stereographic chart.
+struct Level {
+    along_u: vec4f, // xyz: texels per metre, times the chart's divisor; w: the centre's u in texels
+    along_v: vec4f,
+    axis: vec4f,    // xyz: the chart's axis; w: its divisor at the centre
+    up: vec4f,      // xyz: the vertical at the centre; w: the radius that heights count from
+    centre: vec4f,  // xyz: the centre; w: metres per texel
+    extra: vec4f,   // x: the texture's layer; y: the height of the body's highest ground
+}
+
+// The objects' shadow map for one range of distances.
+struct Cascade {
+    rectangle: vec4f, // xy: its corner across the sunlight; zw: its size
+    range: vec4f,     // x: the caster farthest from the Sun; y: from there to the nearest
+}
+
+// A body other than the one whose ground is drawn.
+struct Globe {
+    centre: vec4f, // xyz: direction; w: distance
+    x: vec4f,      // xyz: its fixed axes; w: its radius
+    y: vec4f,      // w: which map it wears
+    z: vec4f,
+    to_sun: vec4f,
+}
+
+struct Lamp {
+    position: vec4f,  // w: 1, or 0 for a distant light
+    direction: vec4f, // xyz: the way light travels; w: the radius
+    colour: vec4f,
+    cone: vec4f,      // x: the cosine where it is gone; y: where it starts to fade
+}
+
+// One scale of the soil's texture.
+struct Octave {
+    along_u: vec4f, // xyz: repeats per metre; w: the camera's u
+    along_v: vec4f,
+}
+
+struct Frame {
+    lens: vec4f,        // xy: half the view at unit depth; z: near; w: far if orthographic, else 0
+    size: vec4f,        // xy: samples; z: samples per pixel along an edge; w: texels across a level
+    sun: vec4f,         // xyz: direction; w: distance
+    sunlight: vec4f,    // rgb: exposed irradiance; w: the Sun's radius
+    shine: vec4f,       // xyz: toward the body that lights the night; w: its angular radius
+    shine_light: vec4f, // rgb: its exposed irradiance
+    eclipser: vec4f,    // xyz: centre; w: radius
+    gains: vec4f,       // x: sunlight on objects; y: other bodies; z: stars; w: the Sun's glare
+    body: vec4f,        // xyz: the ground's centre; w: its radius, or 0 without ground
+    body_axes: mat3x3f,
+    body_offset: vec4f, // xyz: the camera within a repeating cell of the body; w: which map it wears
+    star_axes: mat3x3f,
+    light_axes: mat3x3f,
+    counts: vec4u,      // levels, cascades, globes, lamps
+    choices: vec4u,     // layer, unused, whether the soil has texture, whether to encode sRGB
+    levels: array<Level, 22>,
+    cascades: array<Cascade, 6>,
+    globes: array<Globe, 3>,
+    lamps: array<Lamp, 16>,
+    octaves: array<Octave, 8>,
+}
+
+@group(0) @binding(0) var<uniform> frame: Frame;
+
+fn is_orthographic() -> bool {
+    return frame.lens.w > 0.0;
+}
+
+// Reversed depth: 1 at the near plane and 0 at infinity.
+fn project(position: vec3f) -> vec4f {
+    let across = position.xy / frame.lens.xy;
+    if is_orthographic() {
+        return vec4f(across, (frame.lens.w + position.z) / (frame.lens.w - frame.lens.z), 1.0);
+    }
+    return vec4f(across, frame.lens.z, -position.z);
+}
+
+fn across_view(sample: vec2f) -> vec2f {
+    return (sample / frame.size.xy * 2.0 - 1.0) * vec2f(1.0, -1.0) * frame.lens.xy;
+}
+
+fn unproject(sample: vec2f, depth: f32) -> vec3f {
+    if is_orthographic() {
+        return vec3f(across_view(sample), depth * (frame.lens.w - frame.lens.z) - frame.lens.w);
+    }
+    return vec3f(across_view(sample), -1.0) * (frame.lens.z / depth);
+}
+
+fn line_of_sight(sample: vec2f) -> vec3f {
+    return select(normalize(vec3f(across_view(sample), -1.0)), vec3f(0.0, 0.0, -1.0), is_orthographic());
+}
+
+// The metres that one sample spans at `position`.
+fn footprint(position: vec3f) -> f32 {
+    return 2.0 * frame.lens.x / frame.size.x * select(-position.z, 1.0, is_orthographic());
+}
+
+fn vertical(position: vec3f) -> vec3f {
+    return normalize(position - frame.body.xyz);
+}
+
+// Interleaved gradient noise: neighbouring samples spread evenly over 0..1.
+fn dither(sample: vec2f) -> f32 {
+    return fract(52.9829189 * fract(dot(sample, vec2f(0.06711056, 0.00583715))));
+}
+
+// The `index`th of `count` points that cover the unit disc evenly.
+fn spiral(index: i32, count: i32, turn: f32) -> vec2f {
+    let angle = f32(index) * 2.39996323 + turn * 2.0 * PI;
+    return sqrt((f32(index) + 0.5) / f32(count)) * vec2f(cos(angle), sin(angle));
+}
+
+@vertex
+fn whole_screen(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
+    return vec4f(vec2f(f32(corner & 1u), f32(corner >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
+}

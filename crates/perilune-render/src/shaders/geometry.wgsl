@@ -1,0 +1,152 @@
+// Ground tiles, objects and their shadow maps: positions and materials, with no lighting.
+
+struct Placement {
+    @location(4) x: vec4f,
+    @location(5) y: vec4f,
+    @location(6) z: vec4f,
+}
+
+struct Finish {
+    @location(7) colour: vec4f,
+    @location(8) emission: vec4f, // w: metallic
+    @location(9) opacity: vec3f,  // x: roughness; y: the cut-off, or -1 to blend; z: handedness
+    @location(10) id: u32,
+}
+
+struct Vertex {
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) colour: vec4f,
+}
+
+struct Fragment {
+    @builtin(position) sample: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) colour: vec4f,
+    @location(4) @interpolate(flat) emission: vec4f,
+    @location(5) @interpolate(flat) opacity: vec3f,
+    @location(6) @interpolate(flat) id: u32,
+}
+
+struct Surface {
+    @location(0) albedo: vec4f,
+    @location(1) normal: vec4f,
+    @location(2) emission: vec4f,
+    @location(3) id: u32,
+}
+
+struct Lookup {
+    u: vec4f,       // xyz: a row of the texture's transform; w: 1 if the texture exists
+    v: vec4f,
+    channel: vec4f,
+}
+
+@group(1) @binding(0) var<uniform> lookups: array<Lookup, 6>;
+@group(1) @binding(1) var colour_map: texture_2d<f32>;
+@group(1) @binding(2) var colour_wrap: sampler;
+@group(1) @binding(3) var metallic_map: texture_2d<f32>;
+@group(1) @binding(4) var metallic_wrap: sampler;
+@group(1) @binding(5) var roughness_map: texture_2d<f32>;
+@group(1) @binding(6) var roughness_wrap: sampler;
+@group(1) @binding(7) var emission_map: texture_2d<f32>;
+@group(1) @binding(8) var emission_wrap: sampler;
+@group(1) @binding(9) var normal_map: texture_2d<f32>;
+@group(1) @binding(10) var normal_wrap: sampler;
+@group(1) @binding(11) var occlusion_map: texture_2d<f32>;
+@group(1) @binding(12) var occlusion_wrap: sampler;
+
+fn place(placement: Placement, position: vec3f) -> vec3f {
+    let point = vec4f(position, 1.0);
+    return vec3f(dot(placement.x, point), dot(placement.y, point), dot(placement.z, point));
+}
+
+@vertex
+fn tile(@location(0) position: vec3f, placement: Placement) -> @builtin(position) vec4f {
+    return project(place(placement, position));
+}
+
+// The placement leads straight to the cascade's clip space.
+@vertex
+fn caster(@location(0) position: vec3f, placement: Placement) -> @builtin(position) vec4f {
+    return vec4f(place(placement, position), 1.0);
+}
+
+@vertex
+fn object(vertex: Vertex, placement: Placement, finish: Finish) -> Fragment {
+    let position = place(placement, vertex.position);
+    // The cofactors carry normals through uneven scales; a mirror negates them.
+    let x = placement.x.xyz;
+    let y = placement.y.xyz;
+    let z = placement.z.xyz;
+    let normal = normalize(vertex.normal * mat3x3f(cross(y, z), cross(z, x), cross(x, y))) * finish.opacity.z;
+    return Fragment(
+        project(position), position, normal, vertex.uv, vertex.colour * finish.colour,
+        finish.emission, finish.opacity, finish.id,
+    );
+}
+
+// Blending keeps a share of the samples, in a 4 x 4 ordered pattern that the last pass averages.
+fn is_cut_away(fragment: Fragment, opacity: f32) -> bool {
+    let cell = vec2u(fragment.sample.xy);
+    let mixed = cell.x ^ cell.y;
+    let order = (mixed & 1u) * 8u + (cell.y & 1u) * 4u + (mixed & 2u) + ((cell.y & 2u) >> 1u);
+    return opacity < select(fragment.opacity.y, (f32(order) + 0.5) / 16.0, fragment.opacity.y < 0.0);
+}
+
+fn facing_normal(fragment: Fragment, front: bool) -> vec3f {
+    return normalize(fragment.normal) * select(-1.0, 1.0, front) * fragment.opacity.z;
+}
+
+@fragment
+fn plain(fragment: Fragment, @builtin(front_facing) front: bool) -> Surface {
+    if is_cut_away(fragment, fragment.colour.a) {
+        discard;
+    }
+    return Surface(
+        vec4f(fragment.colour.rgb, fragment.emission.w),
+        vec4f(facing_normal(fragment, front), fragment.opacity.x),
+        vec4f(fragment.emission.rgb, 1.0),
+        fragment.id,
+    );
+}
+
+fn moved(index: i32, uv: vec2f) -> vec2f {
+    return vec2f(dot(lookups[index].u.xyz, vec3f(uv, 1.0)), dot(lookups[index].v.xyz, vec3f(uv, 1.0)));
+}
+
+// Tangents come from the screen's derivatives, so meshes need none.
+fn bent(normal: vec3f, position: vec3f, uv: vec2f, texel: vec3f) -> vec3f {
+    let dx = dpdx(position);
+    let dy = dpdy(position);
+    let area = dot(cross(dx, dy), normal);
+    let across_x = cross(dy, normal) * sign(area);
+    let across_y = cross(normal, dx) * sign(area);
+    let along_u = across_x * dpdx(uv.x) + across_y * dpdy(uv.x);
+    let along_v = across_x * dpdx(uv.y) + across_y * dpdy(uv.y);
+    let tilt = along_u * texel.x / max(length(along_u), 1e-20) - along_v * texel.y / max(length(along_v), 1e-20);
+    return normalize(normal * max(texel.z, 0.01) + tilt * lookups[4].u.w);
+}
+
+@fragment
+fn textured(fragment: Fragment, @builtin(front_facing) front: bool) -> Surface {
+    let uv = fragment.uv;
+    let colour = fragment.colour * textureSample(colour_map, colour_wrap, moved(0, uv));
+    let metallic = dot(textureSample(metallic_map, metallic_wrap, moved(1, uv)), lookups[1].channel);
+    let roughness = dot(textureSample(roughness_map, roughness_wrap, moved(2, uv)), lookups[2].channel);
+    let emission = textureSample(emission_map, emission_wrap, moved(3, uv)).rgb;
+    let texel = textureSample(normal_map, normal_wrap, moved(4, uv)).xyz * 2.0 - 1.0;
+    let occlusion = dot(textureSample(occlusion_map, occlusion_wrap, moved(5, uv)), lookups[5].channel);
+    let normal = bent(facing_normal(fragment, front), fragment.position, moved(4, uv), texel);
+    if is_cut_away(fragment, colour.a) {
+        discard;
+    }
+    return Surface(
+        vec4f(colour.rgb, fragment.emission.w * metallic),
+        vec4f(normal, fragment.opacity.x * roughness),
+        vec4f(fragment.emission.rgb * emission, occlusion),
+        fragment.id,
+    );
+}

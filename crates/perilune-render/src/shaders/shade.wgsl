@@ -1,0 +1,145 @@
+// Lights each sample and develops it for display.
+
+// What the Earth's air bends into its own shadow, far brighter than life so that it shows.
+const ECLIPSE_GLOW = vec3f(0.022, 0.006, 0.002);
+const HIGHLIGHT = vec3f(1.0, 0.55, 0.1);
+
+struct Material {
+    albedo: vec3f,
+    normal: vec3f,
+    metallic: f32,
+    roughness: f32,
+    is_soil: bool,
+}
+
+// Reflected light for unit irradiance, where a white matt face turned to the light gives 1.
+fn reflected(material: Material, to_light: vec3f, to_eye: vec3f) -> vec3f {
+    if material.is_soil {
+        return material.albedo * regolith(material.normal, to_light, to_eye);
+    }
+    let incidence = max(dot(material.normal, to_light), 0.0);
+    let emergence = max(dot(material.normal, to_eye), 0.02);
+    let halfway = normalize(to_light + to_eye);
+    let width = max(material.roughness * material.roughness, 0.02);
+    let aligned = dot(material.normal, halfway);
+    let lobe = width / (aligned * aligned * (width * width - 1.0) + 1.0);
+    let masking = 0.5 / mix(2.0 * incidence * emergence, incidence + emergence, width);
+    let head_on = mix(vec3f(0.04), material.albedo, material.metallic);
+    let fresnel = mix(head_on, vec3f(1.0), pow(1.0 - saturate(dot(halfway, to_eye)), 5.0));
+    // A rough metal scatters more than once, which keeps it from going black under a black sky.
+    let matt = material.albedo * mix(1.0, 0.1 + 0.4 * material.roughness, material.metallic);
+    return (matt + fresnel * lobe * lobe * masking) * incidence;
+}
+
+fn lamplight(material: Material, position: vec3f, to_eye: vec3f) -> vec3f {
+    var sum = vec3f(0.0);
+    for (var index = 0u; index < frame.counts.w; index++) {
+        let lamp = frame.lamps[index];
+        let offset = mix(-lamp.direction.xyz, lamp.position.xyz - position, lamp.position.w);
+        let to_lamp = normalize(offset);
+        let beam = smoothstep(lamp.cone.x, lamp.cone.y, dot(-to_lamp, lamp.direction.xyz));
+        let falloff = 1.0 / max(dot(offset, offset), lamp.direction.w * lamp.direction.w);
+        sum += lamp.colour.rgb * beam * falloff * reflected(material, to_lamp, to_eye);
+    }
+    return sum;
+}
+
+// The share of scattered light that nearby surfaces leave, judged from the depths around the sample.
+fn openness(sample: vec2f, position: vec3f, normal: vec3f) -> f32 {
+    let reach = min(0.5 / footprint(position), 0.04 * frame.size.x);
+    var hidden = 0.0;
+    for (var tap = 0; tap < 10; tap++) {
+        let point = spiral(tap, 10, dither(sample));
+        let there = floor(clamp(sample + point * length(point) * reach, vec2f(0.0), frame.size.xy - 1.0));
+        let offset = unproject(there + 0.5, max(textureLoad(depths, vec2i(there), 0), 1e-15)) - position;
+        let distance = length(offset) + 1e-4;
+        hidden += saturate(dot(offset, normal) / distance - 0.15) * saturate(1.5 - distance);
+    }
+    return saturate(1.0 - 0.2 * hidden);
+}
+
+fn ground_albedo(up: vec3f, span: f32) -> vec3f {
+    let fixed = up * frame.body_axes;
+    if frame.body_offset.w == MOON_MAP {
+        return moon_albedo(fixed, span / frame.body.w);
+    }
+    return select(vec3f(0.15), earth_surface(fixed, span / frame.body.w).rgb, frame.body_offset.w == EARTH_MAP);
+}
+
+fn surface(sample: vec2f, depth: f32, to_eye: vec3f) -> vec3f {
+    let texel = vec2i(sample);
+    let position = unproject(sample, depth);
+    let id = textureLoad(ids, texel, 0).x;
+    let seen = textureLoad(previous, texel, 0);
+    let up = vertical(position);
+    let to_sun = normalize(frame.sun.xyz - position / frame.sun.w);
+    let span = footprint(position);
+    let soil_albedo = ground_albedo(up, span);
+    let stored_albedo = textureLoad(albedos, texel, 0);
+    let stored_normal = textureLoad(normals, texel, 0);
+    let emission = textureLoad(emissions, texel, 0);
+
+    var material = Material(stored_albedo.rgb, stored_normal.xyz, stored_albedo.a, stored_normal.a, id < FIRST_PRIM);
+    var direct = seen.r * seen.b;
+    var open = 1.0;
+    var gain = 1.0;
+    if id == SKY_OR_GROUND {
+        let ground = relief(position);
+        material.albedo = soil_albedo;
+        material.normal = normalize(up - ground.slope);
+        if frame.choices.z == 1u {
+            let stretched = span * pow(max(dot(material.normal, to_eye), 0.05), -0.3);
+            let sun_slope = dot(material.normal, to_sun) * f32(direct > 0.0);
+            let fine = soil(position, stretched, ground.spacing, to_sun, sun_slope, dither(sample));
+            // Space weathering darkens soil; young craters and steep ground have had less of it.
+            material.albedo *= fine.tone * (0.93 + 0.5 * min(length(ground.slope), 0.6) + 0.45 * ground.freshness);
+            material.normal = normalize(up - ground.slope - fine.slope);
+            direct *= fine.sunlit;
+        }
+    } else if id == ROCK {
+        let face = rock_face(position, span);
+        material.albedo *= soil_albedo * 2.0 * face.w;
+        material.normal = normalize(material.normal - face.xyz + material.normal * dot(face.xyz, material.normal));
+    } else {
+        gain = frame.gains.x;
+        open = emission.a;
+    }
+    if id != SKY_OR_GROUND || seen.b < 1.0 {
+        open *= openness(sample, position, material.normal);
+    }
+
+    // Sunlit ground lights the shade from below and from the side away from the Sun.
+    let sun_height = dot(up, to_sun);
+    var bounce = soil_albedo * 0.55 * (max(sun_height, 0.0) + 0.09) * smoothstep(-0.06, 0.01, sun_height);
+    bounce = select(vec3f(0.15), bounce * select(mix(0.4, 1.0, seen.r), 0.6, material.is_soil), frame.body.w > 0.0);
+    let ground_seen = 0.5 - select(0.4, 0.3, material.is_soil) * dot(material.normal, up) + 0.1 * dot(material.normal, up * sun_height - to_sun);
+    let mirrored = smoothstep(0.1, -0.1, dot(reflect(-to_eye, material.normal), up) * (1.0 - material.roughness) * 0.5);
+    let scattered = material.albedo * mix(ground_seen, 0.3 + 0.7 * mirrored, material.metallic) + f32(id >= FIRST_PRIM) * 0.03 * mirrored;
+
+    let daylight = frame.sunlight.rgb * mix(ECLIPSE_GLOW, vec3f(1.0), seen.g);
+    var light = daylight * (gain * direct * reflected(material, to_sun, to_eye) + open * bounce * scattered * select(1.6, 1.7 / (1.0 + 0.03 * span), material.is_soil));
+    light += frame.shine_light.rgb * gain * seen.a * reflected(material, frame.shine.xyz, to_eye);
+    light += lamplight(material, position, to_eye) + emission.rgb * f32(id >= FIRST_PRIM);
+    return select(light, mix(light, HIGHLIGHT, 0.25), id >= HIGHLIGHTED);
+}
+
+// Film's response: a slight toe, and a long shoulder on which bright colours pale.
+fn develop(light: vec3f) -> vec3f {
+    let peak = max(light.r, max(light.g, light.b));
+    let paled = max(mix(light, vec3f(peak), 0.4 * smoothstep(1.0, 8.0, peak)), vec3f(0.0));
+    let curved = pow(paled, vec3f(1.22));
+    return min(1.15 * curved / (curved + 0.7), vec3f(1.0));
+}
+
+@fragment
+fn shade(@builtin(position) sample: vec4f) -> @location(0) vec4f {
+    let depth = textureLoad(depths, vec2i(sample.xy), 0);
+    let sight = line_of_sight(sample.xy);
+    var light = vec4f(0.0);
+    if depth > 0.0 {
+        light = vec4f(surface(sample.xy, depth, -sight), 0.0);
+    } else if !is_orthographic() {
+        light = sky(sight);
+    }
+    return vec4f(develop(light.rgb + glare(sight)), light.a);
+}
