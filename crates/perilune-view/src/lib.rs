@@ -1,1 +1,21 @@
-//! Rendering, the window and the HUD.
+//! Shows a simulation: in a window as it runs, or in files.
+//!
+//! Both turn the simulation's world into a [`Frame`](perilune_render::Frame) and hand it to the same
+//! renderer. [`DrawPlugin`] does so for every frame of a Bevy camera, with ground that streams in.
+//! [`photograph`] does so once, waits for the ground, and needs neither a window nor Bevy's render
+//! plugins, so scripts can take pictures in any run that has a [`PhotographPlugin`].
+
+pub mod window;
+
+mod cast;
+mod guides;
+mod live;
+mod still;
+mod view_point;
+
+pub use cast::pick;
+pub use guides::Guides;
+pub use live::{DrawPlugin, DrawSettings, Streaming, WorldView};
+pub use perilune_render::{Gpu, Layer, Lens, Picture, RenderError, Subject};
+pub use still::{Caption, Goldens, Photograph, PhotographPlugin, Screenshot, Shot, photograph};
+pub use view_point::ViewPoint;

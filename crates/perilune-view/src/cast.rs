@@ -1,0 +1,93 @@
+//! The prims that can be seen, and their models.
+
+use std::sync::Arc;
+
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use glam::DVec3;
+use perilune_render::{Model, ModelCache, Object};
+use perilune_scene::Content;
+use perilune_sim::{PrimRef, SimAppExt, SitePose, Warnings};
+
+/// Kept beside the prims rather than on them: a new component would change the order in which the
+/// simulation meets them, and a run must not depend on whether it is watched.
+#[derive(Resource, Default)]
+pub(crate) struct Cast {
+    cache: ModelCache,
+    models: EntityHashMap<Option<(Arc<Model>, u32)>>,
+    /// By id. A prim keeps its id for the whole run.
+    paths: Vec<Arc<str>>,
+}
+
+impl Cast {
+    pub fn path(&self, id: u32) -> Option<&str> {
+        self.paths.get(id as usize).map(|path| &**path)
+    }
+
+    /// Makes models for prims that have appeared, and drops those of prims that have gone.
+    fn update(&mut self, world: &mut World) {
+        self.models.retain(|&entity, _| world.get_entity(entity).is_ok());
+        let mut prims = world.query::<(Entity, &PrimRef)>();
+        let is_drawn = |prim: &PrimRef| {
+            prim.visible && matches!(prim.content, Content::Geometry(_) | Content::Instancer(_))
+        };
+        let mut arrivals: Vec<_> = prims
+            .iter(world)
+            .filter(|(entity, prim)| is_drawn(prim) && !self.models.contains_key(entity))
+            .collect();
+        arrivals.sort_by_key(|&(_, prim)| &prim.path);
+        for (entity, prim) in arrivals {
+            self.models.insert(
+                entity,
+                self.cache.model(&prim.content).map(|model| (model, self.paths.len() as u32)),
+            );
+            self.paths.push(prim.path.clone());
+        }
+        for warning in self.cache.take_warnings() {
+            world.resource_mut::<Warnings>().push(warning);
+        }
+    }
+}
+
+/// Every visible prim. `place` gives the rigid transform from a prim's axes to the camera's, and
+/// the prims at and beneath `highlight` are marked.
+pub(crate) fn objects(
+    world: &mut World,
+    highlight: Option<&str>,
+    place: impl Fn(EntityRef) -> Option<glam::Affine3A>,
+) -> Vec<Object> {
+    world.resource_scope(|world, mut cast: Mut<Cast>| {
+        cast.update(world);
+        let is_beneath = |path: &str, root: &str| {
+            path.strip_prefix(root).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        let objects = cast.models.iter().filter_map(|(&entity, model)| {
+            let ((model, id), prim) = (model.clone()?, world.get_entity(entity).ok()?);
+            let stretch = glam::Affine3A::from_mat3(prim.get::<SitePose>()?.stretch.as_mat3());
+            let highlighted = highlight.zip(cast.path(id)).is_some_and(|(root, path)| is_beneath(path, root));
+            Some(Object { model, placement: place(prim)? * stretch, id, highlighted })
+        });
+        let mut objects: Vec<Object> = objects.collect();
+        // Where surfaces coincide, the order decides which is seen.
+        objects.sort_unstable_by_key(|object| object.id);
+        objects
+    })
+}
+
+/// The nearest drawn prim that a ray of the site frame meets, and how many metres along it.
+pub fn pick(world: &World, origin_m: DVec3, direction: DVec3) -> Option<(Entity, f64)> {
+    let hits = world.get_resource::<Cast>()?.models.iter().filter_map(|(&entity, model)| {
+        let into_prim = world.get::<SitePose>(entity)?.affine().inverse();
+        Some((
+            entity,
+            model
+                .as_ref()?
+                .0
+                .hit(into_prim.transform_point3(origin_m), into_prim.transform_vector3(direction))?,
+        ))
+    });
+    hits.min_by(|a, b| a.1.total_cmp(&b.1))
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_scene_resource::<Cast>();
+}

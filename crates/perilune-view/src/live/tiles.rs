@@ -1,0 +1,63 @@
+//! An entity for each tile of ground, in its body's grid.
+
+use std::sync::Arc;
+
+use bevy::{platform::collections::HashMap, prelude::*};
+use big_space::prelude::Stationary;
+use perilune_render::{Ground, Tile, TileKey};
+use perilune_sim::{FramePose, Frames, Mission};
+
+use super::CurrentGround;
+
+#[derive(Resource, Default)]
+pub(super) struct TileEntities {
+    of: Option<Arc<Ground>>,
+    entities: HashMap<TileKey, Entity>,
+    unsettled: Vec<Entity>,
+}
+
+pub(super) fn spawn(
+    mut commands: Commands,
+    current: Res<CurrentGround>,
+    mission: Res<Mission>,
+    frames: Res<Frames>,
+    mut tiles: ResMut<TileEntities>,
+) {
+    let is_new = |ground: &&Arc<Ground>| tiles.of.as_ref().is_none_or(|old| !Arc::ptr_eq(old, ground));
+    let (Some(ground), Some(Ok(frame))) =
+        (current.0.as_ref().filter(is_new), mission.site.map(|site| frames.fixed(site.body)))
+    else {
+        return;
+    };
+    let mut leaving = std::mem::take(&mut tiles.entities);
+    for tile in ground.tiles() {
+        let entity = leaving.remove(&tile.key()).unwrap_or_else(|| {
+            let entity = commands.spawn(FramePose { frame, pose: tile.pose() }).id();
+            tiles.unsettled.push(entity);
+            entity
+        });
+        tiles.entities.insert(tile.key(), entity);
+    }
+    leaving.into_values().for_each(|entity| commands.entity(entity).despawn());
+    tiles.of = Some(ground.clone());
+}
+
+/// big_space ignores edits to a `Stationary` entity, so a tile becomes one only once it has its cell.
+pub(super) fn settle(mut commands: Commands, mut tiles: ResMut<TileEntities>) {
+    for entity in tiles.unsettled.drain(..) {
+        commands.entity(entity).try_insert(Stationary);
+    }
+}
+
+pub(super) fn placed(
+    world: &World,
+    ground: &Ground,
+    place: impl Fn(EntityRef) -> Option<glam::Affine3A>,
+) -> Vec<(Arc<Tile>, glam::Affine3A)> {
+    let entities = &world.resource::<TileEntities>().entities;
+    let placed = ground
+        .tiles()
+        .iter()
+        .filter_map(|tile| Some((tile.clone(), place(world.get_entity(*entities.get(&tile.key())?).ok()?)?)));
+    placed.collect()
+}

@@ -1,0 +1,141 @@
+//! Pictures from scripts: the `Screenshot` command, and `assert_image` against a golden image.
+
+use std::path::{Component, Path, PathBuf};
+
+use bevy::prelude::*;
+use perilune_render::{Layer, Picture};
+use perilune_sim::{SimAppExt, SimCommand, SimError};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Shot, photograph};
+
+/// Small, as golden images live in a repository and tests may have only a software adapter.
+const GOLDEN_SIZE: UVec2 = UVec2::new(320, 180);
+
+/// Saves a picture of this moment.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Screenshot {
+    /// Beneath the working folder.
+    pub path: PathBuf,
+    /// The quantity shown; colour by default.
+    pub layer: Option<Layer>,
+    /// In pixels; 1280 by default.
+    pub width: Option<u32>,
+    /// In pixels; 9/16 of the width by default.
+    pub height: Option<u32>,
+    /// A `Camera` prim; the active camera by default.
+    pub camera: Option<String>,
+    /// Stops above the automatic exposure.
+    pub exposure_ev: Option<f32>,
+}
+
+fn size(width: Option<u32>, height: Option<u32>, default: UVec2) -> UVec2 {
+    let width = width.or(height.map(|height| height.saturating_mul(16) / 9)).unwrap_or(default.x);
+    UVec2::new(width, height.unwrap_or(width.saturating_mul(9) / 16))
+}
+
+/// A scene's script comes with the scene, so it may not write wherever it likes.
+fn beneath(folder: &Path, name: &Path) -> Result<PathBuf, SimError> {
+    if !name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+        return Err(SimError::new(format!("`{}` must be a relative path without `..`", name.display())));
+    }
+    Ok(folder.join(name))
+}
+
+fn make_folder_for(path: &Path) -> Result<(), SimError> {
+    let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+    made.map_err(|error| SimError::new(format!("cannot write {}: {error}", path.display())))
+}
+
+impl SimCommand for Screenshot {
+    const NAME: &'static str = "Screenshot";
+
+    fn apply(self, world: &mut World) -> Result<(), SimError> {
+        let (path, layer, usual) =
+            (beneath(Path::new(""), &self.path)?, self.layer.unwrap_or_default(), Shot::default());
+        Picture::format_for(layer, &path).map_err(SimError::new)?;
+        let size = size(self.width, self.height, usual.size);
+        let taken = photograph(
+            world,
+            &Shot { camera: self.camera, size, layer, exposure_ev: self.exposure_ev.unwrap_or(0.0), ..usual },
+        )?;
+        make_folder_for(&path)?;
+        taken.save(&path, taken.caption.is_essential())
+    }
+}
+
+/// Where `assert_image` finds its golden images. Without this resource it looks in the working folder.
+#[derive(Resource, Clone, Debug, Default)]
+pub struct Goldens {
+    /// The folder that their names count from.
+    pub folder: PathBuf,
+    /// Whether one that is missing or differs is written anew, instead of failing.
+    pub bless: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ImageOptions {
+    /// The share of pixels that may differ.
+    tolerance: Option<f64>,
+    layer: Option<Layer>,
+    width: Option<u32>,
+    height: Option<u32>,
+    camera: Option<String>,
+}
+
+/// `assert_image(name)` or `assert_image(name, options)`: nothing if it holds, or why it fails.
+fn assert_image(world: &mut World, arguments: Vec<Value>) -> Result<Option<String>, SimError> {
+    let (name, options) = match arguments.as_slice() {
+        [Value::String(name)] => (name, ImageOptions::default()),
+        [Value::String(name), options] => (name, ImageOptions::deserialize(options).map_err(SimError::new)?),
+        _ => {
+            return Err(SimError::new(
+                "assert_image takes a PNG's name, and optionally a map such as #{ tolerance: 0.02 }",
+            ));
+        }
+    };
+    let (goldens, tolerance) =
+        (world.get_resource::<Goldens>().cloned().unwrap_or_default(), options.tolerance.unwrap_or(0.01));
+    let path = beneath(&goldens.folder, Path::new(name))?;
+    if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png"))
+        || !(0.0..1.0).contains(&tolerance)
+    {
+        return Err(SimError::new(
+            "a golden image's name must end in .png, and its tolerance be at least 0 and below 1",
+        ));
+    }
+    let (size, layer) = (size(options.width, options.height, GOLDEN_SIZE), options.layer.unwrap_or_default());
+    let picture =
+        photograph(world, &Shot { camera: options.camera, size, layer, ..Shot::default() })?.picture;
+
+    let [actual, difference] = ["actual.png", "diff.png"].map(|ending| path.with_extension(ending));
+    let failure = match picture.compare(&path) {
+        Ok(comparison) if comparison.differing <= tolerance => None,
+        _ if goldens.bless => {
+            make_folder_for(&path).and_then(|()| picture.save(&path).map_err(SimError::new)).map(|()| None)?
+        }
+        Ok(comparison) => {
+            picture
+                .save(&actual)
+                .and_then(|()| comparison.save_difference(&difference))
+                .map_err(SimError::new)?;
+            let (differing, allowed) = (100.0 * comparison.differing, 100.0 * tolerance);
+            Some(format!(
+                "{differing:.1}% of pixels differ from {name}, where {allowed:.1}% may; see {}, or accept the change with --bless",
+                difference.display()
+            ))
+        }
+        Err(error) => Some(format!("{error}; `perilune test --bless` writes it")),
+    };
+    if failure.is_none() {
+        // An earlier failure's files would mislead; usually there are none.
+        let _ = [actual, difference].map(std::fs::remove_file);
+    }
+    Ok(failure)
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_command::<Screenshot>().add_query("assert_image", assert_image);
+}
