@@ -1,12 +1,14 @@
 //! Prims that read the sky from where they stand.
 
+use std::collections::BTreeMap;
+
 use bevy::prelude::*;
 use glam::DVec3;
 use perilune_survey::{Lookout, SkyReading};
 
 use crate::{
-    Adopt, Cause, Clock, Instant, Mission, PrimIndex, PrimRef, ProbeLog, RuntimeFaults, SignalId, Signals,
-    SimAppExt, SimError, SitePose, Sky, Tick, TickSet, Visit, VisitSet, Warnings, refuse,
+    Adopt, Cause, Clock, Instant, Mission, PrimIndex, PrimRef, ProbeLog, Run, RuntimeFaults, SignalId,
+    Signals, SimAppExt, SimError, SitePose, Sky, Tick, TickSet, Visit, VisitSet, Warnings, refuse,
 };
 
 /// A moving probe's log takes up a new position at most this often.
@@ -95,7 +97,7 @@ fn publish(
 /// Closes the log's stay at a position that the probe has left.
 fn follow_probes(
     mut probes: Query<(&PrimRef, &mut Probe, &SitePose, &mut ProbeLog)>,
-    (mission, clock, run): (Res<Mission>, Res<Clock>, Res<crate::Run>),
+    (mission, clock, run): (Res<Mission>, Res<Clock>, Res<Run>),
     mut faults: ResMut<RuntimeFaults>,
 ) {
     let tick = clock.world.ticks();
@@ -105,7 +107,7 @@ fn follow_probes(
         if logged_m.distance(point_m) < RELOCATE_M || (tick < since + RELOCATE_TICKS && !resting) {
             continue;
         }
-        let elapsed_s = clock.elapsed_s().min(run.until_s.unwrap_or(f64::INFINITY));
+        let elapsed_s = run.counted_s(&clock);
         if let Some(lookout) = probe.logged_view.at(&mission, logged_m)
             && let Err(error) = log.extend(lookout, &mission.ephemeris, elapsed_s)
         {
@@ -124,6 +126,7 @@ fn close_logs(
     if matches!(instant.cause, Cause::Due | Cause::Glance) {
         return;
     }
+    let mut warned: BTreeMap<String, Vec<&str>> = BTreeMap::new();
     for (prim, mut probe, mut log) in &mut probes {
         let logged_m = probe.logged_at.0;
         let Some(lookout) = probe.logged_view.at(&mission, logged_m) else { continue };
@@ -132,8 +135,12 @@ fn close_logs(
         } else if let Err(error) = log.extend(lookout, &mission.ephemeris, instant.elapsed_s) {
             faults.raise(&clock, &prim.path, error);
         } else if let Some(warning) = lookout.warning() {
-            warnings.push(format!("{}: {warning}", prim.path));
+            warned.entry(warning).or_default().push(&*prim.path);
         }
+    }
+    for (warning, mut paths) in warned {
+        paths.sort_unstable();
+        warnings.push(format!("{}: {warning}", paths.join(", ")));
     }
 }
 

@@ -27,6 +27,11 @@ impl Run {
         self.ending = true;
     }
 
+    /// The celestial seconds that count: those run, up to the duration.
+    pub fn counted_s(&self, clock: &Clock) -> f64 {
+        clock.elapsed_s().min(self.until_s.unwrap_or(f64::INFINITY))
+    }
+
     /// Whether the run is over.
     pub fn has_ended(&self) -> bool {
         self.ended

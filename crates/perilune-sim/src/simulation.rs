@@ -9,8 +9,8 @@ use perilune_frames::Motion;
 use perilune_survey::SkyReading;
 
 use crate::{
-    Clock, Mission, PrimIndex, Run, RuntimeFault, RuntimeFaults, SimCommand, SimError, SimulationPlugin,
-    SitePose, Stride, TICK_S, Warnings, lifecycle, probes,
+    Clock, Mission, PrimIndex, PrimRef, Run, RuntimeFault, RuntimeFaults, SimCommand, SimError,
+    SimulationPlugin, SitePose, Stride, TICK_S, Warnings, lifecycle, probes,
 };
 
 /// A loaded mission that runs as fast as it can.
@@ -107,6 +107,19 @@ impl Simulation {
     /// The clocks.
     pub fn clock(&self) -> Clock {
         *self.world().resource()
+    }
+
+    /// The celestial seconds run, short of any that the last tick went past the duration.
+    pub fn elapsed_s(&self) -> f64 {
+        self.world().resource::<Run>().counted_s(&self.clock())
+    }
+
+    /// Each prim that has a `C`, such as a [`ProbeLog`](crate::ProbeLog), in order of path.
+    pub fn prims_with<C: Component>(&self) -> Vec<(&str, &C)> {
+        let Some(mut prims) = self.world().try_query::<(&PrimRef, &C)>() else { return Vec::new() };
+        let mut found: Vec<_> = prims.iter(self.world()).map(|(prim, part)| (&*prim.path, part)).collect();
+        found.sort_by_key(|(path, _)| *path);
+        found
     }
 
     /// Whether the run is over.

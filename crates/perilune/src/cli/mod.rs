@@ -3,6 +3,7 @@
 mod failure;
 mod horizon;
 mod inspect;
+mod launch;
 mod map;
 mod options;
 #[cfg(feature = "render")]
@@ -11,6 +12,7 @@ mod report;
 mod run;
 mod sky;
 mod summary;
+mod sweep;
 mod terminal;
 mod test;
 #[cfg(feature = "render")]
@@ -61,6 +63,8 @@ enum Command {
     Horizon(horizon::Args),
     /// Map sunlight, Earth view, darkness and slope over a DEM
     Map(map::Args),
+    /// Run a scene over many epochs, sites or attribute values, into one table
+    Sweep(Box<sweep::Args>),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(perilune completions bash)")]
     Completions {
@@ -88,6 +92,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Sky(args) => sky::run(args),
         Command::Horizon(args) => horizon::run(args),
         Command::Map(args) => map::run(args),
+        Command::Sweep(args) => sweep::run(*args),
         Command::Completions { shell } => {
             // The generator panics on a failed write, so it never meets the pipe.
             let mut script = Vec::new();

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use perilune_frames::LatLon;
 use perilune_scene::{Asset, LoadOptions, Override};
-use perilune_sim::{BUNDLE, MissionOptions, builtin_scene};
+use perilune_script::builtin_script;
+use perilune_sim::{BUNDLE, Mission, MissionOptions, builtin_scene};
 use perilune_sky::{Ephemeris, Epoch, parse_duration};
 use perilune_terrain::{Base, Terrain, TerrainSpec};
 
@@ -122,8 +123,16 @@ impl MissionArgs {
 
 /// A scene argument: a file, or `builtin:NAME`.
 pub fn scene_source(argument: &Path) -> Outcome<Asset> {
-    match argument.to_str().and_then(|text| text.strip_prefix("builtin:")) {
-        Some(name) => Ok(builtin_scene(name)?),
-        None => Ok(Asset::File(argument.to_owned())),
-    }
+    Ok(source(argument, builtin_scene)?)
+}
+
+/// A script argument, written in the same way, or else the scene's own script.
+pub fn script_source(argument: Option<&Path>, mission: &Mission) -> Outcome<Option<Asset>> {
+    let given = argument.map(|argument| source(argument, builtin_script)).transpose()?;
+    Ok(given.or_else(|| mission.scene.script.clone()))
+}
+
+fn source<E>(argument: &Path, builtin: fn(&str) -> Result<Asset, E>) -> Result<Asset, E> {
+    let name = argument.to_str().and_then(|text| text.strip_prefix("builtin:"));
+    name.map_or_else(|| Ok(Asset::File(argument.to_owned())), builtin)
 }

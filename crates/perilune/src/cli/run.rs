@@ -6,12 +6,12 @@ use std::{
 };
 
 use perilune_frames::StagedFile;
-use perilune_sim::{Mission, Row, Simulation, Telemetry};
+use perilune_sim::{Mission, Row, Simulation, Telemetry, camera};
 use perilune_sky::parse_duration;
 
 use super::{
-    Failure, Outcome,
-    options::{MissionArgs, scene_source},
+    Failure, Outcome, launch,
+    options::{MissionArgs, scene_source, script_source},
     report, summary, terminal,
 };
 
@@ -33,6 +33,12 @@ pub struct Args {
     /// A USD file, or builtin:NAME for a shipped scene
     #[arg(default_value = "builtin:malapert")]
     scene: PathBuf,
+    /// A Rhai script, or builtin:NAME, to run in place of the scene's
+    #[arg(long, value_name = "F.rhai")]
+    script: Option<PathBuf>,
+    /// Read your camera settings, which a run otherwise ignores so that it repeats anywhere
+    #[arg(long)]
+    user_settings: bool,
     /// Write every recorded quantity to this CSV file
     #[arg(long, value_name = "F.csv")]
     telemetry: Option<PathBuf>,
@@ -52,7 +58,17 @@ pub fn run(args: Args) -> Outcome {
         mission.every_s = Some(row_step_s(args.every, mission.duration_s)?);
     }
     let duration_s = mission.duration_s;
-    let mut simulation = Simulation::new(mission)?;
+    let script = script_source(args.script.as_deref(), &mission)?;
+    // A closed pipe is met again, and reported, at the summary.
+    let print = |line: &str| _ = writeln!(io::stdout(), "{line}");
+    let mut simulation = launch::start(mission, script.as_ref(), print, |app| {
+        if args.report.is_some() {
+            report::record(app);
+        }
+    })?;
+    if args.user_settings {
+        camera::load_settings(simulation.world_mut())?;
+    }
 
     terminal::catch_interrupts()?;
     let mut table = args.telemetry.as_deref().map(|path| Table::create(path, &simulation)).transpose()?;
@@ -73,18 +89,14 @@ pub fn run(args: Args) -> Outcome {
         terminal::check_interrupt()
     })?;
     drop(progress);
+    terminal::warn(launch::cut_short(&simulation));
 
     table.map(Table::commit).transpose()?;
     if let Some(path) = &args.report {
         report::write(path, &mut simulation, &plotted.rows)?;
     }
-    io::stdout().write_all(summary::text(&mut simulation).as_bytes())?;
-    match simulation.faults() {
-        [] => Ok(()),
-        faults => {
-            Err(Failure::Verdict(faults.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")))
-        }
-    }
+    io::stdout().write_all(summary::text(&simulation).as_bytes())?;
+    launch::verdict(&simulation)
 }
 
 fn row_step_s(given_s: Option<f64>, duration_s: Option<f64>) -> Outcome<f64> {

@@ -8,6 +8,7 @@ mod render;
 mod run;
 mod scene_tests;
 mod sky;
+mod sweep;
 mod terrain;
 #[cfg(feature = "render")]
 mod view;
