@@ -9,6 +9,7 @@ use perilune_survey::{Lookout, SkyReading};
 use crate::{
     Adopt, Cause, Clock, Instant, Mission, PrimIndex, PrimRef, ProbeLog, Run, RuntimeFaults, SignalId,
     Signals, SimAppExt, SimError, SitePose, Sky, Tick, TickSet, Visit, VisitSet, Warnings, refuse,
+    spacecraft::Whereabouts,
 };
 
 /// A moving probe's log takes up a new position at most this often.
@@ -81,12 +82,13 @@ fn adopt_probes(
 }
 
 fn publish(
-    mut probes: Query<(&Probe, &SitePose, &mut Vantage)>,
+    mut probes: Query<(Entity, &Probe, &mut Vantage)>,
+    whereabouts: Whereabouts,
     (mission, instant): (Res<Mission>, Res<Instant>),
     mut signals: ResMut<Signals>,
 ) {
-    for (probe, pose, mut vantage) in &mut probes {
-        let lookout = vantage.at(&mission, pose.at(instant.share).translation);
+    for (entity, probe, mut vantage) in &mut probes {
+        let lookout = vantage.at(&mission, whereabouts.pose(entity, &instant.sky, instant.share).translation);
         let values = lookout.and_then(|lookout| lookout.read(&instant.sky)).map(|reading| reading.values());
         for (signal, value) in probe.signals.into_iter().zip(values.into_iter().flatten()) {
             signals.set(signal, value);

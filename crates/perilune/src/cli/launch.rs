@@ -15,7 +15,11 @@ pub fn start(
     print: fn(&str),
     extend: impl FnOnce(&mut App),
 ) -> Outcome<Simulation> {
-    let mut simulation = Simulation::with(mission, |app| extend(app.add_plugins(ScriptPlugin)))?;
+    let mut simulation = Simulation::with(mission, |app| {
+        #[cfg(feature = "render")]
+        app.add_plugins(perilune_view::PhotographPlugin);
+        extend(app.add_plugins(ScriptPlugin));
+    })?;
     if let Some(script) = script {
         perilune_script::start(simulation.world_mut(), script, print)?;
     }

@@ -5,6 +5,7 @@ mod horizon;
 mod inspect;
 mod launch;
 mod map;
+mod new;
 mod options;
 #[cfg(feature = "render")]
 mod render;
@@ -25,10 +26,10 @@ use failure::{Failure, Outcome};
 
 const EXAMPLES: &str = "\
 Examples:
-  perilune run                                  a month on Malapert Massif
-  perilune new mission && perilune test mission a starter mission, and its test
+  perilune run            # a month on Malapert Massif
+  perilune new mission    # a starter mission, with a script and a test
   perilune sky --site -89.5,-137 --epoch 2027-03-01 --duration 30d --windows
-  perilune help run                             more about one command
+  perilune help run       # more about one command
 
 Exit status: 0 done, 1 a test failed or the simulation faulted, 2 bad usage or input.";
 
@@ -65,6 +66,8 @@ enum Command {
     Map(map::Args),
     /// Run a scene over many epochs, sites or attribute values, into one table
     Sweep(Box<sweep::Args>),
+    /// Write a starter mission, with a script and a passing test
+    New(new::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(perilune completions bash)")]
     Completions {
@@ -93,6 +96,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Horizon(args) => horizon::run(args),
         Command::Map(args) => map::run(args),
         Command::Sweep(args) => sweep::run(*args),
+        Command::New(args) => new::run(args),
         Command::Completions { shell } => {
             // The generator panics on a failed write, so it never meets the pipe.
             let mut script = Vec::new();

@@ -1,6 +1,7 @@
 //! The command line, driven as a user drives it.
 
 mod inspect;
+mod newcomer;
 mod physics;
 mod power;
 #[cfg(feature = "render")]

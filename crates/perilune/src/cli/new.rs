@@ -1,0 +1,44 @@
+//! `perilune new`.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::PathBuf,
+};
+
+use perilune_frames::StagedFile;
+
+use super::{Failure, Outcome};
+
+const STARTER: [(&str, &str); 3] = [
+    ("mission.usda", include_str!("../../starter/mission.usda")),
+    ("drive.rhai", include_str!("../../starter/drive.rhai")),
+    ("tests/first_light.rhai", include_str!("../../starter/tests/first_light.rhai")),
+];
+
+const NEXT_STEPS: &str = "\
+In that folder:
+  perilune run mission.usda     runs the scene and its script
+  perilune view mission.usda    shows them in a window
+  perilune test                 runs the test";
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  perilune new mission && cd mission && perilune run mission.usda")]
+pub struct Args {
+    /// The folder, which is made if need be. No file in it is replaced
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let files = STARTER.map(|(name, text)| (args.folder.join(name), text));
+    if let Some((taken, _)) = files.iter().find(|(path, _)| path.exists()) {
+        return Err(Failure::input(format!("{} is already there; choose another folder", taken.display())));
+    }
+    fs::create_dir_all(args.folder.join("tests")).map_err(Failure::writing(&args.folder))?;
+    for (path, text) in &files {
+        StagedFile::write_whole(path, text).map_err(Failure::writing(path))?;
+    }
+    let names = STARTER.map(|(name, _)| name).join(", ");
+    Ok(writeln!(io::stdout(), "Wrote {names} in {}\n\n{NEXT_STEPS}", args.folder.display())?)
+}
