@@ -10,6 +10,8 @@ use super::Report;
 
 const DAY_S: f64 = 86_400.0;
 const YEAR_S: f64 = 365.25 * DAY_S;
+const MONTHS: [&str; 12] =
+    ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
 /// A linear map from values to a chart's units.
 #[derive(Clone)]
@@ -70,20 +72,24 @@ pub(super) fn moments(report: &Report, most: f64) -> Vec<(f64, String)> {
             .collect();
     };
     let late_s = report.start.since_s(midnight);
-    let label = |elapsed_s: f64| {
-        // Leap seconds and TDB's wobble must not turn midnight into the day before.
-        let text = utc(elapsed_s + 30.0);
-        let part = match step_s {
-            ..DAY_S if text.contains("T00:00") => 5..10,
-            ..DAY_S => 11..16,
-            ..YEAR_S if report.duration_s < 0.5 * YEAR_S => 5..10,
-            ..YEAR_S => 0..10,
-            _ => 0..7,
-        };
-        text.get(part).unwrap_or_default().to_owned()
-    };
+    // Leap seconds and TDB's wobble must not turn midnight into the day before.
+    let label =
+        |elapsed_s: f64| short_date(&utc(elapsed_s + 30.0), step_s, report.duration_s).unwrap_or_default();
     let since_midnight = multiples(&(late_s..late_s + report.duration_s), step_s);
     since_midnight.map(|at_s| (at_s - late_s, label(at_s - late_s))).collect()
+}
+
+/// The part of an ISO date and time that changes from one tick to the next.
+fn short_date(iso: &str, step_s: f64, duration_s: f64) -> Option<String> {
+    let (year, time) = (iso.get(..4)?, iso.get(11..16)?);
+    let month = MONTHS.get(iso.get(5..7)?.parse::<usize>().ok()?.checked_sub(1)?)?;
+    let day = iso.get(8..10)?.trim_start_matches('0');
+    Some(match step_s {
+        ..DAY_S if time != "00:00" => time.to_owned(),
+        ..YEAR_S if duration_s < YEAR_S / 2.0 => format!("{day} {month}"),
+        ..YEAR_S => format!("{day} {month} {year}"),
+        _ => format!("{month} {year}"),
+    })
 }
 
 /// The run's time across a chart, and its ticks.

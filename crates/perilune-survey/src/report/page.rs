@@ -3,7 +3,7 @@
 use minijinja::{Environment, Value, context};
 use perilune_sky::{Epoch, format_duration};
 
-use super::{Figure, Probe, Report, ReportError, Topic, axis::time_axis, panorama, plot, relief, timeline};
+use super::{Figure, Probe, Report, ReportError, Topic, panorama, plot, relief, timeline};
 use crate::{EventKind, Window, WindowKind, WindowTotals};
 
 /// The probes after these have no headline figures; the timeline gives their shares.
@@ -18,8 +18,10 @@ const TEMPLATES: [(&str, &str); 3] = [
 
 pub(super) fn render(report: &Report) -> Result<String, ReportError> {
     let headlined = report.probes.iter().take(MOST_HEADLINED_PROBES).filter(|_| report.duration_s > 0.0);
-    let figures: Vec<Figure> =
+    let mut figures: Vec<Figure> =
         headlined.flat_map(|probe| probe_figures(report, probe)).chain(report.figures.clone()).collect();
+
+    figures.sort_by(|a, b| a.prim.cmp(&b.prim));
     let page = context! {
         title => report.title,
         place => report.place,
@@ -30,12 +32,11 @@ pub(super) fn render(report: &Report) -> Result<String, ReportError> {
         synthetic => report.synthetic_terrain,
         faults => report.faults,
         warnings => report.warnings,
-        figures,
+        figures => figures.chunk_by(|a, b| a.prim == b.prim).collect::<Vec<_>>(),
         probes => report.probes.iter().map(|each| probe(report, each)).collect::<Vec<_>>(),
         timeline => timeline::chart(report),
         map => report.relief.as_ref().map(|ground| relief::chart(report, ground)).transpose()?,
         telemetry => plot::charts(report),
-        nights => nights(report),
         inputs => report.inputs,
         version => env!("CARGO_PKG_VERSION"),
     };
@@ -102,18 +103,6 @@ fn window_row(window: &Window) -> Option<Value> {
         opened_by => cause(window.opened_by),
         closed_by => cause(window.closed_by),
     })
-}
-
-/// The first sunlit lane's gaps, which shade every plot.
-fn nights(report: &Report) -> Option<Value> {
-    let lane = report.lanes.iter().find(|lane| lane.topic == Topic::Sun)?;
-    let ends = std::iter::once(0.0).chain(lane.partly_s.iter().map(|span| span.end));
-    let starts = lane.partly_s.iter().map(|span| span.start).chain([report.duration_s]);
-    let gaps_s: Vec<_> =
-        ends.zip(starts).filter(|(dusk, dawn)| dawn - dusk > 1e-3).map(|(dusk, dawn)| dusk..dawn).collect();
-    let (scale, _) = time_axis(report, plot::ACROSS, 1.0);
-    (!gaps_s.is_empty())
-        .then(|| context! { prim => lane.prim, bars => timeline::bars(report, &scale, &gaps_s) })
 }
 
 fn to_the_second(epoch: Epoch) -> String {

@@ -9,7 +9,7 @@ use perilune_terrain::Terrain;
 use rayon::prelude::*;
 
 use super::{
-    Report,
+    Report, Topic,
     axis::{Scale, Tick, extent, length, moments, path},
 };
 use crate::SkyReading;
@@ -22,6 +22,8 @@ const STEP_GROWTH: f64 = 1.04;
 const ACROSS: Range<f64> = 46.0..1090.0;
 /// With tracks this far above the skyline, it gets a closer chart of its own.
 const FLATTENED_DEG: f64 = 25.0;
+/// The room that a disc and its date need.
+const MARK_SIZE: DVec2 = DVec2::new(58.0, 30.0);
 const COMPASS: [&str; 8] = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"];
 
 /// The ground as an eye sees it.
@@ -127,8 +129,7 @@ impl Chart<'_> {
             ridges,
             sun => path(track.iter().map(sun), joins),
             earth => path(track.iter().map(earth), joins),
-            sun_marks => self.marks(track, |sky| (sun(sky), sky.sun_visible)),
-            earth_marks => self.marks(track, |sky| (earth(sky), sky.earth_visible)),
+            marks => self.marks(track),
         }
     }
 
@@ -145,22 +146,27 @@ impl Chart<'_> {
         path(crest.chain(corners), |_, _| true) + "Z"
     }
 
-    /// Dated discs along a track, without those that would crowd an earlier one.
-    fn marks(&self, track: &[SkyReading], place: impl Fn(&SkyReading) -> (DVec2, f64)) -> Vec<Value> {
-        let mut placed: Vec<(DVec2, f64, String)> = Vec::new();
-        for (elapsed_s, label) in moments(self.report, 16.0) {
-            let index = (elapsed_s / self.report.duration_s * (track.len() as f64 - 1.0)).round() as usize;
-            let Some((point, visible)) = track.get(index).map(&place) else { continue };
-            let inside = (22.0..self.up.chart.start - 6.0).contains(&point.y)
-                && (ACROSS.start + 22.0..ACROSS.end - 22.0).contains(&point.x);
-            let crowds = |(other, ..): &(DVec2, f64, String)| {
-                ((*other - point).abs() / DVec2::new(52.0, 30.0)).max_element() < 1.0
-            };
-            if inside && !placed.iter().any(crowds) {
-                placed.push((point, visible, label));
+    /// Dated discs along both tracks, without those that would crowd an earlier one.
+    fn marks(&self, track: &[SkyReading]) -> Vec<Value> {
+        let (mut marks, mut taken) = (Vec::new(), Vec::<DVec2>::new());
+        for topic in [Topic::Sun, Topic::Earth] {
+            for (elapsed_s, label) in moments(self.report, 16.0) {
+                let index =
+                    (elapsed_s / self.report.duration_s * (track.len() as f64 - 1.0)).round() as usize;
+                let Some(sky) = track.get(index) else { continue };
+                let (point, visible) = match topic {
+                    Topic::Sun => (self.point(sky.sun_az_deg, sky.sun_el_deg), sky.sun_visible),
+                    _ => (self.point(sky.earth_az_deg, sky.earth_el_deg), sky.earth_visible),
+                };
+                let inside = (22.0..self.up.chart.start - 6.0).contains(&point.y)
+                    && (ACROSS.start + 24.0..ACROSS.end - 24.0).contains(&point.x);
+                if inside && !taken.iter().any(|other| (*other - point).abs().cmplt(MARK_SIZE).all()) {
+                    taken.push(point);
+                    marks.push(context! { topic, x => point.x, y => point.y, seen => visible > 0.0, label });
+                }
             }
         }
-        placed.into_iter().map(|(point, visible, label)| context! { x => point.x, y => point.y, seen => visible > 0.0, label }).collect()
+        marks
     }
 
     fn point(&self, azimuth_deg: f64, elevation_deg: f64) -> DVec2 {

@@ -6,11 +6,12 @@ use glam::DVec2;
 use minijinja::{Value, context};
 
 use super::{
-    Column, Report, Topic,
+    Column, Lane, Report, Topic,
     axis::{Scale, extent, figure, path, time_axis},
+    timeline::bars,
 };
 
-pub(super) const ACROSS: Range<f64> = 54.0..520.0;
+const ACROSS: Range<f64> = 54.0..520.0;
 const UP: Range<f64> = 128.0..6.0;
 const MOST_PLOTS: usize = 60;
 /// The endings of quantities' names, longest first where one ends another.
@@ -43,9 +44,10 @@ pub(super) fn charts(report: &Report) -> Value {
         }
         let (mut plots, mut constants) = (Vec::new(), Vec::new());
         for column in columns {
-            match extent(column.values.iter().copied()) {
+            let series = unwrapped(column);
+            match extent(series.iter().copied()) {
                 Some(values) if values.start < values.end => {
-                    plots.push(plot(report, &across, column, values))
+                    plots.push(plot(report, &across, &column.quantity, &series, values))
                 }
                 Some(values) => {
                     constants.push((&column.quantity, figure(values.start) + unit(&column.quantity)))
@@ -54,20 +56,46 @@ pub(super) fn charts(report: &Report) -> Value {
             }
         }
         drawn += plots.len().max(1);
-        groups.push(context! { prim => columns.first().map(|column| &column.prim), plots, constants });
+        let prim = columns.first().map_or("", |column| &column.prim);
+        groups.push(context! { prim, plots, constants, nights => nights(report, &across, prim) });
     }
     context! { left => ACROSS.start, right => ACROSS.end, bottom => UP.start, ticks, groups, left_out }
 }
 
-fn plot(report: &Report, across: &Scale, column: &Column, values: Range<f64>) -> Value {
-    let (quantity, unit) = (column.quantity.as_str(), unit(&column.quantity));
+/// The darkness at the probe whose path is most like the prim's, which shades the prim's plots.
+fn nights(report: &Report, across: &Scale, prim: &str) -> Option<Value> {
+    let kinship = |lane: &&Lane| {
+        (lane.prim.split('/').zip(prim.split('/')).take_while(|(a, b)| a == b).count(), lane.prim == prim)
+    };
+    let lane = report.lanes.iter().rev().filter(|lane| lane.topic == Topic::Sun).max_by_key(kinship)?;
+    let dusks = std::iter::once(0.0).chain(lane.partly_s.iter().map(|span| span.end));
+    let dawns = lane.partly_s.iter().map(|span| span.start).chain([report.duration_s]);
+    let nights_s: Vec<_> =
+        dusks.zip(dawns).filter(|(dusk, dawn)| dawn - dusk > 1e-3).map(|(dusk, dawn)| dusk..dawn).collect();
+    (!nights_s.is_empty()).then(|| context! { prim => lane.prim, bars => bars(report, across, &nights_s) })
+}
+
+/// Azimuths that keep near north run from -180 to 180, and so do not jump across the plot.
+fn unwrapped(column: &Column) -> Vec<f64> {
+    let near_north = column.quantity.ends_with("_az_deg")
+        && column.values.iter().all(|degrees| (degrees - 180.0).abs() > 90.0);
+    let straddles = near_north && column.values.iter().any(|degrees| *degrees < 180.0);
+    column
+        .values
+        .iter()
+        .map(|value| if straddles && *value > 180.0 { value - 360.0 } else { *value })
+        .collect()
+}
+
+fn plot(report: &Report, across: &Scale, quantity: &str, series: &[f64], values: Range<f64>) -> Value {
+    let unit = unit(quantity);
     let is_share = ["charge", "contact"].contains(&quantity) || quantity.ends_with("_visible");
     let pad = (0.06 * (values.end - values.start)).max(1e-9 * values.end.abs());
     let from_zero = values.start >= 0.0 && (is_share || values.start < values.end / 3.0) && unit != "°";
     let top = if is_share { values.end.max(1.0) * 1.04 } else { values.end + pad };
     let up = Scale { values: if from_zero { 0.0 } else { values.start - pad }..top, chart: UP };
 
-    let rows = report.rows_elapsed_s.iter().zip(&column.values);
+    let rows = report.rows_elapsed_s.iter().zip(series);
     let points =
         envelope(rows.map(|(elapsed_s, value)| DVec2::new(across.at(*elapsed_s), up.at(*value))).collect());
     let half_turn = if unit == "°" { up.at(0.0) - up.at(180.0) } else { f64::INFINITY };
@@ -77,7 +105,7 @@ fn plot(report: &Report, across: &Scale, column: &Column, values: Range<f64>) ->
         path(points.iter().copied().filter(|point| point.is_finite()).chain(base), |_, _| true) + "Z"
     });
     let range = format!("{} to {}{unit}", figure(values.start), figure(values.end));
-    context! { quantity, topic => topic(quantity), range, line, area, ticks => up.ticks(4.0, "") }
+    context! { quantity, topic => topic(quantity), range, line, area, ticks => up.ticks(5.5, "") }
 }
 
 /// Of the points within each unit of width, the first, the highest, the lowest and the last: no spike is lost.

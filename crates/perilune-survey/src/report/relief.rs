@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::{
     Report, ReportError, Trail,
-    axis::{Scale, extent, length, path, round_step},
+    axis::{Scale, extent, figure, length, path, round_step},
 };
 
 const SIDE: usize = 640;
@@ -111,7 +111,7 @@ pub(super) fn chart(report: &Report, relief: &Relief) -> Result<Value, ReportErr
     let mut pins: Vec<(DVec2, &str)> = Vec::new();
     for probe in &report.probes {
         let at = place(&probe.position_m);
-        let crowded = pins.iter().any(|(other, _)| other.distance(at) < 24.0);
+        let crowded = pins.iter().any(|(other, _)| (*other - at).abs().cmplt(DVec2::new(80.0, 14.0)).all());
         pins.push((at, if crowded { "" } else { probe.prim.rsplit('/').next().unwrap_or_default() }));
     }
     let bar_m = round_step(relief.width_m / 10.0);
@@ -122,12 +122,10 @@ pub(super) fn chart(report: &Report, relief: &Relief) -> Result<Value, ReportErr
         pins => pins.iter().map(|(at, name)| context! { x => at.x, y => at.y, name }).collect::<Vec<_>>(),
         origin => place(&DVec3::ZERO).to_array(),
         bar => context! { width => scale.at(bar_m) - scale.at(0.0), label => length(bar_m) },
-        facts => [
-            ("Width", length(relief.width_m)),
-            ("Lowest", format!("{:.1} m", heights_m.start).replace('-', "−")),
-            ("Highest", format!("{:.1} m", heights_m.end).replace('-', "−")),
-            ("Contours", format!("every {} m", super::axis::figure(contour_m))),
-        ],
+        width => length(relief.width_m),
+        contours => figure(contour_m),
+        lowest => figure(heights_m.start),
+        highest => figure(heights_m.end),
     })
 }
 
