@@ -72,7 +72,9 @@ impl Lookout {
             Some(Gauge { margins_deg: [clearance_deg + radius_deg, clearance_deg - radius_deg], pace })
         };
         match (contest, seen.eclipser) {
-            (Contest::SunAndGround, _) => against_ground(BodyId::SUN, seen.sun.disc()),
+            (Contest::SunAndGround, _) if self.body() != BodyId::SUN => {
+                against_ground(BodyId::SUN, seen.sun.disc())
+            }
             (Contest::EarthAndGround, _) if self.body() != BodyId::EARTH => {
                 against_ground(BodyId::EARTH, seen.earth)
             }

@@ -10,6 +10,8 @@ use crate::{Epoch, SkyError};
 
 pub(super) const J2000: i32 = 1;
 pub(super) const ECLIPJ2000: i32 = 17;
+/// The class id of NAIF's high-precision Earth PCKs.
+const EARTH_ORIENTATION: i32 = 3000;
 const ARCSECOND_RAD: f64 = PI / 648_000.0;
 const DEEPEST_CHAIN: usize = 32;
 
@@ -32,7 +34,7 @@ const BUILT_IN: [(&str, i32, i32); 14] = [
     ("IAU_MOON", 10020, 301),
     ("IAU_PHOBOS", 10021, 401),
     ("IAU_DEIMOS", 10022, 402),
-    ("ITRF93", 13000, 3000),
+    ("ITRF93", 13000, EARTH_ORIENTATION),
 ];
 
 /// Segments by subject, in the order loaded.
@@ -140,6 +142,9 @@ impl Definitions<'_> {
             let item = |item: &str| self.pool.integer(&format!("FRAME_{id}_{item}"));
             let built_in = BUILT_IN.iter().find(|(_, known, _)| *known == id).map(|(.., class)| (2, *class));
             match built_in.or_else(|| item("CLASS").zip(item("CLASS_ID"))).ok_or_else(|| unknown_frame(id))? {
+                (2, EARTH_ORIENTATION) if !self.orientations.contains_key(&EARTH_ORIENTATION) => {
+                    return Err("frame ITRF93 needs a binary PCK of the Earth; add one with --kernel".into());
+                }
                 (2, class) => return self.spinning(class).map(|frame| Frame { offset, ..frame }),
                 (4, class) => {
                     let (parent, turn) = self.fixed_offset(id, class)?;

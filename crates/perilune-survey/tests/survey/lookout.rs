@@ -6,7 +6,7 @@ use glam::DVec3;
 use perilune_frames::{AzEl, BodyId, LatLon, MOON_RADIUS_M};
 use perilune_sky::{Disc, Epoch};
 use perilune_survey::{EventKind, Lookout, SkyEvent};
-use perilune_terrain::Terrain;
+use perilune_terrain::{Terrain, TerrainSpec};
 
 use crate::sites::{DAY_S, epoch, on_lola, on_sphere, read, sky};
 
@@ -52,6 +52,39 @@ fn both_discs_are_cut_by_a_polar_skyline() {
     let shares: Vec<_> = cut.step_by(6).map(|at| assert_counted(&lookout, at)).collect();
     assert!(shares.iter().filter(|(sun, _)| partly(*sun)).count() > 5);
     assert!(shares.iter().filter(|(_, earth)| partly(*earth)).count() > 5);
+}
+
+/// The price of joining rays 0.1 degree apart, against a ray of its own for each of 48 strips of the Sun.
+#[test]
+fn more_rays_would_change_little() {
+    for (detail_seed, allowed) in [(None, 0.02), (Some(1), 0.1)] {
+        let terrain = Arc::new(
+            Terrain::load(&TerrainSpec { detail_seed, ..TerrainSpec::default() }).expect("the built-in grid"),
+        );
+        let place = LatLon::new(-89.45, -137.3).expect("a place");
+        let eye_m = place.up() * (MOON_RADIUS_M + terrain.height(place).expect("ground") + 2.0);
+        let lookout = Lookout::new(terrain.clone(), BodyId::MOON, eye_m);
+        let readings =
+            (0..3000).map(|step| read(&lookout, epoch("2027-01-01").plus_s(f64::from(step) * 9000.0)));
+        let error = |sky: perilune_survey::SkyReading| {
+            let radius_deg = (695_700e3 / sky.sun_distance_m).to_degrees();
+            let strips = (0..48).map(|strip| (f64::from(strip) + 0.5) / 24.0 - 1.0).map(|x| {
+                let half_deg = radius_deg * (1.0 - x * x).sqrt();
+                let ridge_deg = terrain.horizon_elevation_deg(eye_m, sky.sun_az_deg + x * radius_deg);
+                ((sky.sun_el_deg + half_deg - ridge_deg).clamp(0.0, 2.0 * half_deg), 2.0 * half_deg)
+            });
+            let (open, all) = strips.fold((0.0, 0.0), |sum, strip| (sum.0 + strip.0, sum.1 + strip.1));
+            (sky.sun_visible - open / all).abs()
+        };
+        let errors: Vec<f64> = readings.filter(|sky| partly(sky.sun_visible)).take(60).map(error).collect();
+        let (mean, worst) =
+            (errors.iter().sum::<f64>() / errors.len() as f64, errors.iter().copied().fold(0.0, f64::max));
+        println!(
+            "detail {detail_seed:?}: {} partial Suns, {mean:.4} on average and {worst:.4} at worst",
+            errors.len()
+        );
+        assert!(errors.len() > 20 && worst < allowed && mean < allowed / 5.0);
+    }
 }
 
 #[test]

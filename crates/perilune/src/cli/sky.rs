@@ -98,6 +98,9 @@ fn ground(args: &Args, ephemeris: &Ephemeris) -> Outcome<Terrain> {
     if args.body == BodyId::MOON {
         return args.terrain.load();
     }
+    if args.body == BodyId::SUN {
+        return Err(Failure::input("the Sun has no sunrise; give --body a planet or a moon"));
+    }
     if !args.terrain.dems.is_empty() {
         return Err(Failure::input(format!(
             "--dem is for the Moon; --body {} is a smooth sphere",
