@@ -45,6 +45,8 @@ pub struct Report {
     pub probes: Vec<Probe>,
     /// Rows of the timeline: the probes' light and Earth view, radio contact and so on.
     pub lanes: Vec<Lane>,
+    /// Lists of events and windows, besides those of the probes.
+    pub listings: Vec<Listing>,
     /// The ground around the site.
     pub relief: Option<Relief>,
     /// The paths of the prims that moved.
@@ -120,6 +122,28 @@ pub struct Lane {
     pub partly_s: Vec<Range<f64>>,
     /// When it holds wholly.
     pub wholly_s: Vec<Range<f64>>,
+}
+
+/// What happened to one prim, in order.
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    /// Its path.
+    pub prim: String,
+    /// A row each.
+    pub entries: Vec<Entry>,
+}
+
+/// A moment or a span in a [`Listing`].
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// What happened.
+    pub name: String,
+    /// Its colour.
+    pub topic: Topic,
+    /// When.
+    pub start: Epoch,
+    /// Until when, if it lasted.
+    pub end: Option<Epoch>,
 }
 
 /// Where a prim went.

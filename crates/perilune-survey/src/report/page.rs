@@ -3,12 +3,12 @@
 use minijinja::{Environment, Value, context};
 use perilune_sky::{Epoch, format_duration};
 
-use super::{Figure, Probe, Report, ReportError, Topic, panorama, plot, relief, timeline};
+use super::{Entry, Figure, Probe, Report, ReportError, Topic, panorama, plot, relief, timeline};
 use crate::{EventKind, Window, WindowKind, WindowTotals};
 
 /// The probes after these have no headline figures; the timeline gives their shares.
 const MOST_HEADLINED_PROBES: usize = 4;
-const MOST_LISTED_WINDOWS: usize = 2000;
+const MOST_LISTED_ROWS: usize = 2000;
 
 const TEMPLATES: [(&str, &str); 3] = [
     ("page.html", include_str!("page.html")),
@@ -23,23 +23,24 @@ pub(super) fn render(report: &Report) -> Result<String, ReportError> {
 
     figures.sort_by(|a, b| a.prim.cmp(&b.prim));
     let page = context! {
-        title => report.title,
-        place => report.place,
-        start => to_the_second(report.start),
-        end => to_the_second(report.end),
-        duration => format_duration(report.duration_s),
-        jumped => report.epoch_jumped,
-        synthetic => report.synthetic_terrain,
-        faults => report.faults,
-        warnings => report.warnings,
-        figures => figures.chunk_by(|a, b| a.prim == b.prim).collect::<Vec<_>>(),
-        probes => report.probes.iter().map(|each| probe(report, each)).collect::<Vec<_>>(),
-        timeline => timeline::chart(report),
-        map => report.relief.as_ref().map(|ground| relief::chart(report, ground)).transpose()?,
-        telemetry => plot::charts(report),
-        inputs => report.inputs,
-        version => env!("CARGO_PKG_VERSION"),
-    };
+           title => report.title,
+           place => report.place,
+           start => to_the_second(report.start),
+           end => to_the_second(report.end),
+           duration => format_duration(report.duration_s),
+           jumped => report.epoch_jumped,
+           synthetic => report.synthetic_terrain,
+           faults => report.faults,
+           warnings => report.warnings,
+           figures => figures.chunk_by(|a, b| a.prim == b.prim).collect::<Vec<_>>(),
+           probes => report.probes.iter().map(|each| probe(report, each)).collect::<Vec<_>>(),
+           tables => tables(report),
+    timeline => timeline::chart(report),
+           map => report.relief.as_ref().map(|ground| relief::chart(report, ground)).transpose()?,
+           telemetry => plot::charts(report),
+           inputs => report.inputs,
+           version => env!("CARGO_PKG_VERSION"),
+       };
     let mut templates = Environment::new();
     templates.set_trim_blocks(true);
     templates.set_lstrip_blocks(true);
@@ -71,38 +72,52 @@ fn probe_figures(report: &Report, probe: &Probe) -> [Figure; 2] {
 }
 
 fn probe(report: &Report, probe: &Probe) -> Value {
-    let rows: Vec<Value> = probe.windows.iter().filter_map(window_row).collect();
+    let view = probe.panorama.as_ref().map(|view| panorama::charts(report, view, &probe.track));
+    context! { prim => probe.prim, place => probe.place, view }
+}
+
+/// The probes' windows, and then the other listings.
+fn tables(report: &Report) -> Vec<Value> {
+    let windows = report
+        .probes
+        .iter()
+        .map(|probe| (&probe.prim, probe.windows.iter().filter_map(window_row).collect()));
+    let others = report
+        .listings
+        .iter()
+        .map(|listing| (&listing.prim, listing.entries.iter().map(entry_row).collect()));
+    let table = |(prim, rows): (&String, Vec<Value>)| {
+        (!rows.is_empty())
+            .then(|| context! { prim, count => rows.len(), rows => rows[..rows.len().min(MOST_LISTED_ROWS)] })
+    };
+    windows.chain(others).filter_map(table).collect()
+}
+
+fn entry_row(entry: &Entry) -> Value {
     context! {
-        prim => probe.prim,
-        place => probe.place,
-        view => probe.panorama.as_ref().map(|view| panorama::charts(report, view, &probe.track)),
-        windows => rows[..rows.len().min(MOST_LISTED_WINDOWS)],
-        window_count => rows.len(),
+        name => entry.name,
+        topic => entry.topic,
+        start => to_the_second(entry.start),
+        end => entry.end.map(to_the_second).unwrap_or_default(),
+        duration => entry.end.map(|end| format_duration(end.since_s(entry.start))).unwrap_or_default(),
     }
 }
 
 /// The whole-disc windows are left to the timeline.
 fn window_row(window: &Window) -> Option<Value> {
-    let (name, topic, filled) = match window.kind {
-        WindowKind::Sunlight => ("Sunlight", Topic::Sun, true),
-        WindowKind::Darkness => ("Darkness", Topic::Sun, false),
-        WindowKind::EarthView => ("Earth in view", Topic::Earth, true),
-        WindowKind::Blackout => ("Blackout", Topic::Earth, false),
-        WindowKind::Eclipse => ("Eclipse", Topic::Alert, false),
-        WindowKind::Totality => ("Totality", Topic::Alert, true),
+    let (name, topic, hollow) = match window.kind {
+        WindowKind::Sunlight => ("Sunlight", Topic::Sun, false),
+        WindowKind::Darkness => ("Darkness", Topic::Sun, true),
+        WindowKind::EarthView => ("Earth in view", Topic::Earth, false),
+        WindowKind::Blackout => ("Blackout", Topic::Earth, true),
+        WindowKind::Eclipse => ("Eclipse", Topic::Alert, true),
+        WindowKind::Totality => ("Totality", Topic::Alert, false),
         WindowKind::FullSun | WindowKind::FullEarth => return None,
     };
-    let cause = |event: Option<EventKind>| event.map(|kind| kind.to_string());
-    Some(context! {
-        name,
-        topic,
-        filled,
-        start => to_the_second(window.start),
-        end => to_the_second(window.end),
-        duration => format_duration(window.duration_s()),
-        opened_by => cause(window.opened_by),
-        closed_by => cause(window.closed_by),
-    })
+    let cause = |event: Option<EventKind>, none: &str| event.map_or(none.to_owned(), |kind| kind.to_string());
+    let causes = [cause(window.opened_by, "already open"), cause(window.closed_by, "still open")];
+    let entry = Entry { name: name.to_owned(), topic, start: window.start, end: Some(window.end) };
+    Some(context! { hollow, causes, ..entry_row(&entry) })
 }
 
 fn to_the_second(epoch: Epoch) -> String {

@@ -2,7 +2,9 @@
 
 use glam::DVec3;
 use perilune_frames::{Geodetic, LatLon, MOON_RADIUS_M};
-use perilune_survey::report::{Column, Figure, Lane, Panorama, Probe, Relief, Report, Topic, Trail};
+use perilune_survey::report::{
+    Column, Entry, Figure, Lane, Listing, Panorama, Probe, Relief, Report, Topic, Trail,
+};
 use perilune_terrain::Terrain;
 
 use crate::sites::{DAY_S, epoch, on_sphere, read, sky};
@@ -53,6 +55,10 @@ fn full_report(name: &str) -> Report {
             topic: Topic::Sun,
             partly_s: lit_s.clone(),
             wholly_s: lit_s,
+        }],
+        listings: vec![Listing {
+            prim: text(),
+            entries: vec![Entry { name: text(), topic: Topic::Link, start, end: None }],
         }],
         relief: Some(Relief::survey(&terrain, site, &points_m, true)),
         trails: vec![Trail { prim: text(), points_m, length_m: 200.0 }],

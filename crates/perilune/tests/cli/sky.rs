@@ -1,5 +1,7 @@
 //! `perilune sky`, and the report of `perilune run`.
 
+mod report;
+
 use crate::{Desk, TestResult, columns, root};
 
 fn words(line: &str) -> Vec<&str> {

@@ -1,5 +1,6 @@
 //! `perilune run --report`: gathers a finished run into the page's plain data.
 
+mod equipment;
 mod trails;
 
 use std::path::Path;
@@ -14,9 +15,8 @@ use perilune_survey::{
 };
 
 use self::trails::Trails;
-#[allow(unused_imports)]
 pub use self::trails::record;
-use super::{Failure, Outcome, summary};
+use super::{Failure, Outcome};
 
 /// Each takes a thousand rays, and a screen of the page.
 const MOST_PANORAMAS: usize = 6;
@@ -33,10 +33,7 @@ pub fn write(path: &Path, simulation: &mut Simulation, rows: &[Row]) -> Outcome 
 
 fn gather(simulation: &mut Simulation, rows: &[Row]) -> Outcome<Report> {
     let mission = simulation.mission().clone();
-    let duration_s = simulation
-        .clock()
-        .elapsed_s()
-        .min(simulation.world().resource::<perilune_sim::Run>().until_s.unwrap_or(f64::INFINITY));
+    let duration_s = simulation.elapsed_s();
     let (start, end) = (mission.start, simulation.clock().celestial.epoch_at(duration_s));
     let off_schedule = |epoch: Epoch, elapsed_s: f64| (epoch.since_s(start) - elapsed_s).abs() > 1e-3;
     let source = mission.scene.source.to_string();
@@ -68,17 +65,20 @@ fn gather(simulation: &mut Simulation, rows: &[Row]) -> Outcome<Report> {
         let steps = (duration_s / TRACK_STEP_S).clamp(480.0, MOST_TRACK_STEPS) as u32;
         (0..=steps).map(|step| start.plus_s(duration_s * f64::from(step) / f64::from(steps))).collect()
     };
-    for (prim, log) in summary::probe_logs(simulation) {
-        report.lanes.extend(lanes(&prim, &log));
-        let position_m = simulation.pose(&prim)?.pose.translation;
+    for (prim, log) in simulation.prims_with::<ProbeLog>() {
+        report.lanes.extend(lanes(prim, log));
+        let position_m = simulation.pose(prim)?.pose.translation;
         let place = place(&mission, position_m).unwrap_or_default();
-        let mut probe = Probe { prim, place, position_m, windows: log.windows(), ..Probe::default() };
+        let mut probe =
+            Probe { prim: prim.to_owned(), place, position_m, windows: log.windows(), ..Probe::default() };
         if report.probes.len() < MOST_PANORAMAS {
             look_around(&mut probe, &mission, &epochs);
         }
         report.probes.push(probe);
     }
 
+    equipment::add(&mut report, simulation);
+    report.lanes.sort_by(|a, b| a.prim.cmp(&b.prim));
     report.relief = relief(&report, &mission);
     Ok(report)
 }

@@ -36,7 +36,6 @@ struct Recording {
 type MayMove = Or<(With<Driven>, With<Animated>, With<Probe>)>;
 
 /// Makes a simulation keep the trails that its report will show.
-#[allow(dead_code)]
 pub fn record(app: &mut App) {
     app.init_resource::<Trails>().add_systems(Load, look).add_systems(Tick, look.in_set(TickSet::Camera));
 }

@@ -1,0 +1,65 @@
+//! What `run --report` takes from a run.
+
+use crate::Desk;
+
+/// A cart that is animated 30 m east and 40 m north, and carries a probe and a panel.
+const CART: &str = r#"#usda 1.0
+(
+    metersPerUnit = 1
+    timeCodesPerSecond = 1
+)
+def Xform "Site"
+{
+    double perilune:site:latitude = 18.56
+    double perilune:site:longitude = 61.81
+    string perilune:clock:epoch = "2025-03-14T04:00:00Z"
+    token perilune:terrain:base = "sphere"
+    int perilune:terrain:detailSeed = 7
+    def Xform "Cart"
+    {
+        double3 xformOp:translate.timeSamples = { 0: (0, 9, 0), 1: (30, 9, 0), 2: (30, 9, -40) }
+        uniform token[] xformOpOrder = ["xformOp:translate"]
+        def Xform "Mast"
+        {
+            bool perilune:probe = 1
+            double perilune:panel:area = 1
+            double perilune:panel:efficiency = 0.3
+            vector3d perilune:panel:normal = (0, 1, 0)
+        }
+    }
+}
+"#;
+
+#[test]
+fn the_report_holds_the_traverse_the_windows_the_power_and_the_inputs() {
+    let desk = Desk::new();
+    desk.write("R&D cart.usda", CART);
+    desk.succeed(&["run", "R&D cart.usda", "--rate", "7200", "--duration", "6h", "--report", "cart.html"]);
+    let page = desk.read("cart.html");
+    let expected = [
+        "<h1>R&amp;D cart</h1>",
+        "Synthetic terrain",
+        "travelled 70 m",
+        "Totality</td><td>2025-03-14 06:17:",
+        "<b>power_w</b>",
+        "de440_1965_2060.bsp (built in)",
+        "synthetic craters and rocks, seed 7",
+    ];
+    for text in expected {
+        assert!(page.contains(text), "{text}");
+    }
+    assert_eq!(page.matches("travelled").count(), 1, "the mast rides on the cart");
+    assert!(!page.contains("R&D"));
+}
+
+#[test]
+fn a_scene_with_no_site_has_a_report_and_a_bad_path_is_refused() {
+    let desk = Desk::new();
+    desk.write("plain.usda", "#usda 1.0\ndef Xform \"Box\" {}\n");
+    desk.succeed(&["run", "plain.usda", "--duration", "1s", "--report", "plain.html"]);
+    assert_eq!(desk.read("plain.html").matches("<section").count(), 1);
+    desk.refuse(
+        &["run", "plain.usda", "--duration", "1s", "--report", "plain.usda/plain.html"],
+        "cannot write",
+    );
+}
