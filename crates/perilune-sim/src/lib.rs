@@ -60,7 +60,7 @@ pub use grids::{FrameGrids, OriginAnchor, Presented, Projection};
 pub use lifecycle::{SceneEntity, SimulationPlugin, is_loaded, load, tick, unload};
 pub use mission::{Mission, MissionOptions, Site};
 pub use poses::{Driven, OnGround, Placement, SitePose, settle_poses};
-pub use prims::{PrimChildren, PrimIndex, PrimParent, PrimRef, despawn_prim, spawn_prims};
+pub use prims::{PrimChildren, PrimIndex, PrimParent, PrimRef, despawn_prim};
 pub use probe_log::ProbeLog;
 pub use probes::{Probe, Vantage};
 pub use queries::{QueryRegistry, query_named};

@@ -3,7 +3,6 @@
 use std::{ops::Deref, sync::Arc};
 
 use bevy::{platform::collections::HashMap, prelude::*};
-use glam::DAffine3;
 use perilune_frames::text::did_you_mean;
 use perilune_scene::{Prim, PrimId, Scene};
 
@@ -20,15 +19,23 @@ pub struct PrimRef {
     pub scene: Arc<Scene>,
     /// The prim in that scene.
     pub id: PrimId,
-    /// What scripts call it. For a spawned asset this is the prim's own path, after a prefix.
+    /// What scripts call it. In a spawned asset this is the prim's own path, with the root renamed.
     pub path: Arc<str>,
 }
 
 impl PrimRef {
     /// What scripts call another prim of the same scene, such as a relationship's target.
     pub fn resolve(&self, path: &str) -> String {
-        let prefix = self.path.strip_suffix(&*self.scene.prim(self.id).path).unwrap_or_default();
-        format!("{prefix}{path}")
+        let root = self.scene.prim(PrimId(0)).path.as_str();
+        let own = self.scene.prim(self.id).path.strip_prefix(root);
+        match (own.and_then(|inner| self.path.strip_suffix(inner)), path.strip_prefix(root)) {
+            (Some(renamed_root), Some(inner)) => format!("{renamed_root}{inner}"),
+            _ => path.to_owned(),
+        }
+    }
+
+    pub(crate) fn is_on_ground(&self) -> Result<bool, SimError> {
+        Ok(self.flag("perilune:onGround")? == Some(true))
     }
 }
 
@@ -67,6 +74,13 @@ impl PrimIndex {
         })
     }
 
+    /// The prim at `root` and all that lie in it, parents first.
+    pub fn subtree(&self, root: &str) -> Vec<Entity> {
+        let mut found: Vec<_> = self.0.iter().filter(|(path, _)| lies_in(path, root)).collect();
+        found.sort_unstable();
+        found.into_iter().map(|(_, entity)| *entity).collect()
+    }
+
     /// Every path, in order.
     pub fn paths(&self) -> Vec<&str> {
         let mut paths: Vec<&str> = self.0.keys().map(|path| &**path).collect();
@@ -75,37 +89,14 @@ impl PrimIndex {
     }
 }
 
-pub(crate) fn spawn_scene(world: &mut World, scene: &Arc<Scene>) -> Result<(), SimError> {
-    spawn_beneath(world, scene, "", None)?;
-    adopt(world)
-}
-
-/// Adds an asset's prims to a loaded scene, beneath a new root that stands at `placement` in the
-/// site frame. The root is called `path`, has no [`PrimRef`], and is returned. An error adds nothing.
-pub fn spawn_prims(
-    world: &mut World,
-    asset: &Arc<Scene>,
-    path: &str,
-    placement: DAffine3,
-) -> Result<Entity, SimError> {
-    if world.resource::<PrimIndex>().get(path).is_some() {
-        return Err(SimError::new(format!("there is already a prim at `{path}`; choose another name")));
-    }
-    let root =
-        world.spawn((SceneEntity, Placement(placement), SitePose::default(), Transform::IDENTITY)).id();
-    world.resource_mut::<PrimIndex>().0.insert(path.into(), root);
-    spawn_beneath(world, asset, path, Some(root))
-        .and_then(|()| adopt(world))
-        .inspect_err(|_| despawn_prim(world, path))?;
-    Ok(root)
+fn lies_in(path: &str, root: &str) -> bool {
+    path.strip_prefix(root).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// Removes the prim at `path` and every prim beneath it.
 pub fn despawn_prim(world: &mut World, path: &str) {
-    let beneath =
-        |other: &str| other.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
     let mut index = world.resource_mut::<PrimIndex>();
-    let mut removed: Vec<_> = index.0.extract_if(|other, _| beneath(other)).collect();
+    let mut removed: Vec<_> = index.0.extract_if(|other, _| lies_in(other, path)).collect();
     // Children first, in an order that hashing does not decide.
     removed.sort_unstable_by(|a, b| b.0.cmp(&a.0));
     for (_, entity) in removed {
@@ -113,35 +104,61 @@ pub fn despawn_prim(world: &mut World, path: &str) {
     }
 }
 
-fn spawn_beneath(
-    world: &mut World,
-    scene: &Arc<Scene>,
-    prefix: &str,
-    root: Option<Entity>,
-) -> Result<(), SimError> {
-    let time_code = animation::time_code(scene, world.resource::<Clock>().world.seconds());
-    let mut entities = Vec::with_capacity(scene.prims.len());
-    for (index, prim) in scene.prims.iter().enumerate() {
-        let (id, path) = (PrimId(index), Arc::<str>::from(format!("{prefix}{}", prim.path)));
-        let on_ground = prim.flag("perilune:onGround")? == Some(true);
-        let placement = Placement(scene.local_transform(id, Some(time_code)));
-        let mut entity = world.spawn((PrimRef { scene: scene.clone(), id, path: path.clone() }, placement));
-        if let Some(parent) = scene.transform_parent(id).map(|parent| entities[parent.0]).or(root) {
+/// All that it takes to put one prim in the world.
+#[derive(Clone)]
+pub(crate) struct Seed {
+    pub prim: PrimRef,
+    /// The path of its [`PrimParent`].
+    pub parent: Option<Arc<str>>,
+    pub placement: Placement,
+    pub is_animated: bool,
+}
+
+impl Seed {
+    /// A scene's prims as they are authored at `world_s`, parents first, under the paths that `rename` gives.
+    pub fn all(
+        scene: &Arc<Scene>,
+        world_s: f64,
+        rename: impl Fn(&str) -> Arc<str>,
+    ) -> impl Iterator<Item = Self> {
+        let time_code = animation::time_code(scene, world_s);
+        scene.ids().map(move |id| Self {
+            prim: PrimRef { scene: scene.clone(), id, path: rename(&scene.prim(id).path) },
+            parent: scene.transform_parent(id).map(|parent| rename(&scene.prim(parent).path)),
+            placement: Placement(scene.local_transform(id, Some(time_code))),
+            is_animated: scene.is_animated(id),
+        })
+    }
+
+    /// Spawns it. The plugins meet it at the next [`adopt`].
+    pub fn plant(self, world: &mut World) -> Result<Entity, SimError> {
+        let parent = self.parent.map(|path| world.resource::<PrimIndex>().find(&path)).transpose()?;
+        let (path, on_ground) = (self.prim.path.clone(), self.prim.is_on_ground()?);
+        let mut entity = world.spawn((self.prim, self.placement));
+        if let Some(parent) = parent {
             entity.insert(PrimParent(parent));
         }
         if on_ground {
             entity.insert(OnGround::default());
         }
-        if scene.is_animated(id) {
+        if self.is_animated {
             entity.insert(Animated);
         }
-        entities.push(entity.id());
-        world.resource_mut::<PrimIndex>().0.insert(path, entities[index]);
+        let entity = entity.id();
+        world.resource_mut::<PrimIndex>().0.insert(path, entity);
+        Ok(entity)
     }
-    Ok(())
 }
 
-fn adopt(world: &mut World) -> Result<(), SimError> {
+pub(crate) fn spawn_scene(world: &mut World, scene: &Arc<Scene>) -> Result<(), SimError> {
+    for seed in Seed::all(scene, world.resource::<Clock>().world.seconds(), |path| path.into()) {
+        seed.plant(world)?;
+    }
+    adopt(world)
+}
+
+/// Places the prims that have just been planted, and shows them to the plugins.
+pub(crate) fn adopt(world: &mut World) -> Result<(), SimError> {
     settle_poses(world);
     world.run_schedule(Adopt);
     Refusal::take(world)

@@ -171,6 +171,11 @@ impl Trial<'_> {
         mission.duration_s = None;
         let mut simulation = Simulation::with(mission, |app| {
             app.add_plugins((ScriptPlugin, TestingPlugin));
+            #[cfg(feature = "render")]
+            app.add_plugins(perilune_view::PhotographPlugin).insert_resource(perilune_view::Goldens {
+                folder: script.with_file_name(""),
+                bless: self.terms.bless,
+            });
         })
         .map_err(refused)?;
         if self.terms.user_settings {

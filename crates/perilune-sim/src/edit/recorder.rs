@@ -1,0 +1,116 @@
+//! Recording how prims move in a run, for export as time-sampled USD.
+
+use std::{collections::BTreeMap, path::Path, sync::Arc};
+
+use bevy::prelude::*;
+use glam::DAffine3;
+use perilune_scene::Track;
+
+use super::{saving::differences, stance::Edited};
+use crate::{
+    Clock, Driven, Mission, OnGround, PrimIndex, PrimRef, SimAppExt, SimError, SitePose, Stride, TICK_S,
+    Tick, TickSet, Warnings, animation,
+};
+
+/// About 100 MB in memory. Past it, samples are taken half as often.
+const MOST_SAMPLES: usize = 1 << 20;
+
+#[derive(Resource, Default)]
+struct Recorder {
+    /// Ticks between samples, or 0 while nothing is recorded.
+    interval: u64,
+    /// When the last were taken.
+    tick: Option<u64>,
+    tracks: BTreeMap<Arc<str>, Vec<(f64, DAffine3)>>,
+}
+
+/// The prims that USD alone would put elsewhere. The rest follow these, or their own animation.
+type Recorded = Or<(With<Driven>, With<OnGround>, With<Edited>)>;
+
+/// Records the motion from now on, a sample every so many world seconds but at most one a tick.
+pub fn record_motion(world: &mut World, every_s: f64) {
+    world.insert_resource(Recorder { interval: ((every_s / TICK_S).round() as u64).max(1), ..default() });
+    let _ = world.run_system_cached(sample);
+}
+
+/// Writes the scene with its edits and the recorded motion as a usda file, for other programs to play.
+pub fn export_motion(world: &mut World, destination: &Path) -> Result<(), SimError> {
+    let _ = world.run_system_cached(sample);
+    let (index, recorded) = (world.resource::<PrimIndex>(), &world.resource::<Recorder>().tracks);
+    let present = recorded.iter().filter(|(path, _)| index.get(path).is_some());
+    let tracks: Vec<_> =
+        present.map(|(path, samples)| Track { path: path.to_string(), samples: samples.clone() }).collect();
+    for warning in
+        world.resource::<Mission>().scene.export_motion(&differences(world), &tracks, destination)?
+    {
+        world.resource_mut::<Warnings>().push(warning);
+    }
+    Ok(())
+}
+
+fn sample(
+    prims: Query<(&PrimRef, &SitePose), Recorded>,
+    clock: Res<Clock>,
+    mission: Res<Mission>,
+    recorder: ResMut<Recorder>,
+) {
+    let (recorder, now_s) = (recorder.into_inner(), clock.world.seconds());
+    let earlier_s = recorder.tick.replace(clock.world.ticks()).map(|tick| tick as f64 * TICK_S);
+    for (prim, pose) in &prims {
+        // Until its first edit, a prim of the scene stood as authored.
+        let authored = |earlier_s| {
+            (
+                earlier_s,
+                prim.scene.site_transform(prim.id, Some(animation::time_code(&prim.scene, earlier_s))),
+            )
+        };
+        let start = || {
+            earlier_s.filter(|_| Arc::ptr_eq(&prim.scene, &mission.scene)).map(authored).into_iter().collect()
+        };
+        extend(recorder.tracks.entry(prim.path.clone()).or_insert_with(start), now_s, pose.affine());
+    }
+    if recorder.tracks.values().map(Vec::len).sum::<usize>() > MOST_SAMPLES {
+        recorder.interval = recorder.interval.saturating_mul(2);
+        recorder.tracks.values_mut().for_each(thin);
+    }
+}
+
+/// A rest takes two samples, however long it lasts.
+fn extend(samples: &mut Vec<(f64, DAffine3)>, time_s: f64, transform: DAffine3) {
+    match samples.as_mut_slice() {
+        [.., last] if time_s - last.0 < TICK_S / 2.0 => last.1 = transform,
+        [.., before, last] if before.1 == transform && last.1 == transform => last.0 = time_s,
+        _ => samples.push((time_s, transform)),
+    }
+}
+
+/// Drops every other sample, but for the ends of the track and of its rests.
+fn thin(samples: &mut Vec<(f64, DAffine3)>) {
+    let needed = |index: usize| {
+        index.is_multiple_of(2)
+            || samples
+                .get(index + 1)
+                .is_none_or(|next| [next.1, samples[index - 1].1].contains(&samples[index].1))
+    };
+    *samples = (0..samples.len()).filter(|index| needed(*index)).map(|index| samples[index]).collect();
+}
+
+fn is_due(recorder: Res<Recorder>, clock: Res<Clock>) -> bool {
+    recorder.tick.is_some_and(|tick| {
+        recorder.interval > 0 && clock.world.ticks() >= tick.saturating_add(recorder.interval)
+    })
+}
+
+/// A trajectory goes on through skipped ticks.
+fn bound_skip(prims: Query<&SitePose, With<Driven>>, recorder: Res<Recorder>, mut stride: ResMut<Stride>) {
+    if recorder.interval > 0 && prims.iter().any(|pose| pose.now.velocity != glam::DVec3::ZERO) {
+        stride.limit(recorder.interval);
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_scene_resource::<Recorder>().add_systems(
+        Tick,
+        (bound_skip.in_set(TickSet::Plan), sample.run_if(is_due).in_set(TickSet::Instruments)),
+    );
+}
