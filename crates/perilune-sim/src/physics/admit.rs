@@ -181,6 +181,7 @@ fn add(live: &mut Live, world: &mut World, parts: Parts) -> Result<(), SimError>
 /// Readies a new group, whose heaviest body is `root`.
 fn start(live: &mut Live, world: &mut World, group: usize, root: &BodySpec) -> Result<(), SimError> {
     if let Some(vehicle) = Wheeled::find(live, group, root.forward) {
+        vehicle.park(&mut live.engine);
         live.vehicles.push(vehicle);
         world.entity_mut(root.prim).insert(Vehicle);
     }

@@ -223,6 +223,7 @@ impl SimCommand for SetJointTarget {
             (motor.position, motor.velocity) =
                 (position.map_or(motor.position, convert), velocity.map_or(motor.velocity, convert));
             motor.braked = false;
+            target.live.vehicles.iter_mut().for_each(|vehicle| vehicle.release(target.prim));
             target.live.rest.wake();
             Ok(())
         })

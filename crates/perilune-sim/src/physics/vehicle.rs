@@ -164,6 +164,27 @@ impl Wheeled {
         })
     }
 
+    /// Brakes the wheels if they are all authored to stand still, on drives that reach their greatest
+    /// torque below 1 rad/s. Dampers alone would let the vehicle creep down any slope.
+    pub fn park(&self, engine: &mut Engine) {
+        let holds = |motor: &Motor| {
+            motor.velocity == 0.0 && motor.stiffness == 0.0 && motor.damping >= motor.most_effort
+        };
+        if self.wheels.iter().all(|wheel| wheel.axle.motor(engine).is_some_and(|(motor, _)| holds(motor))) {
+            for wheel in &self.wheels {
+                wheel.axle.motor(engine).into_iter().for_each(|(motor, _)| motor.braked = true);
+            }
+        }
+    }
+
+    /// Stops setting its joints' targets, if this is one of them.
+    pub fn release(&mut self, joint: Entity) {
+        let mut pivots = self.wheels.iter().flat_map(|wheel| wheel.steering.into_iter().chain([wheel.axle]));
+        if pivots.any(|pivot| pivot.joint == joint) {
+            (self.wanted, self.route) = (None, None);
+        }
+    }
+
     pub fn wheel_count(&self) -> usize {
         self.wheels.len()
     }

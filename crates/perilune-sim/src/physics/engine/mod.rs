@@ -1,6 +1,7 @@
 //! Avian, in a world of its own. Nothing there but these calls can move a body or pass time.
 
 mod contacts;
+mod impacts;
 mod soundness;
 
 use std::time::Duration;
@@ -21,8 +22,12 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use glam::DVec3;
 use perilune_frames::{Motion, Pose};
 
-pub use self::soundness::{FURTHEST_M, flaw_in_bounds, flaw_in_motion};
+pub use self::{
+    impacts::ImpactPasses,
+    soundness::{FURTHEST_M, flaw_in_bounds, flaw_in_motion},
+};
 use super::{
+    ground,
     joint::{self, Joints},
     usd::{BodySpec, Filter},
 };
@@ -103,6 +108,7 @@ impl Engine {
             BvhBroadPhasePlugin::<Filters>::default(),
             joint::plugin,
             contacts::plugin,
+            impacts::plugin, ground::plugin,
             soundness::plugin,
         ))
         .init_resource::<Time>()
@@ -191,7 +197,7 @@ impl Engine {
         id
     }
 
-    pub fn attach(&mut self, body: Entity, Attachment { prim, offset, shape, surface, filter }: Attachment) {
+    pub fn attach(&mut self, body: Entity, Attachment { prim, offset, shape, surface, filter }: Attachment) -> Entity {
         let pose = self.motion(body).pose * offset;
         let rolls = matches!(shape.shape_type(), ShapeType::Ball | ShapeType::Cylinder | ShapeType::Capsule);
         let layers = match self.0.get(body) {
@@ -205,7 +211,7 @@ impl Engine {
         if let Some(filter) = filter {
             collider.insert((filter, ActiveCollisionHooks::FILTER_PAIRS));
         }
-        collider.insert(Collider::from(shape)).insert(ColliderOf { body });
+        collider.insert(Collider::from(shape)).insert(ColliderOf { body }).id()
     }
 
     pub fn colliders(&self, body: Entity) -> &[Entity] {

@@ -21,7 +21,7 @@ use super::{
     geometry::{Geometry, Screw},
     rows::{Pass, Row, System},
 };
-use crate::physics::engine::{FASTEST_SEPARATION_MPS, SUBSTEP_S};
+use crate::physics::engine::{FASTEST_SEPARATION_MPS, ImpactPasses, SUBSTEP_S};
 
 /// The most contacts of one link that join the direct solve. Avian's own passes see to any others.
 const CONTACTS_PER_LINK: usize = 6;
@@ -323,11 +323,11 @@ fn solve<const RELAX: bool>(
 }
 
 pub(in crate::physics) fn plugin(app: &mut App) {
-    use SubstepSolverSystems::{Relax, SolveConstraints, WarmStart};
+    use SubstepSolverSystems::{SolveConstraints, WarmStart};
     let substep = (
         begin.after(WarmStart).before(SolveConstraints),
-        solve::<false>.after(SolveConstraints).before(IntegrationSystems::Position),
-        solve::<true>.after(Relax),
+        solve::<false>.after(ImpactPasses::Correct).before(IntegrationSystems::Position),
+        solve::<true>.after(ImpactPasses::Relax),
     );
     let find_supports = find_supports.after(SolverSystems::PreSubstep).before(SolverSystems::Substep);
     app.init_resource::<Joints>()

@@ -2,19 +2,18 @@
 //!
 //! Tiles lie on one grid of the site frame, so neighbours share their edge's heights exactly.
 
+mod ghosts;
+mod relief;
+
 use std::collections::BTreeMap;
 
-use avian3d::{
-    parry::{
-        shape::{HeightField, HeightFieldCellStatus, HeightFieldFlags, SharedShape},
-        utils::Array2,
-    },
-    prelude::{Friction, Restitution},
-};
+use avian3d::{parry::shape::SharedShape, prelude::{Friction, Restitution}};
 use bevy::prelude::*;
 use glam::DVec3;
 use perilune_frames::Pose;
 
+pub(super) use self::ghosts::plugin;
+use self::relief::{CELLS, Relief};
 use super::{
     engine::{Attachment, Engine},
     usd::to_parry,
@@ -24,7 +23,6 @@ use crate::{Mission, TICK_S};
 /// The ground's, and that of a collider with no material.
 pub const DEFAULT_FRICTION: f64 = 0.8;
 
-const CELLS: usize = 16;
 /// The most tiles that one body may need at once.
 const MOST_TILES: i64 = 4096;
 /// A tile that nothing has needed for this many steps is dropped.
@@ -64,30 +62,9 @@ impl Tiling {
             .then(|| (low.x..=high.x).flat_map(move |x| (low.z..=high.z).map(move |z| [x, z])))
     }
 
-    /// A tile and its pose, unless there is no ground there.
-    pub fn cut(self, mission: &Mission, [column, row]: TileKey) -> Option<(Pose, SharedShape)> {
-        let at = |tile: i64, node: usize| (tile * CELLS as i64 + node as i64) as f64 * self.cell_m;
-        // Parry wants Z to run fastest. Avian's own constructor gets that wrong, and sets no flags.
-        let nodes = (0..=CELLS).flat_map(|x| (0..=CELLS).map(move |z| (at(column, x), at(row, z))));
-        let heights: Vec<_> = nodes.map(|(x, z)| mission.on_ground(x, z, 0.0).map(|point| point.y)).collect();
-        let base_m = heights.iter().find_map(|height| *height)?;
-        let relative = heights.iter().map(|height| height.map_or(0.0, |height| height - base_m)).collect();
-        let size = DVec3::new(self.tile_m(), 1.0, self.tile_m());
-        let mut field = HeightField::with_flags(
-            Array2::new(CELLS + 1, CELLS + 1, relative),
-            size,
-            HeightFieldFlags::FIX_INTERNAL_EDGES,
-        );
-        for (x, z) in (0..CELLS).flat_map(|x| (0..CELLS).map(move |z| (x, z))) {
-            if [0, 1, CELLS + 1, CELLS + 2]
-                .iter()
-                .any(|corner| heights[z + x * (CELLS + 1) + corner].is_none())
-            {
-                field.set_cell_status(z, x, HeightFieldCellStatus::CELL_REMOVED);
-            }
-        }
-        let centre = DVec3::new(at(column, CELLS / 2), base_m, at(row, CELLS / 2));
-        Some((Pose::from_translation(centre), SharedShape::new(field)))
+    /// A tile's heights, unless there is no ground there.
+    pub fn cut(self, mission: &Mission, key: TileKey) -> Option<Relief> {
+        Relief::sample(mission, key, self.cell_m)
     }
 }
 
@@ -130,7 +107,7 @@ impl Ground {
         )? {
             self.tiles
                 .entry(key)
-                .or_insert_with(|| (add_tile(engine, self.tiling.cut(mission, key)), self.steps));
+                .or_insert_with(|| (self.tiling.cut(mission, key).map(|relief| add_tile(engine, relief)), self.steps));
         }
         Ok(())
     }
@@ -154,11 +131,11 @@ impl Ground {
     }
 }
 
-fn add_tile(engine: &mut Engine, tile: Option<(Pose, SharedShape)>) -> Option<Entity> {
-    let (pose, shape) = tile?;
-    let (body, surface) = (engine.add_fixed(pose), (Friction::new(DEFAULT_FRICTION), Restitution::new(0.0)));
-    engine.attach(body, Attachment { prim: None, offset: Pose::IDENTITY, shape, surface, filter: None });
-    Some(body)
+fn add_tile(engine: &mut Engine, relief: Relief) -> Entity {
+    let (body, surface) = (engine.add_fixed(Pose::from_translation(relief.centre_m)), (Friction::new(DEFAULT_FRICTION), Restitution::new(0.0)));
+    let collider = engine.attach(body, Attachment { prim: None, offset: Pose::IDENTITY, shape: relief.shape(), surface, filter: None });
+    engine.world_mut().entity_mut(collider).insert(relief);
+    body
 }
 
 /// How far a shape's lowest part is beneath the ground, or 0.
