@@ -98,7 +98,10 @@ fn find_flaw(world: &World, parts: &Parts) -> Option<(Entity, &'static str)> {
 }
 
 fn add(live: &mut Live, world: &mut World, parts: Parts) -> Result<(), SimError> {
-    let (first, mut ids) = (live.bodies.len(), EntityHashMap::default());
+    let followers = live.followers.iter().map(|(prim, id)| (prim.unwrap_or(Entity::PLACEHOLDER), *id));
+    let mut ids: EntityHashMap<_> =
+        live.bodies.iter().map(|body| (body.prim, body.id)).chain(followers).collect();
+    let first = live.bodies.len();
     for spec in &parts.bodies {
         let id = live.engine.add_dynamic(spec);
         ids.insert(spec.prim, id);
@@ -140,12 +143,12 @@ fn add(live: &mut Live, world: &mut World, parts: Parts) -> Result<(), SimError>
         let (bodies, frames) =
             (spec.ends.map(|(prim, _)| body_for(live, world, prim)), spec.ends.map(|(_, frame)| frame));
         let (prim, freedoms, collides, strength) = (spec.prim, spec.freedoms, spec.collides, spec.strength);
-        if bodies[0] != bodies[1] {
+        if bodies[0] != bodies[1] && live.engine.joints().get(prim).is_none() {
             live.engine.joints_mut().all.push(Joint { prim, bodies, frames, freedoms, collides, strength });
             world.entity_mut(prim).insert(Member);
         }
     }
-    for body in &mut live.bodies[first..] {
+    for body in &mut live.bodies {
         let balls = live
             .engine
             .shapes(body.id)
@@ -173,6 +176,8 @@ fn add(live: &mut Live, world: &mut World, parts: Parts) -> Result<(), SimError>
         }
         if is_root {
             start(live, world, group, spec)?;
+        } else if live.groups[group].bodies[0] < first {
+            live.enter(world.resource(), group, live.root(group).frame);
         }
     }
     Ok(())
@@ -186,6 +191,12 @@ fn start(live: &mut Live, world: &mut World, group: usize, root: &BodySpec) -> R
         world.entity_mut(root.prim).insert(Vehicle);
     }
     let (mission, frames): (&Mission, &Frames) = (world.resource(), world.resource());
+    let mut lineage =
+        std::iter::successors(Some(root.prim), |prim| world.get::<PrimParent>(*prim).map(|parent| parent.0));
+    let grounded = lineage.find(|prim| world.get::<OnGround>(*prim).is_some());
+    if let Some(prim) = grounded {
+        live.stand(mission, frames, group, motion_of(world, prim).pose.translation);
+    }
     let raised_m = live.unearth(mission, frames, group);
     let frame = live.frame_for(frames, group);
     let rate = world.resource::<Clock>().celestial.rate();
@@ -197,9 +208,7 @@ fn start(live: &mut Live, world: &mut World, group: usize, root: &BodySpec) -> R
         return Err(blame(world, root.prim, problem));
     }
     live.enter(frames, group, frame);
-    let mut lineage =
-        std::iter::successors(Some(root.prim), |prim| world.get::<PrimParent>(*prim).map(|parent| parent.0));
-    if raised_m > HARMLESS_DEPTH_M && !lineage.any(|prim| world.get::<OnGround>(prim).is_some()) {
+    if raised_m > HARMLESS_DEPTH_M && grounded.is_none() {
         let problem = format!(
             "the body starts {raised_m:.2} m into the ground, and is raised out of it; set perilune:onGround"
         );

@@ -17,6 +17,7 @@ mod query;
 mod records;
 mod rest;
 mod spaces;
+mod standing;
 mod state;
 mod stepping;
 mod target;

@@ -326,7 +326,13 @@ fn shape_on_ground(
         if free_m < stride_m {
             let keys: Vec<_> = tiling.beneath(at, at + direction * stride_m, radius_m)?.collect();
             tiles.retain(|key, _| keys.contains(key));
-            keys.iter().for_each(|key| _ = tiles.entry(*key).or_insert_with(|| tiling.cut(mission, *key).map(|tile| (Pose::from_translation(tile.centre_m), tile.shape()))));
+            keys.iter().for_each(|key| {
+                _ = tiles.entry(*key).or_insert_with(|| {
+                    tiling
+                        .cut(mission, *key)
+                        .map(|tile| (Pose::from_translation(tile.centre_m), tile.shape()))
+                })
+            });
             let start = Pose::new(at, from.rotation);
             let hits = tiles
                 .values()

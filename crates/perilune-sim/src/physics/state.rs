@@ -9,7 +9,7 @@ use perilune_frames::{FrameId, Motion};
 use super::{
     avatar::Walker,
     engine::Engine,
-    ground::{self, Ground},
+    ground::Ground,
     rest::Rest,
     spaces::{Spaces, convert},
     usd::MassSpec,
@@ -145,32 +145,6 @@ impl Live {
             self.engine.set_solid(body.id, frame == self.spaces.active);
         }
         self.rest.wake();
-    }
-
-    /// Raises a free group out of the ground, and says by how much. The ground is a sheet, which
-    /// could not push out what starts beneath it.
-    pub fn unearth(&mut self, mission: &Mission, frames: &Frames, group: usize) -> f64 {
-        let depths = self.groups[group].bodies.iter().map(|place| &self.bodies[*place]).flat_map(|body| {
-            let pose = self.site_motion(frames, body).pose;
-            let near = mission
-                .clearance_m(pose.translation)
-                .is_some_and(|clearance_m| clearance_m < 3.0 * body.reach_m);
-            self.engine
-                .shapes(body.id)
-                .filter(move |_| near)
-                .map(move |(offset, shape)| ground::depth_m(mission, shape, pose * offset))
-        });
-        let depth_m = depths.fold(0.0, f64::max);
-        if self.groups[group].anchored || depth_m < 1e-3 {
-            return 0.0;
-        }
-        let at = self.site_motion(frames, self.root(group)).pose.translation;
-        let lift = (at - self.spaces.gravity.centre_m.unwrap_or_default()).normalize_or(DVec3::Y) * depth_m;
-        self.change_motion(frames, group, self.spaces.site, |mut motion| {
-            motion.pose.translation += lift;
-            motion
-        });
-        depth_m
     }
 
     /// Why the celestial rate must be 1, if it must.

@@ -20,10 +20,11 @@ const TURN_ACCELERATION_RAD_S2: f64 = 0.5;
 /// The fastest turn toward a waypoint, and the turn rate for each radian off course.
 const ROUTE_TURN_RAD_S: f64 = 0.25;
 const ROUTE_GAIN_PER_S: f64 = 0.8;
-/// Wheels that cannot steer must skid, so they are run apart faster than the turn needs: this much
-/// more each second for each unit of turn rate still lacking, up to this multiple.
-const SKID_GAIN_PER_S: f64 = 2.0;
-const MOST_SKID: f64 = 4.0;
+/// Wheels slip in a turn, so they are asked for more of one: this much more each second for each unit
+/// of turn rate still lacking, up to a multiple that is larger where none of them steers.
+const TRIM_GAIN_PER_S: f64 = 2.0;
+const MOST_TRIM: f64 = 0.25;
+const MOST_SKID_TRIM: f64 = 4.0;
 
 /// Marks the chassis of a wheeled vehicle, which takes [`Drive`](super::Drive).
 #[derive(Component, Debug)]
@@ -63,7 +64,7 @@ pub struct Wheeled {
     pub route: Option<Route>,
     pub odometer_m: f64,
     eased: [f64; 2],
-    skid_rad_s: f64,
+    trim_rad_s: f64,
 }
 
 impl Pivot {
@@ -160,7 +161,7 @@ impl Wheeled {
             route: None,
             odometer_m: 0.0,
             eased: [0.0; 2],
-            skid_rad_s: 0.0,
+            trim_rad_s: 0.0,
         })
     }
 
@@ -234,14 +235,16 @@ impl Wheeled {
         self.eased =
             if ticks > 1.0 { [0, 1].map(|part| self.eased[part] + change[part] / ticks) } else { wanted };
         let [speed_mps, turn_rad_s] = self.eased;
-        if self.wheels.iter().all(|wheel| wheel.steering.is_none()) {
-            let (lacking, most) = (turn_rad_s - self.rates(motion)[1], MOST_SKID * turn_rad_s.abs());
-            self.skid_rad_s = (self.skid_rad_s + SKID_GAIN_PER_S * lacking * TICK_S).clamp(-most, most);
-        }
+        let skids = self.wheels.iter().all(|wheel| wheel.steering.is_none());
+        let (lacking, most) = (
+            turn_rad_s - self.rates(motion)[1],
+            turn_rad_s.abs() * if skids { MOST_SKID_TRIM } else { MOST_TRIM },
+        );
+        self.trim_rad_s = (self.trim_rad_s + TRIM_GAIN_PER_S * lacking * TICK_S).clamp(-most, most);
         let (turn, left) = (motion.pose.rotation, self.up.cross(self.forward));
         for wheel in &self.wheels {
             let velocity = self.forward * speed_mps
-                + self.up.cross(wheel.hub_m - self.middle_m) * (turn_rad_s + self.skid_rad_s);
+                + self.up.cross(wheel.hub_m - self.middle_m) * (turn_rad_s + self.trim_rad_s);
             let axis = |pivot: Pivot| {
                 pivot.pose(engine).map(|pose| turn.conjugate() * pose.rotation * DVec3::X * pivot.sign())
             };

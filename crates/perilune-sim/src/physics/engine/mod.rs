@@ -108,7 +108,8 @@ impl Engine {
             BvhBroadPhasePlugin::<Filters>::default(),
             joint::plugin,
             contacts::plugin,
-            impacts::plugin, ground::plugin,
+            impacts::plugin,
+            ground::plugin,
             soundness::plugin,
         ))
         .init_resource::<Time>()
@@ -197,7 +198,11 @@ impl Engine {
         id
     }
 
-    pub fn attach(&mut self, body: Entity, Attachment { prim, offset, shape, surface, filter }: Attachment) -> Entity {
+    pub fn attach(
+        &mut self,
+        body: Entity,
+        Attachment { prim, offset, shape, surface, filter }: Attachment,
+    ) -> Entity {
         let pose = self.motion(body).pose * offset;
         let rolls = matches!(shape.shape_type(), ShapeType::Ball | ShapeType::Cylinder | ShapeType::Capsule);
         let layers = match self.0.get(body) {

@@ -25,7 +25,8 @@ fn is_true(relief: &Relief, point_m: DVec3, normal: DVec3) -> bool {
         (aside - DVec3::Y * (aside.dot(slope) / slope.y)).dot(normal) < LEAN
     };
     let sides = [(1.0, 0.0), (0.0, 1.0), (0.7, 0.7), (0.7, -0.7)].map(|(x, z)| DVec3::new(x, 0.0, z));
-    face.distance_squared(normal) < LEAN * LEAN || sides.into_iter().all(|aside| stays_behind(aside) && stays_behind(-aside))
+    face.distance_squared(normal) < LEAN * LEAN
+        || sides.into_iter().all(|aside| stays_behind(aside) && stays_behind(-aside))
 }
 
 /// The point of a shape that is deepest toward the triangle beneath it, if one is.
@@ -37,17 +38,27 @@ fn lowest_point(relief: &Relief, shape: &SharedShape, pose: Pose) -> Option<DVec
 
 /// Remakes a manifold from points of the body, each measured to the ground beneath it. `outward` is
 /// 1 if the manifold's normal points out of the ground, or -1.
-fn remeasure(manifold: &mut ContactManifold, relief: &Relief, outward: f64, points_m: &[DVec3], [velocity, spin]: [DVec3; 2]) {
+fn remeasure(
+    manifold: &mut ContactManifold,
+    relief: &Relief,
+    outward: f64,
+    points_m: &[DVec3],
+    [velocity, spin]: [DVec3; 2],
+) {
     let Some(pattern) = manifold.points.first().copied() else { return };
     manifold.points.clear();
     let measured = points_m.iter().filter_map(|point_m| Some((*point_m, relief.beneath(*point_m)?)));
     let Some((_, (_, normal))) = measured.clone().min_by(|a, b| a.1.0.total_cmp(&b.1.0)) else { return };
     manifold.normal = normal * outward;
-    manifold.points.extend(measured.filter(|(_, (_, own))| own.dot(normal) > 0.98).map(|(point_m, (gap_m, _))| {
-        let (anchor1, anchor2) = (pattern.anchor1 + (point_m - pattern.point), pattern.anchor2 + (point_m - pattern.point));
-        let normal_speed = (velocity + spin.cross(if outward > 0.0 { anchor2 } else { anchor1 })).dot(normal);
-        ContactPoint { anchor1, anchor2, point: point_m, penetration: -gap_m, normal_speed, ..pattern }
-    }));
+    manifold.points.extend(measured.filter(|(_, (_, own))| own.dot(normal) > 0.98).map(
+        |(point_m, (gap_m, _))| {
+            let (anchor1, anchor2) =
+                (pattern.anchor1 + (point_m - pattern.point), pattern.anchor2 + (point_m - pattern.point));
+            let normal_speed =
+                (velocity + spin.cross(if outward > 0.0 { anchor2 } else { anchor1 })).dot(normal);
+            ContactPoint { anchor1, anchor2, point: point_m, penetration: -gap_m, normal_speed, ..pattern }
+        },
+    ));
 }
 
 fn mend(
@@ -73,8 +84,16 @@ fn mend(
             }
             // Only the very bottom of a rolling shape is not on its way into the ground.
             let points_m: Vec<_> = match solid.rolls {
-                true => round_point.take().and_then(|pose| lowest_point(relief, collider.shape(), pose)).into_iter().collect(),
-                false => manifold.points.iter().map(|point| point.point - normal * (point.penetration / 2.0)).collect(),
+                true => round_point
+                    .take()
+                    .and_then(|pose| lowest_point(relief, collider.shape(), pose))
+                    .into_iter()
+                    .collect(),
+                false => manifold
+                    .points
+                    .iter()
+                    .map(|point| point.point - normal * (point.penetration / 2.0))
+                    .collect(),
             };
             remeasure(manifold, relief, outward, &points_m, motion);
         }

@@ -7,17 +7,14 @@ mod relief;
 
 use std::collections::BTreeMap;
 
-use avian3d::{parry::shape::SharedShape, prelude::{Friction, Restitution}};
+use avian3d::prelude::{Friction, Restitution};
 use bevy::prelude::*;
 use glam::DVec3;
 use perilune_frames::Pose;
 
 pub(super) use self::ghosts::plugin;
 use self::relief::{CELLS, Relief};
-use super::{
-    engine::{Attachment, Engine},
-    usd::to_parry,
-};
+use super::engine::{Attachment, Engine};
 use crate::{Mission, TICK_S};
 
 /// The ground's, and that of a collider with no material.
@@ -105,9 +102,9 @@ impl Ground {
         for key in wanted.ok_or(
             "it is too large or too fast for the ground's colliders, of which it would need over 4,096",
         )? {
-            self.tiles
-                .entry(key)
-                .or_insert_with(|| (self.tiling.cut(mission, key).map(|relief| add_tile(engine, relief)), self.steps));
+            self.tiles.entry(key).or_insert_with(|| {
+                (self.tiling.cut(mission, key).map(|relief| add_tile(engine, relief)), self.steps)
+            });
         }
         Ok(())
     }
@@ -132,21 +129,14 @@ impl Ground {
 }
 
 fn add_tile(engine: &mut Engine, relief: Relief) -> Entity {
-    let (body, surface) = (engine.add_fixed(Pose::from_translation(relief.centre_m)), (Friction::new(DEFAULT_FRICTION), Restitution::new(0.0)));
-    let collider = engine.attach(body, Attachment { prim: None, offset: Pose::IDENTITY, shape: relief.shape(), surface, filter: None });
+    let (body, surface) = (
+        engine.add_fixed(Pose::from_translation(relief.centre_m)),
+        (Friction::new(DEFAULT_FRICTION), Restitution::new(0.0)),
+    );
+    let collider = engine.attach(
+        body,
+        Attachment { prim: None, offset: Pose::IDENTITY, shape: relief.shape(), surface, filter: None },
+    );
     engine.world_mut().entity_mut(collider).insert(relief);
     body
-}
-
-/// How far a shape's lowest part is beneath the ground, or 0.
-pub fn depth_m(mission: &Mission, shape: &SharedShape, pose: Pose) -> f64 {
-    if let Some(compound) = shape.as_compound() {
-        return compound.shapes().iter().map(|(_, part)| depth_m(mission, part, pose)).fold(0.0, f64::max);
-    }
-    let Some(solid) = shape.as_support_map() else { return 0.0 };
-    let leans = [-1.0, -0.3, 0.0, 0.3, 1.0];
-    let downward = leans.into_iter().flat_map(|x| leans.map(|z| DVec3::new(x, -1.0, z)));
-    let clearances =
-        downward.filter_map(|direction| mission.clearance_m(solid.support_point(&to_parry(pose), direction)));
-    -clearances.fold(0.0, f64::min)
 }

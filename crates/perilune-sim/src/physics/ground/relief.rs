@@ -27,10 +27,15 @@ impl Relief {
     pub fn sample(mission: &Mission, [column, row]: [i64; 2], cell_m: f64) -> Option<Self> {
         let at = |tile: i64, node: usize| (tile * CELLS as i64 + node as i64 - 1) as f64 * cell_m;
         let nodes = (0..NODES).flat_map(|x| (0..NODES).map(move |z| (at(column, x), at(row, z))));
-        let mut heights_m: Vec<_> = nodes.map(|(x, z)| mission.on_ground(x, z, 0.0).map_or(f64::NAN, |point| point.y)).collect();
+        let mut heights_m: Vec<_> =
+            nodes.map(|(x, z)| mission.on_ground(x, z, 0.0).map_or(f64::NAN, |point| point.y)).collect();
         let base_m = heights_m.iter().copied().find(|height| !height.is_nan())?;
         heights_m.iter_mut().for_each(|height| *height -= base_m);
-        Some(Self { centre_m: DVec3::new(at(column, NODES / 2), base_m, at(row, NODES / 2)), cell_m, heights_m })
+        Some(Self {
+            centre_m: DVec3::new(at(column, NODES / 2), base_m, at(row, NODES / 2)),
+            cell_m,
+            heights_m,
+        })
     }
 
     fn corners(&self, x: usize, z: usize) -> Option<[f64; 4]> {
@@ -59,7 +64,8 @@ impl Relief {
         let local = point_m - self.centre_m;
         let [x, z] = [local.x, local.z].map(|along| along / self.cell_m + (NODES / 2) as f64);
         let span = 0.0..(NODES - 1) as f64;
-        let [near, east, south, far] = (span.contains(&x) && span.contains(&z)).then(|| self.corners(x as usize, z as usize))??;
+        let [near, east, south, far] =
+            (span.contains(&x) && span.contains(&z)).then(|| self.corners(x as usize, z as usize))??;
         let (u, v) = (x - (x as usize) as f64, z - (z as usize) as f64);
         let (height_m, rise_x, rise_z) = match u + v <= 1.0 {
             true => (near + u * (east - near) + v * (south - near), east - near, south - near),

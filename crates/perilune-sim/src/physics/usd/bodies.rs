@@ -65,7 +65,7 @@ pub(super) fn is_dynamic(prim: &PrimRef) -> Result<bool, SimError> {
 pub(super) fn read(stage: &Stage, notes: &mut Notes) -> Result<(Vec<BodySpec>, Vec<ColliderSpec>), SimError> {
     let rules = Rules::read(stage)?;
     let (mut colliders, mut masses) = (Vec::new(), BTreeMap::<PrimId, MassProperties>::new());
-    for node in &stage.nodes {
+    for node in stage.fresh() {
         let id = node.prim.id;
         // The schema on a group of meshes, as on an imported model, covers them all.
         let Some(marked) = collision_prim(stage, id) else { continue };
@@ -116,7 +116,7 @@ pub(super) fn read(stage: &Stage, notes: &mut Notes) -> Result<(Vec<BodySpec>, V
         }
     }
     let mut bodies = Vec::new();
-    for node in &stage.nodes {
+    for node in stage.fresh() {
         if is_dynamic(node.prim)? {
             if node.animated {
                 notes.add(node.prim, "a dynamic body's animation only sets where it starts; set physics:kinematicEnabled to play it");

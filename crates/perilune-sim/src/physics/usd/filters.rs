@@ -41,7 +41,7 @@ pub(super) struct Rules {
 impl Rules {
     pub fn read(stage: &Stage) -> Result<Self, SimError> {
         let (mut groups, mut leaders, mut pairs) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
-        for prim in stage.nodes.iter().map(|node| node.prim) {
+        for prim in stage.nodes.values().map(|node| node.prim) {
             if prim.type_name == "PhysicsCollisionGroup" {
                 let merged = prim.text("physics:mergeGroup")?.filter(|name| !name.is_empty());
                 let leader = merged.map_or(prim.id, |name| *leaders.entry(name).or_insert(prim.id));
@@ -51,11 +51,8 @@ impl Rules {
                     inverted: prim.flag("physics:invertFilteredGroups")? == Some(true),
                 });
             }
-            let mut avoided: Vec<_> = prim
-                .targets("physics:filteredPairs")
-                .iter()
-                .filter_map(|path| stage.scene.find(path))
-                .collect();
+            let mut avoided: Vec<_> =
+                prim.targets("physics:filteredPairs").iter().filter_map(|path| stage.find(path)).collect();
             if prim.flag("physxArticulation:enabledSelfCollisions")? == Some(false) {
                 // On a link or a joint, the setting covers the links beside it.
                 let is_part = prim.has_api("PhysicsRigidBodyAPI") || prim.type_name.ends_with("Joint");

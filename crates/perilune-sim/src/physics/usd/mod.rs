@@ -6,11 +6,11 @@ mod joints;
 mod materials;
 mod shapes;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use bevy::prelude::*;
 use glam::DVec3;
-use perilune_frames::Pose;
+use perilune_frames::{Pose, split_affine};
 use perilune_scene::{Prim, PrimId, Scene};
 
 pub(super) use self::{
@@ -19,7 +19,7 @@ pub(super) use self::{
     joints::JointSpec,
     shapes::to_parry,
 };
-use crate::{Animated, PrimParent, PrimRef, SimError, SitePose, Warnings};
+use crate::{Animated, Mission, PrimIndex, PrimRef, SimError, SitePose, Warnings};
 
 const PATHS_SHOWN: usize = 4;
 
@@ -37,6 +37,7 @@ pub(super) struct Parts {
 impl Parts {
     pub fn is_empty(&self) -> bool {
         self.bodies.is_empty()
+            && self.joints.is_empty()
             && self.colliders.is_empty()
             && self.avatars.is_empty()
             && self.carriers.is_empty()
@@ -48,23 +49,34 @@ struct Node<'a> {
     prim: &'a PrimRef,
     pose: &'a SitePose,
     animated: bool,
+    /// Whether it has just appeared. An undone removal brings back only a part of a scene.
+    fresh: bool,
 }
 
-/// The prims being adopted, by their ids.
+/// The prims of the scene being adopted that exist.
 struct Stage<'a> {
     scene: &'a Scene,
-    nodes: Vec<Node<'a>>,
+    nodes: BTreeMap<PrimId, Node<'a>>,
     /// Where the scene's own world stands in the site frame.
     origin: Pose,
 }
 
 impl<'a> Stage<'a> {
+    /// For an id from [`Self::find`], or of an ancestor of one.
     fn node(&self, id: PrimId) -> &Node<'a> {
-        &self.nodes[id.0]
+        &self.nodes[&id]
+    }
+
+    fn fresh(&self) -> impl Iterator<Item = &Node<'a>> {
+        self.nodes.values().filter(|node| node.fresh)
+    }
+
+    fn find(&self, path: &str) -> Option<PrimId> {
+        self.scene.find(path).filter(|id| self.nodes.contains_key(id))
     }
 
     fn target(&self, prim: &Prim, relationship: &str) -> Option<PrimId> {
-        self.scene.find(prim.targets(relationship).first()?)
+        self.find(prim.targets(relationship).first()?)
     }
 
     /// A prim, and then those whose transforms it follows.
@@ -137,28 +149,45 @@ impl AuthoredGravity {
     }
 }
 
-type NewPrim<'a> = (Entity, &'a PrimRef, &'a SitePose, Has<Animated>);
+type PrimData<'a> = (Entity, &'a PrimRef, &'a SitePose, Has<Animated>);
 
-/// Reads the prims that have just appeared, which are all those of one scene.
+/// Reads the prims that have just appeared, which are all of one scene.
 pub(super) fn read(
-    prims: Query<NewPrim, Added<PrimRef>>,
-    (parents, poses): (Query<&PrimParent>, Query<&SitePose>),
+    (added, prims): (Query<PrimData, Added<PrimRef>>, Query<PrimData>),
+    (mission, index): (Res<Mission>, Res<PrimIndex>),
     mut warnings: ResMut<Warnings>,
 ) -> Result<Parts, SimError> {
-    let mut nodes: Vec<_> =
-        prims.iter().map(|(entity, prim, pose, animated)| Node { entity, prim, pose, animated }).collect();
-    nodes.sort_unstable_by_key(|node| node.prim.id);
-    let Some(&Node { entity, prim: first, .. }) = nodes.first() else { return Ok(Parts::default()) };
-    let origin =
-        parents.get(entity).and_then(|root| poses.get(root.0)).map_or(Pose::IDENTITY, |root| root.now.pose);
-    let (stage, mut notes) = (Stage { scene: &first.scene, nodes, origin }, Notes::default());
+    let Some((_, first, ..)) = added.iter().next() else { return Ok(Parts::default()) };
+    let (scene, mut nodes) = (&first.scene, BTreeMap::new());
+    nodes.extend(
+        added.iter().map(|(entity, prim, pose, animated)| {
+            (prim.id, Node { entity, prim, pose, animated, fresh: true })
+        }),
+    );
+    for id in scene.ids() {
+        let existing = || prims.get(index.get(&first.resolve(&scene.prim(id).path))?).ok();
+        if let Some((entity, prim, pose, animated)) = (!nodes.contains_key(&id)).then(existing).flatten() {
+            nodes.insert(id, Node { entity, prim, pose, animated, fresh: false });
+        }
+    }
+    // A spawned asset's world goes where its root has been put.
+    let root = nodes.get(&PrimId(0)).filter(|_| !Arc::ptr_eq(scene, &mission.scene));
+    let origin = root.map_or(Pose::IDENTITY, |root| {
+        root.pose.now.pose * split_affine(scene.local_transform(PrimId(0), None)).0.inverse()
+    });
+    let (stage, mut notes) = (Stage { scene, nodes, origin }, Notes::default());
 
     let mut parts = Parts::default();
     (parts.bodies, parts.colliders) = bodies::read(&stage, &mut notes)?;
     let moves_freely =
         |id| stage.owner(id).map_or(Ok(false), |owner| bodies::is_dynamic(stage.node(owner).prim));
-    for &Node { entity, prim, .. } in &stage.nodes {
-        parts.joints.extend(joints::read(&stage, prim.id, &mut notes)?);
+    for node in stage.nodes.values() {
+        let is_fresh = |end| stage.target(node.prim, end).is_some_and(|id| stage.node(id).fresh);
+        if node.fresh || is_fresh("physics:body0") || is_fresh("physics:body1") {
+            parts.joints.extend(joints::read(&stage, node.prim.id, &mut notes)?);
+        }
+    }
+    for &Node { entity, prim, .. } in stage.fresh() {
         note_unsupported(prim, &mut notes);
         let (is_avatar, radius_m) =
             (prim.flag("perilune:avatar")? == Some(true), positive(prim, "perilune:frame:radius")?);
@@ -169,7 +198,7 @@ pub(super) fn read(
         parts.avatars.extend(is_avatar.then_some(entity));
         parts.carriers.extend(radius_m.map(|radius_m| (entity, radius_m)));
     }
-    for node in stage.nodes.iter().filter(|node| node.prim.type_name == "PhysicsScene").skip(1) {
+    for node in stage.fresh().filter(|node| node.prim.type_name == "PhysicsScene").skip(1) {
         notes.add(node.prim, "only the first PhysicsScene is used, and every body is in it");
     }
     notes.report(stage.scene, &mut warnings);

@@ -1,0 +1,92 @@
+//! What a scene's physics is refused, warned or faulted for.
+
+use perilune_sim::{MissionOptions, Simulation};
+
+use super::{BODY, crate_at, site};
+use crate::{TestResult, mission, simulation};
+
+fn joint(kind: &str, settings: &str) -> String {
+    let apis = r#"(prepend apiSchemas = ["PhysicsDriveAPI:angular"])"#;
+    format!(
+        "{}def {kind} \"Joint\" {apis} {{\nrel physics:body1 = </Site/Crate>\n{settings}\n}}",
+        crate_at("Crate", [0.0, 1.0, 0.0], "")
+    )
+}
+
+#[test]
+fn bad_values_are_errors_that_name_the_prim() {
+    let with = |extra| crate_at("Crate", [0.0, 1.0, 0.0], extra);
+    let cases = [
+        (with("float physics:mass = -1"), "/Site/Crate: `physics:mass` is -1"),
+        (with("float3 physics:diagonalInertia = (1, 0, 1)"), "/Site/Crate: `physics:diagonalInertia`"),
+        (with("bool perilune:avatar = 1"), "/Site/Crate: perilune:avatar"),
+        (format!("def Plane \"Sheet\" {BODY} {{}}"), "/Site/Sheet: a Plane is endless"),
+        (joint("PhysicsRevoluteJoint", "token physics:axis = \"W\""), "/Site/Joint: `physics:axis` is `W`"),
+        (
+            joint("PhysicsRevoluteJoint", "float drive:angular:physics:damping = -2"),
+            "/Site/Joint: `drive:angular",
+        ),
+        (format!("double perilune:physics:ceiling = 0\n{}", with("")), "/Site: `perilune:physics:ceiling`"),
+    ];
+    for (body, expected) in cases {
+        let error = simulation(&site(&body)).err().map(|error| error.to_string()).unwrap_or_default();
+        assert!(error.contains(expected), "`{error}` lacks `{expected}`");
+    }
+}
+
+#[test]
+fn what_is_not_honoured_is_named() -> TestResult {
+    let triangle = "int[] faceVertexCounts = [3]\nint[] faceVertexIndices = [0, 1, 2]\npoint3f[] points = [(0, 1, 0), (1, 1, 0), (0, 1, 1)]";
+    let cases = [
+        (joint("PhysxPhysicsGearJoint", ""), "/Site/Joint: PhysxPhysicsGearJoint is not supported"),
+        (
+            joint("PhysicsFixedJoint", "rel physics:body0 = </Site/Gone>"),
+            "names /Site/Gone, which does not exist",
+        ),
+        (format!("def Mesh \"Shard\" {BODY} {{\n{triangle}\n}}"), "/Site/Shard: the approximation `none`"),
+        (
+            format!("def Sphere \"Dot\" {BODY} {{\ndouble radius = 0\n}}"),
+            "/Site/Dot: the collider has no extent",
+        ),
+        (crate_at("Crate", [0.0, -1.0, 0.0], ""), "/Site/Crate: the body starts 1.20 m into the ground"),
+    ];
+    for (body, expected) in cases {
+        let warnings = simulation(&site(&body))?.warnings().join("\n");
+        assert!(warnings.contains(expected), "`{warnings}` lacks `{expected}`");
+    }
+    Ok(())
+}
+
+#[test]
+fn absurd_states_are_faults() -> TestResult {
+    let cases = [
+        (crate_at("Crate", [0.0, 1.0, 0.0], "vector3f physics:velocity = (inf, 0, 0)"), "is not finite"),
+        (crate_at("Crate", [0.0, 1.0, 0.0], "vector3f physics:velocity = (1e30, 0, 0)"), "over 100 km/s"),
+        (crate_at("Crate", [0.0, 1e30, 0.0], ""), "over 1e12 m"),
+        (
+            crate_at("Crate", [0.0, 600.0, 0.0], "").replace("size = 0.4", "size = 3000"),
+            "too large or too fast",
+        ),
+        (r#"def Xform "Crate" (prepend apiSchemas = ["PhysicsRigidBodyAPI"]) {}"#.into(), "has no collider"),
+    ];
+    for (body, expected) in cases {
+        let mut simulation = simulation(&site(&body))?;
+        simulation.wait(2.0);
+        let faults: Vec<_> = simulation.faults().iter().map(ToString::to_string).collect();
+        assert!(
+            matches!(&faults[..], [fault] if fault.contains("/Site/Crate at tick") && fault.contains(expected)),
+            "{faults:?}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_body_that_starts_in_orbit_needs_a_rate_of_one() -> TestResult {
+    let options = MissionOptions { rate: Some(10.0), ..Default::default() };
+    let error = Simulation::new(mission(&site(&crate_at("Crate", [0.0, 1e5, 0.0], "")), &options)?)
+        .err()
+        .ok_or("it loaded")?;
+    assert!(error.to_string().contains("needs a rate of 1 and not 10"), "{error}");
+    Ok(())
+}
