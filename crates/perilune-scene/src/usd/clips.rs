@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use openusd::sdf::Value as Usd;
 
-use super::arcs::Site;
+use super::composer::Site;
 use super::layer::{DefaultSpec, Layer, as_number, as_text};
 use super::library::Library;
 use super::opinions::{Opinion, settles_animation};

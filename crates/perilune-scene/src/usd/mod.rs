@@ -3,11 +3,12 @@
 //! openusd parses layers and works out composition arcs. The rest happens here, for speed and to
 //! step around its traps: each layer becomes a tree of prim specs (`layer`), and a prim that authors
 //! no arc takes its opinions straight from its parent's (`tree`). Only a prim with arcs goes to
-//! openusd (`arcs`), which sees skeletons of the layers, without their properties.
+//! openusd (`composer`), which sees skeletons of the layers, without their properties.
 
-mod arcs;
+mod arc;
 mod binary;
 mod clips;
+mod composer;
 mod convert;
 mod layer;
 mod library;

@@ -3,7 +3,7 @@
 use openusd::sdf::Value as Usd;
 use openusd::tf::Token;
 
-use super::arcs::Site;
+use super::composer::Site;
 use super::layer::{DefaultSpec, PropertySpec};
 use crate::prim::Property;
 use crate::value::Value;

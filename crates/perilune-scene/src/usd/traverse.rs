@@ -112,6 +112,9 @@ impl Walk<'_> {
             return Ok(());
         }
         self.check_size()?;
+        if node.has_ignored_children() {
+            self.warnings.add(&node.path, "it is an instance, so what is authored on prims inside it is ignored; set `instanceable = false` to use that");
+        }
         let mut clips = clips::authored_on(&node, self.library, self.warnings);
         clips.extend_from_slice(outer_clips);
         let prim = Prim { defined: !with_undefined, ..self.resolve(&node, parent, &clips)? };
@@ -194,7 +197,7 @@ impl Walk<'_> {
     /// Refuses too many prims. Once arcs are seen to multiply them, it counts ahead.
     fn check_size(&mut self) -> Result<(), SceneError> {
         let mut count = self.scene.prims.len() + 1;
-        if count > 5_000 + 4 * self.library.spec_count.get()
+        if count > 1_000 + 4 * self.library.spec_count.get()
             && let Some(root) = self.uncounted_root.take()
         {
             count = self

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use openusd::sdf::{self, Specifier};
 use openusd::tf::Token;
 
-use super::arcs::{Arcs, Site};
+use super::composer::{Composer, Site};
 use super::layer::Layer;
 use super::library::Library;
 use super::skeleton::has_arcs;
@@ -41,6 +41,12 @@ impl Node {
         decisive.is_some_and(|(specifier, _)| specifier == Specifier::Def)
     }
 
+    /// Whether it is an instance with opinions on its children that USD ignores.
+    pub fn has_ignored_children(&self) -> bool {
+        self.is_instance()
+            && self.sites.iter().any(|site| !site.by_own_arc && !site.spec().children.is_empty())
+    }
+
     fn is_instance(&self) -> bool {
         self.sites.iter().any(|site| site.by_own_arc)
             && self.sites.iter().find_map(|site| site.spec().flag("instanceable")) == Some(true)
@@ -51,18 +57,18 @@ pub(super) struct Tree {
     library: Rc<Library>,
     root_identifier: String,
     /// Opened by the first arc; a scene of one plain layer never needs it.
-    arcs: Option<Arcs>,
+    composer: Option<Composer>,
 }
 
 impl Tree {
     pub fn new(library: &Rc<Library>, root_identifier: &str) -> Self {
-        Self { library: library.clone(), root_identifier: root_identifier.to_owned(), arcs: None }
+        Self { library: library.clone(), root_identifier: root_identifier.to_owned(), composer: None }
     }
 
     pub fn root(&mut self, layer: &Rc<Layer>) -> Result<Node, String> {
         let has_sublayers = layer.root().data.contains("subLayers");
         let sites =
-            if has_sublayers { self.arcs()?.root_sites() } else { vec![Site::root_of(layer.clone())] };
+            if has_sublayers { self.composer()?.root_sites() } else { vec![Site::root_of(layer.clone())] };
         Ok(Node { path: String::new(), sites, depth: 0, levels_below_instances: Vec::new() })
     }
 
@@ -73,8 +79,12 @@ impl Tree {
             inherited_sites(parent.sites.iter().filter(|site| site.by_own_arc || !is_instance));
         let has_relocates = self.library.has_relocates.get();
         if has_relocates {
-            named_sites =
-                self.arcs()?.child_names(&parent.path)?.into_iter().map(|name| (name, Vec::new())).collect();
+            named_sites = self
+                .composer()?
+                .child_names(&parent.path)?
+                .into_iter()
+                .map(|name| (name, Vec::new()))
+                .collect();
         }
         if !named_sites.is_empty() && parent.depth >= limits::NESTING {
             return Err(format!("prims nest deeper than the limit of {}", limits::NESTING));
@@ -89,7 +99,7 @@ impl Tree {
         for (name, mut sites) in named_sites {
             let path = [&parent.path, "/", &name].concat();
             if has_relocates || needs_offsets || sites.iter().any(|site| has_arcs(site.spec())) {
-                sites = self.arcs()?.sites(&path, &levels)?;
+                sites = self.composer()?.sites(&path, &levels)?;
             }
             children.push(Node {
                 path,
@@ -122,12 +132,13 @@ impl Tree {
     }
 
     pub fn report(&self, warnings: &mut Warnings) {
-        self.arcs.iter().for_each(|arcs| arcs.report(warnings));
+        self.composer.iter().for_each(|composer| composer.report(warnings));
     }
 
-    fn arcs(&mut self) -> Result<&Arcs, String> {
-        let arcs = self.arcs.take().map_or_else(|| Arcs::open(&self.library, &self.root_identifier), Ok)?;
-        Ok(self.arcs.insert(arcs))
+    fn composer(&mut self) -> Result<&Composer, String> {
+        let composer =
+            self.composer.take().map_or_else(|| Composer::open(&self.library, &self.root_identifier), Ok)?;
+        Ok(self.composer.insert(composer))
     }
 }
 

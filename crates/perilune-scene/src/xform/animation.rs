@@ -104,8 +104,10 @@ impl Animation {
         if let (Ok(from), Ok(to)) = (from.try_into(), to.try_into()) {
             buffer[..4].copy_from_slice(&slerp(from, to, share, precision));
         } else {
+            // Pixar rounds each term of a vector, but only the sum of a scalar.
+            let term = |number| if from.len() > 1 { precision.round(number) } else { number };
             for ((slot, from), to) in buffer.iter_mut().zip(from).zip(to) {
-                *slot = precision.round((1.0 - share) * from + share * to);
+                *slot = precision.round(term((1.0 - share) * from) + term(share * to));
             }
         }
         buffer.get(..from.len())

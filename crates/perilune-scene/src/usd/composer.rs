@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use openusd::pcp::{self, ArcType, MapFunction};
+use openusd::pcp::{self, MapFunction};
 use openusd::sdf;
 use openusd::tf::Token;
 use openusd::usd::Stage;
 
+use super::arc::Arc;
 use super::layer::{Layer, PrimSpec};
 use super::library::{Library, SkeletonResolver};
 use crate::error::Warnings;
@@ -49,30 +50,13 @@ impl Site {
     }
 }
 
-/// One arc on the way from a prim to one of its sites.
-struct Arc {
-    kind: ArcType,
-    /// How many levels above the prim it is authored.
-    levels_up: usize,
-    /// Whether it is the echo, in a stronger layer, of a class arc in a referenced one.
-    is_implied: bool,
-}
-
-impl Arc {
-    fn to(node: &pcp::Node, index: &pcp::PrimIndex) -> Option<Self> {
-        let depth = index.node(node.parent()?).path().prim_element_count();
-        let levels_up = depth.saturating_sub(node.namespace_depth().into());
-        Some(Self { kind: node.arc(), levels_up, is_implied: node.origin() != node.parent() })
-    }
-}
-
 /// An openusd stage over the skeletons of a library's layers.
-pub(super) struct Arcs {
+pub(super) struct Composer {
     stage: Stage,
     library: Rc<Library>,
 }
 
-impl Arcs {
+impl Composer {
     pub fn open(library: &Rc<Library>, root_identifier: &str) -> Result<Self, String> {
         let stage = Stage::builder().resolver(SkeletonResolver(library.clone())).open(root_identifier);
         Ok(Self { stage: stage.map_err(|error| error.to_string())?, library: library.clone() })
@@ -101,17 +85,12 @@ impl Arcs {
     pub fn sites(&self, path: &str, levels_below_instances: &[usize]) -> Result<Vec<Site>, String> {
         let index = self.stage.prim_index(path).graph().map_err(|error| error.to_string())?;
         let mut sites = Vec::new();
-        for node in index.nodes() {
-            let chain = std::iter::successors(Some(node), |node| Some(index.node(node.parent()?)));
-            let arcs: Vec<Arc> = chain.filter_map(|node| Arc::to(node, &index)).collect();
-            // A class that an arc inside the instance implies is the instance's too.
-            let is_own = |levels| {
-                arcs.iter().any(|arc| arc.levels_up == levels || arc.is_implied && arc.levels_up < levels)
-            };
-            if !levels_below_instances.iter().copied().all(is_own) {
+        for arc in index.nodes().map(|node| Arc { node, index: &index }) {
+            if !levels_below_instances.iter().all(|&levels| arc.stems_from(levels)) {
                 continue;
             }
-            let mapping = (!arcs.is_empty()).then(|| Rc::new(node.map_to_root().clone()));
+            let node = arc.node;
+            let mapping = arc.parent().map(|_| Rc::new(node.map_to_root().clone()));
             for (layer, offset) in self.stage.node_layer_stack(node) {
                 let Some(layer) =
                     self.stage.layer_identifier(layer).and_then(|identifier| self.layer(&identifier))
@@ -119,15 +98,14 @@ impl Arcs {
                     continue;
                 };
                 let Some(&spec) = layer.spec_by_path.get(node.path()) else { continue };
-                let sdf::LayerOffset { offset, scale } =
-                    node.map_to_root().time_offset().concatenate(&offset);
+                let sdf::LayerOffset { offset, scale } = arc.time_offset().concatenate(&offset);
                 sites.push(Site {
                     layer,
                     spec,
                     timing: Timing { offset, scale },
                     mapping: mapping.clone(),
-                    by_own_arc: is_own(0),
-                    by_own_inherit: arcs.iter().any(|arc| arc.kind == ArcType::Inherit && arc.levels_up == 0),
+                    by_own_arc: arc.stems_from(0),
+                    by_own_inherit: arc.has_own_inherit(),
                 });
             }
         }
