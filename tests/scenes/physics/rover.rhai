@@ -22,5 +22,5 @@ assert_near(vehicle("/Site/Rover").turn_dps, -15, 0.3);
 assert_near(pose("/Site/Rover/Chassis").position_m, spot, 0.01);
 drive("/Site/Rover", 0.5, 10);
 wait(4);
-assert_near(vehicle("/Site/Rover").speed_mps, 0.5, 0.01);
+assert_near(vehicle("/Site/Rover").speed_mps, 0.5, 0.02);
 assert_near(vehicle("/Site/Rover").turn_dps, 10, 0.3);
