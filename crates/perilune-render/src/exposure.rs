@@ -15,7 +15,7 @@ const SUNLIGHT_LUX: f64 = 133_000.0;
 /// The illuminance that a lamp needs to look like daylight once the camera is in the dark.
 const DARK_ADAPTED_LUX: f64 = 60.0;
 /// What average sunlit soil is exposed to.
-const SOIL_KEY: f64 = 0.19;
+const SOIL_KEY: f64 = 0.21;
 const SOIL_ALBEDO: f64 = 0.14;
 /// What full earthshine is exposed to, as a share of daylight.
 const NIGHT_KEY: f64 = 0.05;

@@ -1,13 +1,21 @@
 //! Lines that explain a picture. Each is converted into one frame before it is built.
 
-use bevy::prelude::*;
-use perilune_frames::{BodyId, Pose};
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use glam::DVec3;
+use perilune_frames::{BodyId, Pose, ReferenceFrame};
 use perilune_render::Line;
-use perilune_sim::{FramePose, Frames};
+use perilune_sim::{Clock, FramePose, Frames, Mission, SimAppExt, SitePose, spacecraft::Spacecraft};
+use perilune_sky::Epoch;
 
 use crate::ViewPoint;
 
 const EARTH_LINE: [f32; 4] = [0.2, 0.55, 1.0, 0.9];
+const PATH_FLOWN: [f32; 4] = [0.45, 0.2, 0.04, 0.8];
+const PATH_AHEAD: [f32; 4] = [1.0, 0.55, 0.12, 0.9];
+const MARKER: [f32; 4] = [1.0; 4];
+const MARKER_PX: f64 = 5.0;
+/// A path is worked out again once the clock has moved this far.
+const PATH_KEPT_S: f64 = 86_400.0;
 
 /// Which lines are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +34,13 @@ impl Default for Guides {
 
 impl Guides {
     pub(crate) fn lines(self, world: &mut World, view: &ViewPoint) -> Vec<Line> {
-        self.earth_line.then(|| earth_line(world, view)).flatten().into_iter().collect()
+        let mut lines = if self.paths {
+            world.resource_scope(|world, mut paths: Mut<Paths>| paths.lines(world, view))
+        } else {
+            Vec::new()
+        };
+        lines.extend(self.earth_line.then(|| earth_line(world, view)).flatten());
+        lines
     }
 }
 
@@ -40,4 +54,62 @@ fn earth_line(world: &World, view: &ViewPoint) -> Option<Line> {
         points: vec![origin_of(frames.site)?, origin_of(frames.fixed(BodyId::EARTH).ok()?)?],
         colour: EARTH_LINE,
     })
+}
+
+/// One spacecraft's path, as of an epoch.
+struct Path {
+    frame: ReferenceFrame,
+    epoch: Epoch,
+    points_m: Vec<(Epoch, DVec3)>,
+}
+
+#[derive(Resource, Default)]
+struct Paths(EntityHashMap<Path>);
+
+impl Paths {
+    fn lines(&mut self, world: &mut World, view: &ViewPoint) -> Vec<Line> {
+        let (mut fleet, mut earlier) =
+            (world.query::<(Entity, &Spacecraft, &SitePose)>(), std::mem::take(&mut self.0));
+        let (frames, now) = (world.resource::<Frames>(), world.resource::<Clock>().epoch());
+        let mut lines = Vec::new();
+        for (entity, spacecraft, pose) in fleet.iter(world) {
+            let frame = spacecraft.drawn_in;
+            let Ok(camera) = frames.index.get(frame).and_then(|frame| frames.express(view.placed, frame))
+            else {
+                continue;
+            };
+            let kept = earlier
+                .remove(&entity)
+                .filter(|path| path.frame == frame && now.since_s(path.epoch).abs() < PATH_KEPT_S);
+            let path = kept.unwrap_or_else(|| Path {
+                frame,
+                epoch: now,
+                points_m: spacecraft.path(world.resource::<Mission>(), now),
+            });
+            // Both halves end on the spacecraft itself, which lies between two of the path's points.
+            let here_m = view.in_site.inverse_transform_point(pose.now.pose.translation);
+            let (flown, ahead) =
+                path.points_m.split_at(path.points_m.partition_point(|&(epoch, _)| epoch <= now));
+            let seen = |&(_, point_m): &(Epoch, DVec3)| camera.inverse_transform_point(point_m);
+            lines.push(Line { points: flown.iter().map(seen).chain([here_m]).collect(), colour: PATH_FLOWN });
+            lines.push(Line {
+                points: [here_m].into_iter().chain(ahead.iter().map(seen)).collect(),
+                colour: PATH_AHEAD,
+            });
+            lines.push(marker(view, here_m));
+            self.0.insert(entity, path);
+        }
+        lines
+    }
+}
+
+/// A diamond a few pixels wide, for what is too far away to see.
+fn marker(view: &ViewPoint, point_m: DVec3) -> Line {
+    let reach_m = MARKER_PX * view.lens.pixel_m(-point_m.z);
+    let corners = [DVec3::X, DVec3::Y, DVec3::NEG_X, DVec3::NEG_Y, DVec3::X];
+    Line { points: corners.map(|corner| point_m + corner * reach_m).into(), colour: MARKER }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_scene_resource::<Paths>();
 }

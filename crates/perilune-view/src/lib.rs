@@ -15,7 +15,7 @@ mod view_point;
 
 pub use cast::pick;
 pub use guides::Guides;
-pub use live::{DrawPlugin, DrawSettings, Streaming, WorldView};
+pub use live::{DrawPlugin, DrawSettings, NextFrame, Streaming, WorldView};
 pub use perilune_render::{Gpu, Layer, Lens, Picture, RenderError, Subject};
 pub use still::{Caption, Goldens, Photograph, PhotographPlugin, Screenshot, Shot, photograph};
 pub use view_point::ViewPoint;

@@ -104,7 +104,7 @@ impl Uniforms {
             fill(&mut uniforms.globes, sky.globes.iter().map(|each| globe(each, sky.sun.centre_m)));
         let mut lamps: Vec<_> = frame.lamps.iter().map(|each| lamp(each, exposure.per_lux)).collect();
         let brightness = |lamp: &[Vec4; 4]| {
-            lamp[2].max_element() / (1.0 + lamp[0].w * lamp[0].truncate().length_squared())
+            lamp[2].truncate().max_element() / (1.0 + lamp[0].w * lamp[0].truncate().length_squared())
         };
         lamps.sort_by(|a, b| brightness(b).total_cmp(&brightness(a)));
         uniforms.counts.w = fill(&mut uniforms.lamps, lamps.into_iter());
@@ -183,7 +183,7 @@ fn lamp(&Lamp { light, pose }: &Lamp, gain_per_lux: f64) -> [Vec4; 4] {
     [
         narrow(pose.translation, is_local),
         narrow(pose.rotation * light.aim * DVec3::NEG_Z, radius_m.max(0.01)),
-        (Vec3::from(light.colour) * (light.intensity * gain_per_lux) as f32).extend(0.0),
+        (Vec3::from(light.colour) * (light.intensity * gain_per_lux) as f32).extend(f32::from(light.shadows)),
         Vec4::new(gone as f32, whole as f32, 0.0, 0.0),
     ]
 }

@@ -115,7 +115,7 @@ impl ModelCache {
                 .and_then(|bytes| Mipmaps::decode(&bytes, texture.srgb));
             let warn = |error| {
                 let material = &material.name;
-                self.warnings.push(format!("{material}: drawn without its texture {name}, which must be a readable PNG or JPEG ({error})"));
+                self.warnings.push(format!("material {material} is drawn without its texture {name}, which must be a readable PNG or JPEG ({error})"));
             };
             decoded.map_err(warn).ok().map(Arc::new)
         };

@@ -35,7 +35,7 @@ struct Globe {
 struct Lamp {
     position: vec4f,  // w: 1, or 0 for a distant light
     direction: vec4f, // xyz: the way light travels; w: the radius
-    colour: vec4f,
+    colour: vec4f,    // w: 1 if it casts shadows
     cone: vec4f,      // x: the cosine where it is gone; y: where it starts to fade
 }
 

@@ -2,6 +2,7 @@
 
 // What the Earth's air bends into its own shadow, far brighter than life so that it shows.
 const ECLIPSE_GLOW = vec3f(0.022, 0.006, 0.002);
+const LAMP_TAPS = 24;
 const HIGHLIGHT = vec3f(1.0, 0.55, 0.1);
 
 struct Material {
@@ -27,11 +28,31 @@ fn reflected(material: Material, to_light: vec3f, to_eye: vec3f) -> vec3f {
     let head_on = mix(vec3f(0.04), material.albedo, material.metallic);
     let fresnel = mix(head_on, vec3f(1.0), pow(1.0 - saturate(dot(halfway, to_eye)), 5.0));
     // A rough metal scatters more than once, which keeps it from going black under a black sky.
-    let matt = material.albedo * mix(1.0, 0.1 + 0.4 * material.roughness, material.metallic);
+    let matt = material.albedo * mix(0.03 + 0.2 * material.roughness, 1.0, pow(1.0 - material.metallic, 1.5));
     return (matt + fresnel * lobe * lobe * masking) * incidence;
 }
 
-fn lamplight(material: Material, position: vec3f, to_eye: vec3f) -> vec3f {
+// Lamps have no shadow maps: a ray toward one is stopped by whatever the picture shows in its way.
+fn is_lamp_hidden(position: vec3f, to_lamp: vec3f, jitter: f32) -> bool {
+    for (var tap = 0; tap < LAMP_TAPS; tap++) {
+        let share = (f32(tap) + 0.5 + jitter) / f32(LAMP_TAPS + 2);
+        let point = position + to_lamp * share * share;
+        let clip = project(point);
+        let sample = (clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * frame.size.xy;
+        if clip.w <= 0.0 || any(sample < vec2f(0.0)) || any(sample >= frame.size.xy - 1.0) {
+            return false;
+        }
+        // The farther of two rows, so that ground at a grazing angle does not shade itself.
+        let depth = min(textureLoad(depths, vec2i(sample - vec2f(0.0, 0.6)), 0), textureLoad(depths, vec2i(sample + vec2f(0.0, 0.6)), 0));
+        let behind = unproject(sample, max(depth, 1e-15)).z - point.z;
+        if behind > 3.0 * footprint(point) && behind < 0.1 - 0.06 * point.z {
+            return true;
+        }
+    }
+    return false;
+}
+
+fn lamplight(material: Material, position: vec3f, to_eye: vec3f, jitter: f32) -> vec3f {
     var sum = vec3f(0.0);
     for (var index = 0u; index < frame.counts.w; index++) {
         let lamp = frame.lamps[index];
@@ -39,7 +60,12 @@ fn lamplight(material: Material, position: vec3f, to_eye: vec3f) -> vec3f {
         let to_lamp = normalize(offset);
         let beam = smoothstep(lamp.cone.x, lamp.cone.y, dot(-to_lamp, lamp.direction.xyz));
         let falloff = 1.0 / max(dot(offset, offset), lamp.direction.w * lamp.direction.w);
-        sum += lamp.colour.rgb * beam * falloff * reflected(material, to_lamp, to_eye);
+        let light = lamp.colour.rgb * beam * falloff * reflected(material, to_lamp, to_eye);
+        var hidden = false;
+        if lamp.colour.w > 0.0 && any(light > vec3f(1e-3)) {
+            hidden = is_lamp_hidden(position, offset, jitter);
+        }
+        sum += light * f32(!hidden);
     }
     return sum;
 }
@@ -101,7 +127,7 @@ fn surface(sample: vec2f, depth: f32, to_eye: vec3f) -> vec3f {
         material.albedo *= soil_albedo * 2.0 * face.w;
         material.normal = normalize(material.normal - face.xyz + material.normal * dot(face.xyz, material.normal));
     } else {
-        gain = frame.gains.x;
+        gain = frame.gains.x * 0.8;
         open = emission.a;
     }
     if id != SKY_OR_GROUND || seen.b < 1.0 {
@@ -113,13 +139,13 @@ fn surface(sample: vec2f, depth: f32, to_eye: vec3f) -> vec3f {
     var bounce = soil_albedo * 0.55 * (max(sun_height, 0.0) + 0.09) * smoothstep(-0.06, 0.01, sun_height);
     bounce = select(vec3f(0.15), bounce * select(mix(0.4, 1.0, seen.r), 0.6, material.is_soil), frame.body.w > 0.0);
     let ground_seen = 0.5 - select(0.4, 0.3, material.is_soil) * dot(material.normal, up) + 0.1 * dot(material.normal, up * sun_height - to_sun);
-    let mirrored = smoothstep(0.1, -0.1, dot(reflect(-to_eye, material.normal), up) * (1.0 - material.roughness) * 0.5);
-    let scattered = material.albedo * mix(ground_seen, 0.3 + 0.7 * mirrored, material.metallic) + f32(id >= FIRST_PRIM) * 0.03 * mirrored;
+    let mirrored = 1.0 - smoothstep(-1.0, 1.0, dot(reflect(-to_eye, material.normal), up) / (0.02 + material.roughness * material.roughness));
+    let scattered = material.albedo * mix(ground_seen, 0.2 + 1.7 * mirrored, material.metallic) + f32(id >= FIRST_PRIM) * 0.03 * mirrored;
 
     let daylight = frame.sunlight.rgb * mix(ECLIPSE_GLOW, vec3f(1.0), seen.g);
-    var light = daylight * (gain * direct * reflected(material, to_sun, to_eye) + open * bounce * scattered * select(1.6, 1.7 / (1.0 + 0.03 * span), material.is_soil));
+    var light = daylight * (gain * direct * reflected(material, to_sun, to_eye) + open * bounce * scattered * select(0.7, 1.7 / (1.0 + 0.03 * span), material.is_soil));
     light += frame.shine_light.rgb * gain * seen.a * reflected(material, frame.shine.xyz, to_eye);
-    light += lamplight(material, position, to_eye) + emission.rgb * f32(id >= FIRST_PRIM);
+    light += lamplight(material, position, to_eye, dither(sample)) + emission.rgb * f32(id >= FIRST_PRIM);
     return select(light, mix(light, HIGHLIGHT, 0.25), id >= HIGHLIGHTED);
 }
 

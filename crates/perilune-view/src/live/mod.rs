@@ -13,7 +13,7 @@ use perilune_sim::{
 };
 use perilune_terrain::Terrain;
 
-use crate::{Guides, ViewPoint, cast, view_point::fit_lens};
+use crate::{Guides, ViewPoint, cast, guides, view_point::fit_lens};
 
 /// Fills the target of the camera that has [`WorldView`] with what the simulation's active camera
 /// sees. Add it after Bevy's `RenderPlugin` and `CorePipelinePlugin`; it needs none of Bevy's lighting.
@@ -73,7 +73,14 @@ impl Streaming {
 
 /// What the render world draws next.
 #[derive(Resource, Default)]
-struct NextFrame(Option<Frame>);
+pub struct NextFrame(Option<Frame>);
+
+impl NextFrame {
+    /// The frame composed in the last update, if a scene is loaded and its first ground has arrived.
+    pub fn frame(&self) -> Option<&Frame> {
+        self.0.as_ref()
+    }
+}
 
 /// The ground for this frame, between its arrival and its projection.
 #[derive(Resource, Default)]
@@ -82,6 +89,7 @@ struct CurrentGround(Option<Arc<perilune_render::Ground>>);
 impl Plugin for DrawPlugin {
     fn build(&self, app: &mut App) {
         cast::plugin(app);
+        guides::plugin(app);
         app.init_resource::<DrawSettings>()
             .init_resource::<Streaming>()
             .init_scene_resource::<NextFrame>()

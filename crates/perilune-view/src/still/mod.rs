@@ -3,7 +3,10 @@
 mod caption;
 mod commands;
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::Path,
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use bevy::prelude::*;
 pub use caption::Caption;
@@ -14,7 +17,7 @@ use perilune_scene::Content;
 use perilune_sim::{ActiveCamera, FramePose, Frames, Mission, PrimRef, SimError, SitePose, camera};
 use perilune_terrain::Terrain;
 
-use crate::{Guides, ViewPoint, cast, view_point::fit_lens};
+use crate::{Guides, ViewPoint, cast, guides, view_point::fit_lens};
 
 /// Lets [`photograph`], the [`Screenshot`] command and the script function `assert_image` work. It
 /// costs nothing until the first picture, which opens the graphics device.
@@ -23,17 +26,18 @@ pub struct PhotographPlugin;
 impl Plugin for PhotographPlugin {
     fn build(&self, app: &mut App) {
         cast::plugin(app);
+        guides::plugin(app);
         commands::plugin(app);
         app.init_resource::<Darkroom>();
     }
 }
 
-/// What one picture leaves for the next.
+/// The ground that one picture leaves for the next.
 #[derive(Resource, Default)]
-struct Darkroom {
-    renderer: Option<Renderer>,
-    ground: Option<(Arc<Terrain>, GroundBuilder)>,
-}
+struct Darkroom(Option<(Arc<Terrain>, GroundBuilder)>);
+
+/// Every simulation in the process shares it, so a suite of tests compiles the shaders once.
+static RENDERER: Mutex<Option<Renderer>> = Mutex::new(None);
 
 /// The picture wanted.
 #[derive(Clone, Debug, PartialEq)]
@@ -115,9 +119,9 @@ pub fn photograph(world: &mut World, shot: &Shot) -> Result<Photograph, SimError
     let ground = ground(world, &view);
     let frame = Frame { lines: shot.guides.lines(world, &view), ..view.frame(world, look, ground, objects)? };
 
-    let mut darkroom = world.resource_mut::<Darkroom>();
+    let mut renderer = RENDERER.lock().unwrap_or_else(PoisonError::into_inner);
     let picture =
-        darkroom.renderer.get_or_insert_with(|| Renderer::new(gpu)).capture(&frame).map_err(SimError::new)?;
+        renderer.get_or_insert_with(|| Renderer::new(gpu)).capture(&frame).map_err(SimError::new)?;
     Ok(Photograph { caption: Caption::new(world, &view, &picture), picture })
 }
 
@@ -125,7 +129,7 @@ fn ground(world: &mut World, view: &ViewPoint) -> Option<GroundView> {
     let mission = world.resource::<Mission>();
     let (body, terrain, viewpoint) =
         (mission.site?.body, mission.terrain.clone(), view.over_ground(Detail::still(view.lens.size))?);
-    let kept = &mut world.resource_mut::<Darkroom>().into_inner().ground;
+    let kept = &mut world.resource_mut::<Darkroom>().into_inner().0;
     kept.take_if(|(old, _)| !Arc::ptr_eq(old, &terrain));
     let (_, builder) = kept.get_or_insert_with(|| (terrain.clone(), GroundBuilder::new(terrain)));
     Some(GroundView::new(body, builder.build(&viewpoint), viewpoint.camera))

@@ -6,14 +6,13 @@ use std::{
 };
 
 use glam::UVec2;
-use perilune_scene::Asset;
 use perilune_sim::{Mission, Run, SetClockRate, Simulation, Stride, TICK_S};
 use perilune_sky::parse_duration;
-use perilune_view::{Guides, Layer, PhotographPlugin, Picture, Shot, photograph};
+use perilune_view::{Guides, Layer, Picture, Shot, photograph};
 
 use super::{
-    Failure, Outcome,
-    options::{MissionArgs, scene_source},
+    Failure, Outcome, launch,
+    options::{MissionArgs, scene_source, script_source},
     terminal,
 };
 
@@ -79,7 +78,7 @@ pub struct Args {
     mission: MissionArgs,
 }
 
-fn size(text: &str) -> Result<UVec2, &'static str> {
+pub(super) fn size(text: &str) -> Result<UVec2, &'static str> {
     let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| {
         Some(UVec2::new(width.trim().parse().ok()?, height.trim().parse().ok()?))
     });
@@ -126,21 +125,14 @@ impl Cadence {
 pub fn run(args: Args) -> Outcome {
     Picture::format_for(args.layer, &args.out)?;
     let mission = Mission::load(&scene_source(&args.scene)?, &args.mission.options())?;
-    let script = args.script.clone().map(Asset::File).or_else(|| mission.scene.script.clone());
-    let mut simulation = Simulation::with(mission, |app| {
-        _ = app.add_plugins((perilune_script::ScriptPlugin, PhotographPlugin))
-    })?;
+    let is_timed = args.mission.duration.is_some() || args.every.is_some() || args.fps.is_some();
+    let runs = args.script.is_some() || is_timed || args.last;
+    let script = script_source(args.script.as_deref(), &mission)?.filter(|_| runs);
+    let print = |line: &str| _ = writeln!(io::stdout(), "{line}");
+    let mut simulation = launch::start(mission, script.as_ref(), print, |_| {})?;
     let mut film = Film { args: &args, warned: 0 };
-    if args.script.is_none()
-        && args.mission.duration.is_none()
-        && args.every.is_none()
-        && args.fps.is_none()
-        && !args.last
-    {
+    if !runs {
         return film.expose(&mut simulation, &args.out, args.caption);
-    }
-    if let Some(script) = &script {
-        perilune_script::start(simulation.world_mut(), script, |line| _ = writeln!(io::stdout(), "{line}"))?;
     }
     terminal::catch_interrupts()?;
     if args.last {
@@ -149,15 +141,8 @@ pub fn run(args: Args) -> Outcome {
     } else {
         film.roll(&mut simulation)?;
     }
-    match (
-        perilune_script::outcome(simulation.world()).and_then(|outcome| outcome.error),
-        simulation.faults(),
-    ) {
-        (Some(error), _) if error.exit_status() == 1 => Err(Failure::Verdict(error.to_string())),
-        (Some(error), _) => Err(error.into()),
-        (None, [fault, ..]) => Err(Failure::Verdict(fault.to_string())),
-        (None, []) => Ok(()),
-    }
+    terminal::warn(launch::cut_short(&simulation));
+    launch::verdict(&simulation)
 }
 
 struct Film<'a> {
