@@ -35,8 +35,8 @@ pub struct Report {
     pub epoch_jumped: bool,
     /// Whether the ground holds invented detail.
     pub synthetic_terrain: bool,
-    /// Why the run stopped early.
-    pub faults: Vec<String>,
+    /// The fault or the error of a script that ended the run.
+    pub failure: Option<String>,
     /// What the reader should weigh the results by.
     pub warnings: Vec<String>,
     /// Headline figures, besides those of the probes.

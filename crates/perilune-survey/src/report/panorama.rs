@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{DVec2, DVec3};
 use minijinja::{Value, context};
 use perilune_frames::LatLon;
-use perilune_terrain::Terrain;
+use perilune_terrain::{Horizon, Terrain};
 use rayon::prelude::*;
 
 use super::{
@@ -42,9 +42,11 @@ impl Panorama {
         let reach_m =
             extent(skyline.horizons.iter().map(|horizon| horizon.distance_m)).map_or(0.0, |all| all.end);
         let [east, north, up] = LatLon::from_direction(eye_fixed_m).east_north_up();
-        let ridges = |(azimuth_deg, skyline_deg): (f64, f64)| {
+        let ridges = |(azimuth_deg, crest): (f64, Horizon)| {
+            let skyline_deg = crest.elevation_deg;
             let (sin, cos) = azimuth_deg.to_radians().sin_cos();
-            let mut highest_deg = [-90.0_f64; DEPTHS.len()];
+            let mut highest_deg =
+                DEPTHS.map(|depth| if crest.distance_m <= depth * reach_m { skyline_deg } else { -90.0 });
             for share in (0..MARCHED_STEPS).map(|step| DEPTHS[0] * STEP_GROWTH.powi(-step)) {
                 let (across, along) = (share * reach_m / terrain.radius_m()).sin_cos();
                 let beneath = up * along + (east * sin + north * cos) * across;
@@ -63,10 +65,9 @@ impl Panorama {
             }
             highest_deg
         };
-        let rays: Vec<_> =
-            skyline.points().map(|(azimuth_deg, horizon)| (azimuth_deg, horizon.elevation_deg)).collect();
+        let rays: Vec<_> = skyline.points().collect();
         let nearer: Vec<_> = rays.par_iter().copied().map(ridges).collect();
-        let mut ridges_deg = vec![rays.iter().map(|(_, elevation_deg)| *elevation_deg).collect()];
+        let mut ridges_deg = vec![rays.iter().map(|(_, crest)| crest.elevation_deg).collect()];
         ridges_deg.extend((0..DEPTHS.len()).map(|depth| nearer.iter().map(|ray| ray[depth]).collect()));
         Self { ridges_deg, reach_m }
     }
@@ -149,8 +150,12 @@ impl Chart<'_> {
     /// Dated discs along both tracks, without those that would crowd an earlier one.
     fn marks(&self, track: &[SkyReading]) -> Vec<Value> {
         let (mut marks, mut taken) = (Vec::new(), Vec::<DVec2>::new());
+        let moments = Some(moments(self.report, 16.0))
+            .filter(|moments| !moments.is_empty())
+            .unwrap_or(vec![Default::default()]);
         for topic in [Topic::Sun, Topic::Earth] {
-            for (elapsed_s, label) in moments(self.report, 16.0) {
+            let first_of_track = marks.len();
+            for (elapsed_s, label) in moments.iter().cloned() {
                 let index =
                     (elapsed_s / self.report.duration_s * (track.len() as f64 - 1.0)).round() as usize;
                 let Some(sky) = track.get(index) else { continue };
@@ -160,7 +165,8 @@ impl Chart<'_> {
                 };
                 let inside = (22.0..self.up.chart.start - 6.0).contains(&point.y)
                     && (ACROSS.start + 24.0..ACROSS.end - 24.0).contains(&point.x);
-                if inside && !taken.iter().any(|other| (*other - point).abs().cmplt(MARK_SIZE).all()) {
+                let crowded = taken.iter().any(|other| (*other - point).abs().cmplt(MARK_SIZE).all());
+                if inside && (!crowded || marks.len() == first_of_track) {
                     taken.push(point);
                     marks.push(context! { topic, x => point.x, y => point.y, seen => visible > 0.0, label });
                 }

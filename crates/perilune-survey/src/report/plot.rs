@@ -32,9 +32,8 @@ const UNITS: [(&str, &str); 11] = [
 /// The plots by prim, those about power and links first. A column that never changes is a line of text.
 pub(super) fn charts(report: &Report) -> Value {
     let mut prims: Vec<&[Column]> = report.columns.chunk_by(|a, b| a.prim == b.prim).collect();
-    prims.sort_by_key(|columns| {
-        !columns.iter().any(|column| matches!(topic(&column.quantity), Topic::Power | Topic::Link))
-    });
+    let has = |columns: &[Column], wanted| columns.iter().any(|column| topic(&column.quantity) == wanted);
+    prims.sort_by_key(|columns| (!has(columns, Topic::Power), !has(columns, Topic::Link)));
     let (across, ticks) = time_axis(report, ACROSS, 6.0);
     let (mut groups, mut drawn, mut left_out) = (Vec::new(), 0, 0);
     for columns in prims {

@@ -152,6 +152,6 @@ fn profile(trail: &Trail) -> Value {
         length => length(trail.length_m),
         line => path(points, |_, _| true),
         across => across.ticks(5.0, ""),
-        up => up.ticks(4.0, ""),
+        up => up.ticks(5.5, ""),
     }
 }

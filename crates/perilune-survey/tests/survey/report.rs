@@ -28,7 +28,7 @@ fn full_report(name: &str) -> Report {
         duration_s,
         epoch_jumped: false,
         synthetic_terrain: false,
-        faults: vec![text()],
+        failure: Some(text()),
         warnings: vec![text()],
         figures: vec![Figure {
             topic: Topic::Power,

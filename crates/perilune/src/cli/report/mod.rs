@@ -16,7 +16,7 @@ use perilune_survey::{
 
 use self::trails::Trails;
 pub use self::trails::record;
-use super::{Failure, Outcome};
+use super::{Failure, Outcome, launch};
 
 /// Each takes a thousand rays, and a screen of the page.
 const MOST_PANORAMAS: usize = 6;
@@ -50,8 +50,16 @@ fn gather(simulation: &mut Simulation, rows: &[Row]) -> Outcome<Report> {
         epoch_jumped: off_schedule(end, duration_s)
             || rows.iter().any(|row| off_schedule(row.epoch, row.elapsed_s)),
         synthetic_terrain: mission.terrain.is_synthetic(),
-        faults: simulation.faults().iter().map(ToString::to_string).collect(),
-        warnings: simulation.warnings().to_vec(),
+        failure: match launch::verdict(simulation) {
+            Err(Failure::Input(message) | Failure::Verdict(message)) => Some(message),
+            _ => None,
+        },
+        warnings: simulation
+            .warnings()
+            .iter()
+            .cloned()
+            .chain(launch::cut_short(simulation).map(String::from))
+            .collect(),
         trails: simulation.world_mut().remove_resource::<Trails>().unwrap_or_default().finish(),
         rows_elapsed_s: rows.iter().map(|row| row.elapsed_s).collect(),
         columns: columns(simulation.world().resource(), rows),
@@ -114,14 +122,17 @@ fn lanes(prim: &str, log: &ProbeLog) -> impl Iterator<Item = Lane> {
     kinds.map(lane).into_iter().filter(|lane| lane.topic != Topic::Alert || !lane.partly_s.is_empty())
 }
 
-/// The traverse closely framed or, if nothing moved, the probes in their landscape.
+/// The traverse and the probes near it, closely framed or, if nothing moved, the probes in their landscape.
 fn relief(report: &Report, mission: &Mission) -> Option<Relief> {
     let mut points_m: Vec<DVec3> =
         report.trails.iter().flat_map(|trail| trail.points_m.iter().copied()).collect();
     let moved = !points_m.is_empty();
-    if !moved {
-        points_m.extend(report.probes.iter().map(|probe| probe.position_m));
-    }
+    let longest_m = report.trails.iter().map(|trail| trail.length_m).fold(0.0, f64::max);
+    let nearby = |probe_m: &DVec3| {
+        !moved || points_m.iter().any(|point_m| point_m.distance(*probe_m) < longest_m / 2.0)
+    };
+    let probes_m: Vec<_> = report.probes.iter().map(|probe| probe.position_m).filter(nearby).collect();
+    points_m.extend(probes_m);
     let (lowest_m, highest_m) = mission.terrain.height_range_m();
     let site = mission.site.filter(|_| moved || lowest_m < highest_m)?;
     Some(Relief::survey(&mission.terrain, site.pose, &points_m, moved))

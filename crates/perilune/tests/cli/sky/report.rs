@@ -2,7 +2,7 @@
 
 use crate::Desk;
 
-/// A cart that is animated 30 m east and 40 m north, and carries a probe and a panel.
+/// A cart that is animated 30 m east and 40 m north, and carries a probe, an antenna and a power system.
 const CART: &str = r#"#usda 1.0
 (
     metersPerUnit = 1
@@ -25,6 +25,15 @@ def Xform "Site"
             double perilune:panel:area = 1
             double perilune:panel:efficiency = 0.3
             vector3d perilune:panel:normal = (0, 1, 0)
+            bool perilune:antenna = 1
+        }
+        def Scope "Battery"
+        {
+            double perilune:battery:capacityWh = 100
+        }
+        def Scope "Heater"
+        {
+            double perilune:load:power = 100
         }
     }
 }
@@ -42,6 +51,9 @@ fn the_report_holds_the_traverse_the_windows_the_power_and_the_inputs() {
         "travelled 70 m",
         "Totality</td><td>2025-03-14 06:17:",
         "<b>power_w</b>",
+        "<b>charge</b>",
+        "Battery empty</td><td>2025-03-14 0",
+        "Link to Earth</td><td>2025-03-14 04:00:00</td><td>2025-03-14 10:00:00",
         "de440_1965_2060.bsp (built in)",
         "synthetic craters and rocks, seed 7",
     ];
@@ -50,6 +62,22 @@ fn the_report_holds_the_traverse_the_windows_the_power_and_the_inputs() {
     }
     assert_eq!(page.matches("travelled").count(), 1, "the mast rides on the cart");
     assert!(!page.contains("R&D"));
+}
+
+#[test]
+fn a_failed_script_and_a_jump_of_the_epoch_are_in_the_report() {
+    let desk = Desk::new();
+    desk.write("cart.usda", CART);
+    desk.write(
+        "cart.rhai",
+        r#"wait(1); command("SetEpoch", #{ epoch: "2030-01-01" }); wait(1); assert(false, "a < b");"#,
+    );
+    let ran = desk.attempt(&["run", "cart.usda", "--script", "cart.rhai", "--report", "cart.html"]);
+    let page = desk.read("cart.html");
+    assert_eq!(ran.status, Some(1), "{}", ran.stderr);
+    assert!(
+        page.contains("The run failed.") && page.contains("a &lt; b") && page.contains("the epoch jumped")
+    );
 }
 
 #[test]
