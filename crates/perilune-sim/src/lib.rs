@@ -38,7 +38,6 @@ mod lifecycle;
 mod mission;
 mod poses;
 mod prims;
-mod probe_log;
 mod probes;
 mod queries;
 mod run;
@@ -61,8 +60,7 @@ pub use lifecycle::{SceneEntity, SimulationPlugin, is_loaded, load, tick, unload
 pub use mission::{Mission, MissionOptions, Site};
 pub use poses::{Driven, OnGround, Placement, SitePose, settle_poses};
 pub use prims::{PrimChildren, PrimIndex, PrimParent, PrimRef, despawn_prim};
-pub use probe_log::ProbeLog;
-pub use probes::{Probe, Vantage};
+pub use probes::{Probe, ProbeLog, Vantage};
 pub use queries::{QueryRegistry, query_named};
 pub use run::Run;
 pub use schedule::{Adopt, Load, Tick, TickSet, Unload, Visit, VisitSet};

@@ -35,7 +35,7 @@ fn a_bad_scene_fails_at_load_and_names_the_cause() {
         (sited(0.0, 0.0, "2090-01-01", ""), "2060-12-31"),
         (sited(0.0, 0.0, "soon", ""), "/Site.perilune:clock:epoch"),
         (sited(0.0, 0.0, "2027-01-01", "double perilune:clock:rate = 2e5"), "perilune:clock:rate"),
-        (sited(0.0, 0.0, "2027-01-01", "").replace("sphere", "none"), "elevation model"),
+        (sited(0.0, 0.0, "2027-01-01", "").replace("sphere", "none"), "there is no ground"),
         (crate::unsited("def Xform \"Mast\" {\nbool perilune:probe = 1\n}"), "/Mast: a probe needs a site"),
     ];
     for (usda, cause) in cases {

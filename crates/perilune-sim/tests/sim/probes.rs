@@ -41,3 +41,32 @@ fn a_probe_that_climbs_out_of_the_night_logs_a_sunrise() -> TestResult {
     assert!((lit_from_s - expected_s).abs() < 0.3, "{lit_from_s} against {expected_s}");
     Ok(())
 }
+
+#[test]
+fn an_orbiting_probe_has_the_same_eclipses_at_any_rate() -> TestResult {
+    let folder = tempfile::tempdir()?;
+    let file = folder.path().join("orbit.oem");
+    // A circle 500 km up, in a plane that holds the Sun at the March equinox.
+    let (radius_km, period_s) = (2237.4, 9600.0);
+    let mut oem = "CCSDS_OEM_VERS = 2.0\nMETA_START\nOBJECT_NAME = A\nCENTER_NAME = MOON\nREF_FRAME = ICRF\n\
+        TIME_SYSTEM = UTC\nMETA_STOP\n"
+        .to_owned();
+    for minute in 0..=180 {
+        let (sin, cos) = (std::f64::consts::TAU * f64::from(minute) * 60.0 / period_s).sin_cos();
+        let speed = std::f64::consts::TAU * radius_km / period_s;
+        let (x, y, vx, vy) = (radius_km * cos, radius_km * sin, -speed * sin, speed * cos);
+        oem += &format!("2027-03-21T{:02}:{:02}:00 {x} {y} 0 {vx} {vy} 0\n", minute / 60, minute % 60);
+    }
+    std::fs::write(&file, oem)?;
+    let orbiter = format!(
+        "def Xform \"A\" {{\nbool perilune:probe = 1\nasset perilune:trajectory:file = @{}@\n}}",
+        file.display()
+    );
+    let usda = sited(0.0, 0.0, "2027-03-21", &orbiter);
+
+    let nights = log_of(&usda, 100_000.0, period_s)?.spans_s(WindowKind::Darkness);
+    let umbra_deg = 2.0 * ((1737.4_f64 / radius_km).asin().to_degrees() - 0.267);
+    assert!((nights[0].end - nights[0].start - umbra_deg / 360.0 * period_s).abs() < 1.0, "{nights:?}");
+    assert_eq!(nights, log_of(&usda, 1.0, period_s)?.spans_s(WindowKind::Darkness));
+    Ok(())
+}

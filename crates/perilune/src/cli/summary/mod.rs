@@ -66,15 +66,6 @@ pub fn figures(simulation: &Simulation) -> Vec<(String, f64)> {
     figures
 }
 
-/// Every probe's path and log, in order of path.
-pub fn probe_logs(simulation: &mut Simulation) -> Vec<(String, ProbeLog)> {
-    simulation
-        .prims_with::<ProbeLog>()
-        .into_iter()
-        .map(|(path, log)| (path.to_owned(), log.clone()))
-        .collect()
-}
-
 fn describe<C: bevy::prelude::Component>(
     simulation: &Simulation,
     text: impl Fn(&C) -> String,

@@ -6,6 +6,9 @@ use bevy::prelude::Component;
 use perilune_sky::{Ephemeris, Epoch, SkyError};
 use perilune_survey::{Conditions, Lookout, SkyEvent, Window, WindowKind, windows};
 
+/// How closely a flying probe's events are found.
+const FLYING_RESOLUTION_S: f64 = 0.25;
+
 /// A stretch of the run in which the epoch did not jump.
 #[derive(Clone, Debug)]
 struct Leg {
@@ -60,12 +63,12 @@ impl ProbeLog {
     }
 
     /// Goes on from a new epoch: the first, or the one jumped to.
-    pub(crate) fn resume_at(&mut self, elapsed_s: f64, start: Epoch) {
+    pub(super) fn resume_at(&mut self, elapsed_s: f64, start: Epoch) {
         self.0.push(Leg { start, elapsed_s: elapsed_s..elapsed_s, conditions: None, events: Vec::new() });
     }
 
     /// Adds the time up to `elapsed_s`, as seen from one place.
-    pub(crate) fn extend(
+    pub(super) fn extend(
         &mut self,
         lookout: &Lookout,
         ephemeris: &Ephemeris,
@@ -82,5 +85,27 @@ impl ProbeLog {
         leg.events.extend(events);
         leg.elapsed_s.end = elapsed_s;
         Ok(())
+    }
+
+    /// Adds the time up to `elapsed_s` for an eye that moves with the epoch. Changes are found by
+    /// bisection, so one that is undone within the span is missed.
+    pub(super) fn extend_flying(&mut self, seen_at: impl Fn(Epoch) -> Option<Conditions>, elapsed_s: f64) {
+        let Some(leg) = self.0.last_mut().filter(|leg| leg.elapsed_s.end < elapsed_s) else { return };
+        let (mut from, to) = (leg.epoch_at(leg.elapsed_s.end), leg.epoch_at(elapsed_s));
+        leg.elapsed_s.end = elapsed_s;
+        leg.conditions = leg.conditions.or_else(|| seen_at(from).map(|first| (first, first)));
+        let (Some((_, latest)), Some(last)) = (&mut leg.conditions, seen_at(to)) else { return };
+        while *latest != last {
+            let (mut changed_by, mut changed_to) = (to, last);
+            while changed_by.since_s(from) > FLYING_RESOLUTION_S {
+                let middle = from.plus_s(changed_by.since_s(from) / 2.0);
+                match seen_at(middle).filter(|seen| seen != latest) {
+                    Some(seen) => (changed_by, changed_to) = (middle, seen),
+                    None => from = middle,
+                }
+            }
+            leg.events.extend(latest.events_to(changed_to).map(|kind| SkyEvent { epoch: changed_by, kind }));
+            (*latest, from) = (changed_to, changed_by);
+        }
     }
 }
