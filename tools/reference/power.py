@@ -119,7 +119,9 @@ def edges(name: str, margin: Callable[[float], tuple[float, float]], start: floa
 def panel_energies(start: float) -> Iterator[Row]:
     """A month of 1 m² at 100%, by the minute. The tracking axis is the vertical."""
     eye, times = eye_km(), start + np.arange(0, 720 * HOUR + 1, 60.0)
-    sun = np.array([spice.spkcpo("SUN", et, MOON_FRAME, "OBSERVER", "LT+S", eye, "MOON", MOON_FRAME)[0] for et in times])
+    sun = np.array(
+        [spice.spkcpo("SUN", et, MOON_FRAME, "OBSERVER", "LT+S", eye, "MOON", MOON_FRAME)[0] for et in times]
+    )
     distance = np.linalg.norm(sun[:, :3], axis=1)
     to_sun, up = sun[:, :3] / distance[:, None], eye / np.linalg.norm(eye)
     east = np.cross([0, 0, 1], up) / np.linalg.norm(np.cross([0, 0, 1], up))

@@ -2,8 +2,11 @@
 
 use perilune_sky::Epoch;
 
-use super::sight::{Ends, Scenery, Sight, Sightline};
-use crate::{Cause, Instant, spacecraft::Whereabouts};
+use super::sight::{Ends, Scenery, Sight, Sightline, Target};
+use crate::{
+    Cause, Instant, PrimIndex,
+    spacecraft::{Stance, Whereabouts},
+};
 
 /// How closely the ends of a window are found.
 const RESOLUTION_S: f64 = 1e-3;
@@ -59,6 +62,15 @@ impl Link {
 
     pub(super) fn windows(&self) -> &[ContactWindow] {
         &self.windows
+    }
+
+    /// Takes up a target that was removed and has come back as another entity.
+    pub(super) fn find_again(&mut self, index: &PrimIndex, whereabouts: &Whereabouts) {
+        if let Target::Prim(stance) = &mut self.node.ends.target
+            && let Some(entity) = index.get(&self.name).filter(|entity| *entity != stance.entity())
+        {
+            *stance = Stance::new(entity, whereabouts);
+        }
     }
 
     pub(super) fn has_moved(&self, whereabouts: &Whereabouts, tick: u64) -> bool {

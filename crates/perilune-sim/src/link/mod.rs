@@ -131,6 +131,12 @@ fn note_movement(
     }
 }
 
+fn find_targets_again(mut antennas: Query<&mut Antenna>, index: Res<PrimIndex>, whereabouts: Whereabouts) {
+    for mut antenna in &mut antennas {
+        antenna.links.iter_mut().for_each(|link| link.find_again(&index, &whereabouts));
+    }
+}
+
 fn query(world: &mut World, (path,): (String,)) -> Result<Value, SimError> {
     let entity = world.resource::<PrimIndex>().find(&path)?;
     glance(world);
@@ -149,7 +155,10 @@ fn query(world: &mut World, (path,): (String,)) -> Result<Value, SimError> {
 pub(crate) fn plugin(app: &mut App) {
     app.declare_attributes(authoring::ATTRIBUTES)
         .add_query("antenna", query)
-        .add_systems(Adopt, authoring::adopt_antennas.pipe(refuse).after(spacecraft::Launch))
+        .add_systems(
+            Adopt,
+            (authoring::adopt_antennas.pipe(refuse), find_targets_again).after(spacecraft::Launch),
+        )
         .add_systems(Tick, note_movement.in_set(TickSet::Plan))
         .add_systems(Visit, look.in_set(VisitSet::Sky));
 }

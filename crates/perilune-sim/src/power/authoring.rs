@@ -81,7 +81,6 @@ pub(super) fn adopt_batteries(
 pub(super) fn adopt_panels_and_loads(
     mut commands: Commands,
     prims: Query<(Entity, &PrimRef, &SitePose), Added<PrimRef>>,
-    (batteries, index): (Query<(), With<Battery>>, Res<PrimIndex>),
     (mission, clock, whereabouts): (Res<Mission>, Res<Clock>, Whereabouts),
     (mut agenda, mut signals, mut warnings): (ResMut<Agenda>, ResMut<Signals>, ResMut<Warnings>),
 ) -> Result<(), SimError> {
@@ -92,7 +91,6 @@ pub(super) fn adopt_panels_and_loads(
         }
         let mut part = commands.entity(entity);
         part.insert(OffRateTravel::default());
-        let mut warn = |problem: String| warnings.push(SimError::at(prim, problem).to_string());
         if is_panel {
             mission.site.ok_or_else(|| {
                 SimError::at(prim, "a panel needs a site; set perilune:site:latitude and :longitude")
@@ -101,10 +99,11 @@ pub(super) fn adopt_panels_and_loads(
             if let Some(clearance_m) =
                 mission.clearance_m(pose.now.pose.translation).filter(|above_m| *above_m < -0.01)
             {
-                warn(format!(
+                let problem = format!(
                     "the panel is {:.2} m underground; raise it, or set perilune:onGround",
                     -clearance_m
-                ));
+                );
+                warnings.push(SimError::at(prim, problem).to_string());
             }
             let grid = agenda.every(&clock, TimeBase::Celestial, if aboard { NODE_ABOARD_S } else { NODE_S });
             let signals = Panel::QUANTITIES.map(|quantity| signals.add(&prim.path, quantity));
@@ -117,12 +116,30 @@ pub(super) fn adopt_panels_and_loads(
             let signals = Load::QUANTITIES.map(|quantity| signals.add(&prim.path, quantity));
             part.insert(Load::new(demand, on, while_moving, signals, clock.elapsed_s()));
         }
-        match battery_of(prim, |path| index.get(path).filter(|found| batteries.contains(*found)))? {
-            Some(battery) => _ = part.insert(WiredTo(battery)),
-            None if !batteries.is_empty() => {
-                warn(format!("it is wired to no battery; name one with `rel {WIRE}`"))
+    }
+    Ok(())
+}
+
+type Unwired = (Or<(With<Panel>, With<Load>)>, Without<WiredTo>);
+
+/// Wires new parts, and old ones whose battery was removed and may now be back.
+pub(super) fn wire(
+    mut commands: Commands,
+    parts: Query<(Entity, Ref<PrimRef>), Unwired>,
+    batteries: Query<(), With<Battery>>,
+    index: Res<PrimIndex>,
+    mut warnings: ResMut<Warnings>,
+) -> Result<(), SimError> {
+    for (entity, prim) in &parts {
+        match battery_of(&prim, |path| index.get(path).filter(|found| batteries.contains(*found))) {
+            Ok(Some(battery)) => _ = commands.entity(entity).insert(WiredTo(battery)),
+            _ if !prim.is_added() => {}
+            Err(error) => return Err(error),
+            Ok(None) if batteries.is_empty() => {}
+            Ok(None) => {
+                let problem = format!("it is wired to no battery; name one with `rel {WIRE}`");
+                warnings.push(SimError::at(&prim, problem).to_string());
             }
-            None => {}
         }
     }
     Ok(())

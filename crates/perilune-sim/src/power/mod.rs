@@ -85,7 +85,11 @@ fn visit_changes(world: &mut World) {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    let adopt = (authoring::adopt_batteries.pipe(refuse), authoring::adopt_panels_and_loads.pipe(refuse));
+    let adopt = (
+        authoring::adopt_batteries.pipe(refuse),
+        authoring::adopt_panels_and_loads.pipe(refuse),
+        authoring::wire.pipe(refuse),
+    );
     let powered = any_with_component::<OffRateTravel>;
     app.declare_attributes(authoring::ATTRIBUTES)
         .init_scene_resource::<WarnedOfRate>()

@@ -14,15 +14,12 @@ use serde::Deserialize;
 pub(crate) use self::whereabouts::Stance;
 pub use self::whereabouts::Whereabouts;
 use crate::{
-    Adopt, Cause, Clock, Driven, Frames, Instant, Mission, PrimIndex, PrimRef, Probe, SignalId, Signals,
-    SimAppExt, SimCommand, SimError, Site, Sky, Stride, Tick, TickSet, Visit, VisitSet, Warnings, refuse,
-    settle_poses,
+    Adopt, Cause, Clock, Driven, Frames, Instant, Mission, PrimIndex, PrimRef, SignalId, Signals, SimAppExt,
+    SimCommand, SimError, Site, Sky, Tick, TickSet, Visit, VisitSet, Warnings, refuse, settle_poses,
 };
 
 /// How much of a path is drawn, before and after the present.
 const DRAWN_S: f64 = 15.0 * 86_400.0;
-/// The longest step while a probe is aboard, as its log takes one position a step.
-const PROBE_STEP_S: f64 = 10.0;
 const QUANTITIES: [&str; 5] = ["altitude_m", "speed_mps", "latitude_deg", "longitude_deg", "in_span"];
 
 /// The part of [`Adopt`] after which every new [`Spacecraft`] is in place.
@@ -56,6 +53,11 @@ impl Spacecraft {
 
     /// Its path in [`drawn_in`](Self::drawn_in), for 15 days either side of `now`.
     pub fn path(&self, _mission: &Mission, now: Epoch) -> Vec<(Epoch, DVec3)> {
+        self.drawn_path(now)
+    }
+
+    /// Its path in [`drawn_in`](Self::drawn_in), for 15 days either side of `now`.
+    pub fn drawn_path(&self, now: Epoch) -> Vec<(Epoch, DVec3)> {
         self.trajectory.path(self.drawn_in, now.plus_s(-DRAWN_S), now.plus_s(DRAWN_S))
     }
 
@@ -163,23 +165,10 @@ fn publish(
     }
 }
 
-fn pace_probes(
-    probes: Query<Entity, With<Probe>>,
-    whereabouts: Whereabouts,
-    clock: Res<Clock>,
-    mut stride: ResMut<Stride>,
-) {
-    if probes.iter().any(|probe| whereabouts.is_aboard(probe))
-        && let Some(ticks) = clock.ticks_until(clock.elapsed_s() + PROBE_STEP_S)
-    {
-        stride.limit(ticks);
-    }
-}
-
 pub(crate) fn plugin(app: &mut App) {
     app.declare_attributes(authoring::ATTRIBUTES)
         .add_command::<ShowTrajectory>()
         .add_systems(Adopt, authoring::adopt_spacecraft.pipe(refuse).in_set(Launch))
-        .add_systems(Tick, (pace_probes.in_set(TickSet::Plan), fly.in_set(TickSet::Physics)))
+        .add_systems(Tick, fly.in_set(TickSet::Physics))
         .add_systems(Visit, publish.in_set(VisitSet::Sky));
 }

@@ -107,8 +107,8 @@ fn a_command_chooses_the_frame_that_its_path_is_drawn_in() -> TestResult {
         ReferenceFrame::BodyFixed { body: BodyId::MOON }
     );
     simulation.send(ShowTrajectory { path: "/Site/Relay".into(), body: "earth".into(), fixed: false })?;
-    let (mission, now) = (simulation.mission().clone(), simulation.clock().epoch());
-    let path = part::<Spacecraft>(&mut simulation, "/Site/Relay").path(&mission, now);
+    let now = simulation.clock().epoch();
+    let path = part::<Spacecraft>(&mut simulation, "/Site/Relay").drawn_path(now);
     assert!(path.len() > 256 && path.iter().all(|(_, point_m)| (3.9e8..4.1e8).contains(&point_m.length())));
     assert!(
         simulation.send(ShowTrajectory { path: "/Site".into(), body: "earth".into(), fixed: false }).is_err()

@@ -61,13 +61,13 @@ impl Metadata {
                            --kernel adds an ITRF93 orientation";
             warnings.push(caution.into());
         }
-        if let Some(stop_s) = epoch("STOP_TIME")?
+        if let Some(stop_s) = epoch("USEABLE_STOP_TIME")?.or(epoch("STOP_TIME")?)
             && let Some(last) = block.states.last()
             && let Some(Ok(last_s)) = last.text.split_whitespace().next().map(|text| time_system.et_s(text))
             && last_s < stop_s - 1.0
         {
             warnings.push(format!(
-                "its states end at line {}, before STOP_TIME; is the file cut short?",
+                "its states end at line {}, before its stop time; is the file cut short?",
                 last.line
             ));
         }
