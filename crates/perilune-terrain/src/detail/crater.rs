@@ -50,9 +50,10 @@ impl Craters {
     pub fn at(&self, point_m: DVec2, band: Band) -> [[f32; LANES]; 2] {
         const LARGEST: f32 = APRON / 2.0 / CELL;
         let (mut heights_m, mut freshness) = ([0.0; LANES], [0.0; LANES]);
+        let places = self.bank.locate(point_m);
         for lane in 0..LANES {
             let (lattice, size_m) = (self.bank.lattice(lane), self.bank.sizes_m[lane]);
-            let (cell, within) = lattice.locate(point_m);
+            let (cell, within) = places.on(lane);
             let disc = lattice.disc(cell, [LARGEST / SIZE_RATIO, LARGEST]);
             let age = disc.rank * self.per_occupancy[lane];
             let weight = if age < 1.0 { band.weight(size_m) } else { 0.0 };

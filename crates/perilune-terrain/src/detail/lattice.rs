@@ -115,8 +115,36 @@ impl Bank {
         }
     }
 
+    /// Where a point is on each lattice. As a loop of its own, its f64 does not halve the others' vectors.
+    #[inline(always)]
+    pub fn locate(&self, point_m: DVec2) -> Places {
+        let mut places = Places { cells: [[0; LANES]; 2], within: [[0.0; LANES]; 2] };
+        for lane in 0..LANES {
+            let (cell, within) = self.lattice(lane).locate(point_m);
+            (places.cells[0][lane], places.cells[1][lane]) = cell.into();
+            (places.within[0][lane], places.within[1][lane]) = within.into();
+        }
+        places
+    }
+
     #[inline(always)]
     pub fn lattice(&self, lane: usize) -> Lattice {
         Lattice { turn: DVec2::new(self.turns[0][lane], self.turns[1][lane]), key: self.keys[lane] }
+    }
+}
+
+/// A point's cell on each lattice of a bank, and where in it.
+pub(super) struct Places {
+    cells: [[u32; LANES]; 2],
+    within: [[f32; LANES]; 2],
+}
+
+impl Places {
+    #[inline(always)]
+    pub fn on(&self, lane: usize) -> (UVec2, Vec2) {
+        (
+            UVec2::new(self.cells[0][lane], self.cells[1][lane]),
+            Vec2::new(self.within[0][lane], self.within[1][lane]),
+        )
     }
 }

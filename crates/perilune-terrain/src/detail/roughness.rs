@@ -27,10 +27,10 @@ impl Roughness {
     /// Each octave's height at a point.
     #[inline(always)]
     pub fn at(&self, point_m: DVec2, band: Band) -> [f32; LANES] {
-        let mut heights_m = [0.0; LANES];
+        let (mut heights_m, places) = ([0.0; LANES], self.bank.locate(point_m));
         for (lane, height_m) in heights_m.iter_mut().enumerate() {
             let lattice = self.bank.lattice(lane);
-            let (cell, Vec2 { x, y }) = lattice.locate(point_m);
+            let (cell, Vec2 { x, y }) = places.on(lane);
             let (left, right, near, far) = (cell.x, cell.x + 1, cell.y, cell.y + 1);
             let near =
                 ease(ramp(lattice.hash(left, near), x, y), ramp(lattice.hash(right, near), x - 1.0, y), x);

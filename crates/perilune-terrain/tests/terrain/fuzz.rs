@@ -1,0 +1,100 @@
+//! A damaged file is refused or read, and never panics or hangs.
+
+use std::fs;
+
+use glam::DVec2;
+use proptest::{
+    collection::vec,
+    prelude::*,
+    sample::{Index, select},
+    test_runner::{Config, RngSeed},
+};
+
+use super::*;
+
+const WORDS: [&str; 18] = [
+    "0",
+    "-1",
+    "2",
+    "1e308",
+    "-1e-300",
+    "1999999999",
+    "nan",
+    "90",
+    "360",
+    "\"",
+    "(",
+    "/*",
+    "=",
+    "",
+    "END",
+    "16#FFFFFFFFFFFFFFFF#",
+    "<KM>",
+    "°",
+];
+const NUMBERS: [f64; 10] =
+    [0.0, -1.0, 1e-300, 1e300, f64::NAN, f64::INFINITY, 90.0, -90.0, 180.0, 1_737_400.0];
+
+/// Whatever loads must give sound answers.
+fn exercise(path: &Path) {
+    let terrain = match load(&[path], Base::Sphere) {
+        Ok(terrain) => terrain,
+        Err(error) => return assert!(error.to_string().contains(&*path.to_string_lossy())),
+    };
+    let (grid, (lowest_m, highest_m)) =
+        (terrain.first_dem().expect("it loaded").grid(), terrain.height_range_m());
+    for up in [DVec2::ZERO, DVec2::new(9.3, 8.1), DVec2::new(-3.0, 40.0)]
+        .into_iter()
+        .filter_map(|pixel| grid.up_at(pixel))
+    {
+        let height_m = terrain.height_along(up).expect("the base is everywhere");
+        assert!((lowest_m - 1.0..=highest_m + 1.0).contains(&height_m), "{height_m}");
+        assert!(terrain.horizon_elevation_deg(eye_m(&terrain, up, 2.0), 40.0).abs() <= 90.0);
+    }
+}
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn a_pds3_label_with_words_replaced(edits in vec((any::<Index>(), select(&WORDS[..])), 1..4), cylindrical: bool) {
+        let mut label = fs::read_to_string(fixture("polar.lbl"))?;
+        if cylindrical {
+            label = label.replace("POLAR STEREOGRAPHIC", "EQUIRECTANGULAR").replace("-90 <", "20 <");
+        }
+        let mut words: Vec<&str> = label.split_inclusive([' ', '\n']).collect();
+        let replacements: Vec<_> = edits.iter().map(|(_, word)| format!("{word}\n")).collect();
+        for ((place, _), replacement) in edits.iter().zip(&replacements) {
+            *place.get_mut(&mut words) = replacement;
+        }
+        let folder = tempfile::tempdir()?;
+        fs::write(folder.path().join("polar.lbl"), words.concat())?;
+        fs::copy(fixture("polar.img"), folder.path().join("polar.img"))?;
+        exercise(&folder.path().join("polar.lbl"));
+    }
+
+    #[test]
+    fn a_geotiff_with_tags_and_keys_changed(
+        name in select(&["strips.tif", "planar.tif", "interleaved.tif", "big_lzw_f64.tif", "degrees.tif", "equirectangular.tif", "rotated.tif", "holed.tif", "orthographic.tif"][..]),
+        bytes in vec((0..700_usize, prop_oneof![0..4_u8, any::<u8>()]), 0..4),
+        number in proptest::option::of((any::<Index>(), select(&NUMBERS[..]))),
+    ) {
+        let mut file = fs::read(fixture(name))?;
+        if let Some((place, number)) = number {
+            // The doubles among the tags are round numbers, which end in zero bytes.
+            let is_double = |at: &usize| file[*at..at + 3] == [0; 3] && [0x3f, 0x40, 0x41, 0xc0, 0xc1].contains(&file[at + 7]);
+            let doubles: Vec<usize> = (0..file.len() - 8).filter(is_double).collect();
+            file[*place.get(&doubles)..][..8].copy_from_slice(&number.to_le_bytes());
+        }
+        for (at, byte) in bytes {
+            file[at] = byte;
+        }
+        let folder = tempfile::tempdir()?;
+        fs::write(folder.path().join(name), file)?;
+        exercise(&folder.path().join(name));
+    }
+}
