@@ -1,6 +1,6 @@
 //! One elevation model: heights on a grid.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glam::{DVec2, DVec3};
 
@@ -57,6 +57,11 @@ impl Dem {
     /// The file, as the user named it.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The file, without any `#BAND`.
+    pub fn path(&self) -> PathBuf {
+        formats::split_band(Path::new(&self.name)).0
     }
 
     /// Its size and georeferencing.

@@ -133,11 +133,6 @@ impl Grid {
         Some([side(DVec2::X)?, side(DVec2::Y)?])
     }
 
-    /// A pixel coordinate in the coordinate system's own units, as a GIS shows them.
-    pub fn map_coordinates(&self, pixel: DVec2) -> DVec2 {
-        self.corner_to_map.transform_point2(pixel + 0.5)
-    }
-
     pub(crate) fn last_pixel(&self) -> DVec2 {
         DVec2::new(self.width as f64 - 1.0, self.height as f64 - 1.0)
     }

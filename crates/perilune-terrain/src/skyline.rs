@@ -17,6 +17,20 @@ pub enum GroundSource {
     Overhead,
 }
 
+impl GroundSource {
+    /// A word for tables.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Dem => "dem",
+            Self::Tapered => "tapered",
+            Self::Global => "global",
+            Self::Sphere => "sphere",
+            Self::Nothing => "none",
+            Self::Overhead => "overhead",
+        }
+    }
+}
+
 /// The skyline at one azimuth.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Horizon {

@@ -1,1 +1,20 @@
-//! Every pixel of a DEM.
+//! Horizons, light and slope for every pixel of a DEM.
+//!
+//! [`write_horizons`] gives the skyline, and [`Maps`] what it means over a span of time. Both work
+//! on the grid of the terrain's first DEM, a tile at a time, so memory does not grow with pixels
+//! times azimuths.
+
+mod horizon;
+mod job;
+mod light;
+mod maps;
+mod picture;
+mod relief;
+mod simd;
+mod sites;
+mod tile;
+
+pub use horizon::{HorizonRequest, horizon_band, write_horizons};
+pub use job::{MAX_AZIMUTHS, MAX_EPOCHS, MAX_MAP_PIXELS, Progress, RasterError, cautions};
+pub use maps::{MapRequest, Maps, Quantity};
+pub use sites::{Site, SiteLimits};

@@ -63,7 +63,7 @@ pub(crate) fn embedded(bytes: &[u8]) -> Result<Dem, DemProblem> {
 }
 
 /// Splits `FILE#2`, unless a file has that very name.
-fn split_band(named: &Path) -> (PathBuf, Option<usize>) {
+pub(crate) fn split_band(named: &Path) -> (PathBuf, Option<usize>) {
     let parts = named.to_str().and_then(|text| text.rsplit_once('#')).filter(|_| !named.exists());
     (parts.and_then(|(path, band)| Some((path.into(), Some(band.parse().ok()?)))))
         .unwrap_or((named.to_owned(), None))

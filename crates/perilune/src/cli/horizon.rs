@@ -1,10 +1,124 @@
-//! Placeholder.
+//! `perilune horizon`.
 
-use super::Outcome;
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+use perilune_frames::{Geodetic, LatLon};
+use perilune_survey::raster::{self, HorizonRequest, Progress, RasterError};
+use perilune_terrain::{Dem, Terrain};
+
+use super::{Failure, Outcome, options::TerrainArgs, terminal};
+
+const EXAMPLES: &str = "\
+Examples:
+  perilune horizon --site -86,2 --mast 2 > skyline.csv
+  perilune horizon --dem ridge.tif --mast 2 --azimuths 72 --out horizons.tif";
+
+/// One every thousandth of a degree.
+const MOST_AZIMUTHS: usize = 360_000;
+/// Beyond the Moon's sphere of influence.
+const TALLEST_MAST_M: f64 = 1e8;
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("where").required(true))]
+pub struct Args {
+    /// Print one site's skyline as CSV. Latitude and east longitude in degrees, such as -89.5,222
+    #[arg(long, value_name = "LAT,LON", allow_hyphen_values = true, group = "where")]
+    site: Option<LatLon>,
+    /// Write the skyline of every pixel of the first --dem: a band for each azimuth, clockwise from the raster's up
+    #[arg(long, value_name = "F.tif", group = "where", requires = "dems")]
+    out: Option<PathBuf>,
+    /// The eye's height above the ground, in metres
+    #[arg(long, value_name = "M", default_value_t = 0.0, allow_negative_numbers = true)]
+    mast: f64,
+    /// How many even steps of azimuth [default: 360 for --site, 72 for --out]
+    #[arg(long, value_name = "N")]
+    azimuths: Option<usize>,
+    /// With --site, add the distance to the skyline and the data that sets it
+    #[arg(long, conflicts_with = "out")]
+    sources: bool,
+    #[command(flatten)]
+    terrain: TerrainArgs,
+}
 
-pub fn run(_args: Args) -> Outcome {
-    Err(super::Failure::input("not available yet"))
+pub fn run(args: Args) -> Outcome {
+    let terrain = args.terrain.load()?;
+    if let Some(site) = args.site {
+        print_skyline(&terrain, site, &args)?;
+    }
+    if let Some(out) = &args.out {
+        protect_dems(&terrain, out)?;
+        let request = HorizonRequest { mast_m: args.mast, azimuths: args.azimuths.unwrap_or(72) };
+        with_progress(|progress| raster::write_horizons(&terrain, request, out, progress))?;
+        terminal::warn(raster::cautions(&terrain, args.mast));
+    }
+    Ok(())
+}
+
+fn print_skyline(terrain: &Terrain, site: LatLon, args: &Args) -> Outcome {
+    let azimuths = args.azimuths.unwrap_or(360);
+    if !(1..=MOST_AZIMUTHS).contains(&azimuths) {
+        return Err(Failure::input(format!(
+            "--azimuths is {azimuths}; it must be from 1 to {MOST_AZIMUTHS}"
+        )));
+    }
+    if !(0.0..=TALLEST_MAST_M).contains(&args.mast) {
+        return Err(Failure::input(format!(
+            "--mast is {}; it must be from 0 to {TALLEST_MAST_M} metres",
+            args.mast
+        )));
+    }
+    let ground_m = (terrain.height(site)).ok_or_else(|| {
+        Failure::input(format!("no --dem covers {site}; move --site, or use --base global or sphere"))
+    })?;
+    let eye_m = Geodetic { place: site, height_m: ground_m + args.mast }.position(terrain.radius_m());
+    let skyline = terrain.skyline(eye_m, azimuths);
+    terminal::warn(skyline.warning());
+    let mut table = csv::Writer::from_writer(io::stdout().lock());
+    table.write_record(
+        &["azimuth_deg", "elevation_deg", "distance_m", "source"][..if args.sources { 4 } else { 2 }],
+    )?;
+    for (azimuth_deg, horizon) in skyline.points() {
+        if args.sources {
+            table.serialize((
+                azimuth_deg,
+                horizon.elevation_deg,
+                horizon.distance_m,
+                horizon.source.name(),
+            ))?;
+        } else {
+            table.serialize((azimuth_deg, horizon.elevation_deg))?;
+        }
+    }
+    Ok(table.flush()?)
+}
+
+/// Refuses an output that is one of the inputs.
+pub fn protect_dems(terrain: &Terrain, out: &Path) -> Outcome {
+    let is_out = |dem: &&Dem| {
+        out.canonicalize().is_ok_and(|out| dem.path().canonicalize().is_ok_and(|path| path == out))
+    };
+    match terrain.dems().find(is_out) {
+        Some(dem) => {
+            Err(Failure::input(format!("--out would replace the DEM {}; choose another", dem.name())))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Runs a raster job with a progress bar, until it ends or Ctrl-C stops it.
+pub fn with_progress<T>(job: impl FnOnce(Progress<'_>) -> Result<T, RasterError>) -> Outcome<T> {
+    const STEPS: u64 = 10_000;
+    terminal::catch_interrupts()?;
+    let bar = terminal::progress(STEPS);
+    let result = job(&|done| {
+        bar.set_position((done * STEPS as f64) as u64);
+        terminal::check_interrupt().is_ok()
+    });
+    match result {
+        Err(RasterError::Stopped) => Err(Failure::Interrupted),
+        other => Ok(other?),
+    }
 }

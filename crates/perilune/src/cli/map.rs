@@ -1,10 +1,136 @@
-//! Placeholder.
+//! `perilune map`.
 
-use super::Outcome;
+use std::{
+    io::{self, Write},
+    ops::RangeInclusive,
+    path::PathBuf,
+};
+
+use perilune_sky::{Epoch, parse_duration};
+use perilune_survey::raster::{self, MapRequest, Maps, Quantity, Site, SiteLimits};
+
+use super::{
+    Failure, Outcome,
+    horizon::{protect_dems, with_progress},
+    options::{KernelArgs, TerrainArgs},
+    terminal,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  perilune map --dem ridge.tif --mast 2 --epoch 2027-01-01 --duration 18.6y --every 1h --out maps
+  perilune map --dem ridge.tif --epoch 2028-09-01 --duration 30d --max-slope 8 --min-earth 0.5 --out maps
+
+The best sites go to standard output as CSV, and to sites.csv among the maps.";
+
+/// Unless --separation says otherwise, the raster is this many separations across.
+const SEPARATIONS_ACROSS: f64 = 30.0;
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The folder for the GeoTIFFs and their pictures, which lie on the grid of the first --dem
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The eye's height above the ground, in metres
+    #[arg(long, value_name = "M", default_value_t = 0.0, allow_negative_numbers = true)]
+    mast: f64,
+    /// The start, in UTC unless it says otherwise, such as 2027-03-01T12:00
+    #[arg(long, value_name = "T")]
+    epoch: Epoch,
+    /// The span of time, such as 29.5d, 1y or 18.6y
+    #[arg(long, value_name = "D", value_parser = parse_duration, allow_hyphen_values = true)]
+    duration: f64,
+    /// The time between epochs
+    #[arg(long, value_name = "S", value_parser = parse_duration, allow_hyphen_values = true, default_value = "1h")]
+    every: f64,
+    /// The points in each pixel's skyline. The time taken is nearly in proportion
+    #[arg(long, value_name = "N", default_value_t = 720)]
+    azimuths: usize,
+    #[command(flatten)]
+    limits: LimitArgs,
+    #[command(flatten)]
+    terrain: TerrainArgs,
+    #[command(flatten)]
+    kernels: KernelArgs,
+}
 
-pub fn run(_args: Args) -> Outcome {
-    Err(super::Failure::input("not available yet"))
+#[derive(clap::Args)]
+#[command(next_help_heading = "Best sites")]
+struct LimitArgs {
+    /// The steepest slope, in degrees
+    #[arg(long, value_name = "DEG", default_value_t = 10.0, value_parser = within(0.0..=90.0), allow_negative_numbers = true)]
+    max_slope: f64,
+    /// The least mean visibility of the Sun, from 0 to 1
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = within(0.0..=1.0), allow_negative_numbers = true)]
+    min_sun: f64,
+    /// The least mean visibility of the Earth, from 0 to 1
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = within(0.0..=1.0), allow_negative_numbers = true)]
+    min_earth: f64,
+    /// The longest darkness, such as 120h
+    #[arg(long, value_name = "D", value_parser = parse_duration, allow_hyphen_values = true)]
+    max_dark: Option<f64>,
+    /// The least distance between two sites, in metres [default: a thirtieth of the raster's side]
+    #[arg(long, value_name = "M", value_parser = within(0.0..=1e7), allow_negative_numbers = true)]
+    separation: Option<f64>,
+    /// The most sites to list
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u16).range(..=1000))]
+    sites: u16,
+}
+
+fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let number = text.trim().parse().ok().filter(|number| range.contains(number));
+        number.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
+    }
+}
+
+pub fn run(args: Args) -> Outcome {
+    let (terrain, ephemeris) = (args.terrain.load()?, args.kernels.load()?);
+    let request = MapRequest {
+        mast_m: args.mast,
+        start: args.epoch,
+        duration_s: args.duration,
+        every_s: args.every,
+        azimuths: args.azimuths,
+    };
+    request.check(&terrain, &ephemeris)?;
+    for quantity in Quantity::ALL {
+        protect_dems(&terrain, &args.out.join(quantity.name()).with_extension("tif"))?;
+    }
+    // A folder that cannot be written is found now, and not when the work is done.
+    std::fs::create_dir_all(&args.out)
+        .and_then(|()| tempfile::tempfile_in(&args.out))
+        .map_err(Failure::writing(&args.out))?;
+    terminal::warn(raster::cautions(&terrain, args.mast));
+
+    let maps = with_progress(|progress| Maps::new(&terrain, &ephemeris, request, progress))?;
+    let (grid, limits) = (maps.grid(), &args.limits);
+    let side_m = grid.width().max(grid.height()) as f64 * grid.pixel_m();
+    let sites = maps.best_sites(&SiteLimits {
+        max_slope_deg: limits.max_slope,
+        min_sun: limits.min_sun,
+        min_earth: limits.min_earth,
+        max_dark_h: limits.max_dark.map_or(f64::INFINITY, |dark_s| dark_s / 3600.0),
+        separation_m: limits.separation.unwrap_or(side_m / SEPARATIONS_ACROSS),
+        count: limits.sites.into(),
+    });
+    terminal::check_interrupt()?;
+    maps.write(&args.out, &sites)?;
+    if sites.is_empty() && limits.sites > 0 {
+        terminal::warn([
+            "no pixel meets the limits; loosen --max-slope, --min-sun, --min-earth or --max-dark",
+        ]);
+    }
+    let best_sun = maps.values(Quantity::SunMean).iter().copied().fold(0.0, f32::max);
+    terminal::note(format_args!(
+        "{} x {} pixels, {} epochs: at best {:.2}% sunlight; {:.3} km² never lit. Maps are in {}",
+        grid.width(),
+        grid.height(),
+        request.epochs()?,
+        100.0 * best_sun,
+        maps.shadowed_area_m2() / 1e6,
+        args.out.display()
+    ));
+    Ok(io::stdout().write_all(Site::table(&sites).as_bytes())?)
 }

@@ -1,0 +1,120 @@
+//! The upper convex hull of a profile, built from far to near.
+
+use crate::raster::simd::{higher, lower};
+
+/// A distance along a line in rows, and a height with the curvature taken off.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Point {
+    pub x: f32,
+    pub z: f32,
+}
+
+impl Point {
+    pub const MISSING: Self = Self { x: f32::NAN, z: f32::NAN };
+}
+
+#[derive(Default)]
+pub(super) struct Hull {
+    /// Farthest first. Those past `count` are spare room.
+    points: Vec<Point>,
+    count: usize,
+    /// Where the last tangent touched.
+    touched: usize,
+}
+
+impl Hull {
+    pub fn points(&self) -> &[Point] {
+        &self.points[..self.count]
+    }
+
+    pub fn clear(&mut self) {
+        (self.count, self.touched) = (0, 0);
+    }
+
+    /// Adds at most `most` points, each nearer than all before it, except those whose height is NaN.
+    #[inline(always)]
+    pub fn extend(&mut self, most: usize, new_points: impl Iterator<Item = Point>) {
+        if self.points.len() < self.count + most {
+            self.points.resize(2 * (self.count + most), Point::MISSING);
+        }
+        let (points, mut count) = (&mut self.points[..], self.count);
+        for new in new_points.filter(|new| !new.z.is_nan()) {
+            while count >= 2 && !is_higher(new, points[count - 1], points[count - 2]) {
+                count -= 1;
+            }
+            points[count] = new;
+            count += 1;
+        }
+        self.count = count;
+    }
+
+    /// For each of some nearer eyes, the point that stands highest, all as lists of x and of z. The
+    /// points lie close together on the hull, so one walk each way finds them all.
+    #[inline(always)]
+    pub fn tangents<const N: usize>(&mut self, eyes: [&[f32; N]; 2]) -> [[f32; N]; 2] {
+        let points = &self.points[..self.count];
+        let Some(last) = points.len().checked_sub(1) else { return [[f32::NAN; N]; 2] };
+        let start = self.touched.min(last);
+        let mut found = [[points[start].x; N], [points[start].z; N]];
+        let (mut nearest, mut farthest) = (start, start);
+        while nearest < last && improve(&mut found, eyes, points[nearest + 1], points[nearest]) {
+            nearest += 1;
+        }
+        while farthest > 0 && improve(&mut found, eyes, points[farthest - 1], points[farthest]) {
+            farthest -= 1;
+        }
+        // The hull's nearest point stays the tangent while the ground falls away, as the hull grows.
+        self.touched = match (nearest > start, nearest == last && farthest == start) {
+            (_, true) => usize::MAX,
+            (true, _) => nearest,
+            _ => farthest,
+        };
+        found
+    }
+}
+
+/// Gives `next` to each eye that sees it above `last`, and says whether any did.
+#[inline(always)]
+fn improve<const N: usize>(
+    found: &mut [[f32; N]; 2],
+    [xs, zs]: [&[f32; N]; 2],
+    next: Point,
+    last: Point,
+) -> bool {
+    let mut any = 0_u32;
+    for lane in 0..N {
+        let mask = if is_higher(Point { x: xs[lane], z: zs[lane] }, next, last) { u32::MAX } else { 0 };
+        let blend = |new: f32, old: f32| f32::from_bits((new.to_bits() & mask) | (old.to_bits() & !mask));
+        (found[0][lane], found[1][lane]) = (blend(next.x, found[0][lane]), blend(next.z, found[1][lane]));
+        any |= mask;
+    }
+    any != 0
+}
+
+/// Whether `one` is seen above `other`.
+#[inline(always)]
+fn is_higher(eye: Point, one: Point, other: Point) -> bool {
+    (one.z - eye.z) * (other.x - eye.x) > (other.z - eye.z) * (one.x - eye.x)
+}
+
+/// For `LANES` profiles of `N` evenly spaced heights, a bit for each height on its profile's own hull.
+/// No other can be on a longer profile's hull.
+#[inline(always)]
+pub(super) fn own_hulls<const N: usize, const LANES: usize>(heights: &[[f32; LANES]; N]) -> [u32; LANES] {
+    let (mut least_before, mut most_after) = ([[f32::INFINITY; LANES]; N], [[f32::NEG_INFINITY; LANES]; N]);
+    let mut bits = [0; LANES];
+    for first in 0..N {
+        for second in first + 1..N {
+            let per_step = 1.0 / (second - first) as f32;
+            for lane in 0..LANES {
+                let slope = (heights[second][lane] - heights[first][lane]) * per_step;
+                least_before[second][lane] = lower(least_before[second][lane], slope);
+                most_after[first][lane] = higher(most_after[first][lane], slope);
+            }
+        }
+        for lane in 0..LANES {
+            bits[lane] |= u32::from(least_before[first][lane] > most_after[first][lane]) << first;
+        }
+    }
+    bits
+}

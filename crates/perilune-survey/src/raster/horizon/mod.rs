@@ -1,0 +1,169 @@
+//! The skyline of every pixel, one azimuth at a time.
+//!
+//! The near field is exact: all pixels cross the bilinear surface at the same offsets, so it is one
+//! vectorised stencil ([`stencil`]). The far field is the tangent to a convex hull that grows as a
+//! sweep moves along parallel lines ([`sweep`]). Ground beyond a tile starts each hull
+//! ([`surroundings`]). Where a projection bends too much for parallel lines, each pixel casts a ray.
+
+mod field;
+mod hull;
+mod stencil;
+mod surroundings;
+mod sweep;
+
+use std::{
+    path::Path,
+    sync::{Mutex, PoisonError},
+};
+
+use glam::DVec2;
+use perilune_frames::{LatLon, MOON_RADIUS_M};
+use perilune_terrain::{Dem, GeoTiffWriter, Terrain};
+use rayon::prelude::*;
+
+use super::{
+    Progress, RasterError,
+    job::{Tally, checked_dem},
+    tile::{Plane, Tile, coordinate},
+};
+use surroundings::Surroundings;
+pub(super) use sweep::Scratch;
+
+/// A sweep's rows and hulls stay in the processor's cache up to about this size.
+const TILE_SIDE: usize = 1024;
+
+/// Which skylines are wanted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HorizonRequest {
+    /// The eye's height above each pixel's centre.
+    pub mast_m: f64,
+    /// How many even steps, clockwise from the raster's up.
+    pub azimuths: usize,
+}
+
+/// Writes a GeoTIFF on the first DEM's grid, with a band of skyline elevations in degrees for each
+/// azimuth. A nodata pixel is NaN, and a direction with no ground at all is -90.
+pub fn write_horizons(
+    terrain: &Terrain,
+    request: HorizonRequest,
+    path: &Path,
+    progress: Progress<'_>,
+) -> Result<(), RasterError> {
+    let dem = checked_dem(terrain, request.mast_m, request.azimuths, 1)?;
+    let grid = dem.grid();
+    let azimuth_deg = |band: usize| band as f64 * 360.0 / request.azimuths as f64;
+    let names: Vec<_> = (0..request.azimuths)
+        .map(|band| format!("horizon at {} deg from up", azimuth_deg(band) as f32))
+        .collect();
+    let file =
+        Mutex::new(GeoTiffWriter::create(path, grid, &names, "degree").map_err(RasterError::writing(path))?);
+    let tally = Tally::new(grid.width() * grid.height() * request.azimuths, progress);
+    for tile in Tile::cover(grid, TILE_SIDE) {
+        let horizons = TileHorizons::new(terrain, dem, tile, request.mast_m, Heading::EachPixels);
+        each_azimuth(0..request.azimuths, |band, scratch| {
+            let values = horizons.elevations_deg(azimuth_deg(band), scratch);
+            let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+            file.write(band, (tile.left, tile.top), tile.width, values)
+                .map_err(RasterError::writing(path))?;
+            tally.add(tile.area())
+        })?;
+    }
+    file.into_inner().unwrap_or_else(PoisonError::into_inner).commit().map_err(RasterError::writing(path))
+}
+
+/// One band of [`write_horizons`], by rows, at any azimuth.
+pub fn horizon_band(terrain: &Terrain, mast_m: f64, azimuth_deg: f64) -> Result<Vec<f32>, RasterError> {
+    let dem = checked_dem(terrain, mast_m, 1, 1)?;
+    let (width, mut scratch) = (dem.grid().width(), Scratch::default());
+    let mut band = vec![f32::NAN; width * dem.grid().height()];
+    for tile in Tile::cover(dem.grid(), TILE_SIDE).into_iter().filter(|_| azimuth_deg.is_finite()) {
+        let horizons = TileHorizons::new(terrain, dem, tile, mast_m, Heading::EachPixels);
+        for ((column, row), &value) in tile.pixels().zip(horizons.elevations_deg(azimuth_deg, &mut scratch)) {
+            band[row * width + column] = value;
+        }
+    }
+    Ok(band)
+}
+
+/// Shares out the items, with one [`Scratch`] for each thread.
+pub(super) fn each_azimuth<T: Send>(
+    items: impl Iterator<Item = T> + Send,
+    work: impl Fn(T, &mut Scratch) -> Result<(), RasterError> + Sync,
+) -> Result<(), RasterError> {
+    let queue = Mutex::new(items);
+    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+    (0..rayon::current_num_threads()).into_par_iter().try_for_each(|_| {
+        let mut scratch = Scratch::default();
+        std::iter::from_fn(next).try_for_each(|item| work(item, &mut scratch))
+    })
+}
+
+/// Whose "up" an azimuth counts from. On a flat tile the two agree.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Heading {
+    EachPixels,
+    TheTiles,
+}
+
+/// The skylines of one tile.
+pub(super) struct TileHorizons<'a> {
+    terrain: &'a Terrain,
+    mast_m: f64,
+    method: Method,
+}
+
+enum Method {
+    Sweep {
+        ground: Box<Surroundings>,
+        nodata: Vec<usize>,
+    },
+    /// Each measured pixel's place, and the true azimuth of its zero.
+    Rays(Vec<Option<(glam::DVec3, f64)>>),
+}
+
+impl<'a> TileHorizons<'a> {
+    pub fn new(terrain: &'a Terrain, dem: &Dem, tile: Tile, mast_m: f64, heading: Heading) -> Self {
+        let grid = dem.grid();
+        let method = if let Some(plane) = tile.flat_plane(grid) {
+            let pixels = tile.pixels().enumerate();
+            let nodata = pixels
+                .filter(|&(_, (column, row))| dem.measured_m(column, row).is_none())
+                .map(|(index, _)| index);
+            Method::Sweep {
+                ground: Box::new(Surroundings::new(terrain, grid, tile, plane, mast_m)),
+                nodata: nodata.collect(),
+            }
+        } else {
+            let shared = Plane::at(grid, tile.middle()).filter(|_| heading == Heading::TheTiles);
+            let eye = |(column, row)| {
+                dem.measured_m(column, row)?;
+                let own = Plane::at(grid, coordinate(column, row))?;
+                let eye_m = own.up * (MOON_RADIUS_M + terrain.height_along(own.up)? + mast_m);
+                let forward = shared.map_or(own, |plane| plane.carried_to(own.up)).forward;
+                let [east, north, _] = LatLon::from_direction(eye_m).east_north_up();
+                Some((eye_m, forward.dot(east).atan2(forward.dot(north)).to_degrees()))
+            };
+            Method::Rays(tile.pixels().map(eye).collect())
+        };
+        Self { terrain, mast_m, method }
+    }
+
+    /// By rows of the tile.
+    pub fn elevations_deg<'s>(&self, azimuth_deg: f64, scratch: &'s mut Scratch) -> &'s [f32] {
+        match &self.method {
+            Method::Sweep { ground, nodata } => {
+                let (sin, cos) = azimuth_deg.to_radians().sin_cos();
+                sweep::sweep(ground, DVec2::new(sin, cos), self.mast_m as f32, scratch);
+                nodata.iter().for_each(|&index| scratch.elevations_deg[index] = f32::NAN);
+            }
+            Method::Rays(eyes) => {
+                let cast = |(eye_m, zero_deg)| {
+                    self.terrain.horizon_elevation_deg(eye_m, zero_deg + azimuth_deg) as f32
+                };
+                scratch.elevations_deg.clear();
+                scratch.elevations_deg.extend(eyes.iter().map(|eye| eye.map_or(f32::NAN, cast)));
+            }
+        }
+        &scratch.elevations_deg
+    }
+}

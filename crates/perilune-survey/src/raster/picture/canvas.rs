@@ -1,0 +1,68 @@
+//! Rectangles, rings and lettering on an image.
+
+use std::{io, sync::LazyLock};
+
+use glam::{IVec2, Vec3};
+use image::{GrayImage, ImageFormat, RgbImage};
+
+/// A row of square cells, one for each character from the space to the tilde and then the degree
+/// sign. A cell's first pixel holds its character's width. `tools/map_font.py` draws it.
+static FONT: LazyLock<GrayImage> = LazyLock::new(|| {
+    image::load_from_memory(include_bytes!("font.png")).expect("the font is a valid PNG").into_luma8()
+});
+
+/// Colours run from 0 to 255.
+pub(super) struct Canvas(RgbImage);
+
+impl Canvas {
+    pub fn new(size: IVec2, colour: Vec3) -> Self {
+        let mut canvas = Self(RgbImage::new(size.x as u32, size.y as u32));
+        canvas.fill(IVec2::ZERO, size, colour);
+        canvas
+    }
+
+    pub fn blend(&mut self, at: IVec2, colour: Vec3, cover: f32) {
+        if let Some(pixel) = self.0.get_pixel_mut_checked(at.x as u32, at.y as u32) {
+            pixel.0 = Vec3::from(pixel.0.map(f32::from))
+                .lerp(colour, cover)
+                .to_array()
+                .map(|part| (part + 0.5) as u8);
+        }
+    }
+
+    pub fn fill(&mut self, corner: IVec2, size: IVec2, colour: Vec3) {
+        cells(size).for_each(|cell| self.blend(corner + cell, colour, 1.0));
+    }
+
+    pub fn ring(&mut self, centre: IVec2, radius: f32, thickness: f32, colour: Vec3) {
+        let reach = (radius + thickness) as i32 + 1;
+        for offset in cells(IVec2::splat(2 * reach + 1)).map(|cell| cell - reach) {
+            let cover = thickness / 2.0 + 0.5 - (offset.as_vec2().length() - radius).abs();
+            self.blend(centre + offset, colour, cover.clamp(0.0, 1.0));
+        }
+    }
+
+    /// Writes from a point at the left of the text, level with its middle.
+    pub fn text(&mut self, mut at: IVec2, text: &str, colour: Vec3) {
+        let side = FONT.height();
+        for letter in text.chars() {
+            let left = side * if (' '..='~').contains(&letter) { letter as u32 - 32 } else { 95 };
+            for cell in cells(IVec2::splat(side as i32)).skip(1) {
+                let cover = f32::from(FONT.get_pixel(left + cell.x as u32, cell.y as u32).0[0]) / 255.0;
+                self.blend(at + cell - IVec2::new(2, side as i32 / 2), colour, cover);
+            }
+            at.x += i32::from(FONT.get_pixel(left, 0).0[0]);
+        }
+    }
+
+    pub fn png(self) -> io::Result<Vec<u8>> {
+        let mut bytes = io::Cursor::new(Vec::new());
+        self.0.write_to(&mut bytes, ImageFormat::Png).map_err(io::Error::other)?;
+        Ok(bytes.into_inner())
+    }
+}
+
+/// Every point of a rectangle, by rows.
+pub(super) fn cells(size: IVec2) -> impl Iterator<Item = IVec2> {
+    (0..size.y).flat_map(move |y| (0..size.x).map(move |x| IVec2::new(x, y)))
+}

@@ -1,0 +1,83 @@
+//! What a map's colours mean.
+
+use glam::Vec3;
+
+use crate::raster::Quantity;
+
+const EMBER: &[u32] = &[0x14122b, 0x4a1d68, 0x96306a, 0xd95a3f, 0xf7a72b, 0xfff6b8];
+const OCEAN: &[u32] = &[0x1c1838, 0x2f4a8a, 0x2585a0, 0x3dba8d, 0xb4e07a, 0xfaf9d2];
+const STEEPNESS: &[u32] = &[0x2d8f6f, 0xa6cf6a, 0xf5e483, 0xf09a4a, 0xc8413a, 0x5c1a45];
+const SHADOW: &[u32] = &[0xd9d5cc, 0x2748c9];
+
+pub(super) struct Legend {
+    pub title: &'static str,
+    /// Each tick's share of the way up the bar, and its words.
+    pub ticks: Vec<(f32, String)>,
+    colours: &'static [u32],
+    top: f32,
+    /// Most nights are far shorter than the longest, and less darkness is brighter.
+    is_darkness: bool,
+}
+
+impl Legend {
+    pub fn new(quantity: Quantity, values: &[f32]) -> Self {
+        let (title, colours, unit, scale) = match quantity {
+            Quantity::SunMean => ("Mean visibility of the Sun", EMBER, "%", 100.0),
+            Quantity::EarthMean => ("Mean visibility of the Earth", OCEAN, "%", 100.0),
+            Quantity::LongestDark => ("Longest darkness", EMBER, " h", 1.0),
+            Quantity::PermanentShadow => ("Permanent shadow", SHADOW, "", 1.0),
+            Quantity::Slope => ("Slope", STEEPNESS, "°", 1.0),
+        };
+        let greatest = values.iter().copied().fold(1e-3, f32::max);
+        let step = round_length(f64::from(greatest * scale) / 4.0) as f32;
+        let steps = (greatest * scale / step).ceil();
+        let mut legend =
+            Self { title, ticks: Vec::new(), colours, top: steps * step / scale, is_darkness: false };
+        let labelled: Vec<f32> = match quantity {
+            Quantity::PermanentShadow => {
+                return Self {
+                    top: 1.0,
+                    ticks: vec![(0.25, "lit".into()), (0.75, "never lit".into())],
+                    ..legend
+                };
+            }
+            Quantity::LongestDark => {
+                (legend.top, legend.is_darkness) = (greatest.max(1.0), true);
+                let series = (1..7).flat_map(|power| [1.0, 3.0].map(|digit| digit * 10.0_f32.powi(power)));
+                std::iter::once(0.0)
+                    .chain(series.filter(|hours| *hours < 0.8 * greatest))
+                    .chain([legend.top.round()])
+                    .collect()
+            }
+            _ => (0..=steps as u32).map(|index| (index as f32 * step * 1e4).round() / 1e4).collect(),
+        };
+        legend.ticks = labelled
+            .into_iter()
+            .map(|value| (legend.share(value / scale), format!("{value}{unit}")))
+            .collect();
+        legend
+    }
+
+    /// How far up the bar a value is.
+    pub fn share(&self, value: f32) -> f32 {
+        const DAY_H: f32 = 24.0;
+        if self.is_darkness { (value / DAY_H).ln_1p() / (self.top / DAY_H).ln_1p() } else { value / self.top }
+            .clamp(0.0, 1.0)
+    }
+
+    pub fn colour(&self, share: f32) -> Vec3 {
+        let share = if self.colours == SHADOW { share.round() } else { share };
+        let position = if self.is_darkness { 1.0 - share } else { share } * (self.colours.len() - 1) as f32;
+        let at = |index: usize| {
+            let [_, red, green, blue] = self.colours[index.min(self.colours.len() - 1)].to_be_bytes();
+            Vec3::from([red, green, blue].map(f32::from))
+        };
+        at(position as usize).lerp(at(position as usize + 1), position.fract())
+    }
+}
+
+/// The greatest 1, 2 or 5 times a power of ten that is no more than `limit`.
+pub(super) fn round_length(limit: f64) -> f64 {
+    let power = 10.0_f64.powi(limit.log10().floor() as i32);
+    [5.0, 2.0].into_iter().map(|digit| digit * power).find(|length| *length <= limit).unwrap_or(power)
+}

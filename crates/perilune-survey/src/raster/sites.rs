@@ -1,0 +1,113 @@
+//! The best places to land, under limits.
+
+use glam::DVec3;
+use perilune_frames::{LatLon, MOON_RADIUS_M};
+use rayon::prelude::*;
+
+use super::{Maps, Quantity, tile::coordinate};
+
+/// What a site must offer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SiteLimits {
+    /// The steepest ground.
+    pub max_slope_deg: f64,
+    /// The least mean share of the Sun's disc.
+    pub min_sun: f64,
+    /// The least mean share of the Earth's disc.
+    pub min_earth: f64,
+    /// The longest darkness.
+    pub max_dark_h: f64,
+    /// A pixel nearer than this to a better site belongs to that site.
+    pub separation_m: f64,
+    /// The most sites to list.
+    pub count: usize,
+}
+
+/// One pixel of the maps.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Site {
+    /// Its centre.
+    pub place: LatLon,
+    /// Its column and row, from 0.
+    pub pixel: (usize, usize),
+    /// Above the reference sphere.
+    pub ground_m: f32,
+    /// See [`Quantity::SunMean`].
+    pub sun_mean: f32,
+    /// See [`Quantity::EarthMean`].
+    pub earth_mean: f32,
+    /// See [`Quantity::LongestDark`].
+    pub longest_dark_h: f32,
+    /// See [`Quantity::Slope`].
+    pub slope_deg: f32,
+}
+
+impl Site {
+    /// CSV with a row for each site, in order.
+    pub fn table(sites: &[Self]) -> String {
+        let rows = sites.iter().zip(1..).map(|(site, rank)| {
+            let Self { place, pixel: (column, row), ground_m, sun_mean, earth_mean, longest_dark_h, slope_deg } = site;
+            let (latitude, longitude) = (place.latitude_deg, place.longitude_deg);
+            format!("{rank},{latitude},{longitude},{ground_m},{sun_mean},{earth_mean},{longest_dark_h},{slope_deg},{column},{row}\n")
+        });
+        let header =
+            "rank,latitude,longitude,ground_m,sun_mean,earth_mean,longest_dark_h,slope_deg,column,row\n";
+        header.to_owned() + &rows.collect::<String>()
+    }
+}
+
+impl Maps {
+    /// The pixels within the limits, by most sunlight, then by shortest darkness, then by least slope.
+    /// A pixel on the data's edge is left out, since the taper beside it may be a false crest.
+    pub fn best_sites(&self, limits: &SiteLimits) -> Vec<Site> {
+        let [sun, earth, dark, slope] =
+            [Quantity::SunMean, Quantity::EarthMean, Quantity::LongestDark, Quantity::Slope]
+                .map(|quantity| self.values(quantity));
+        let (width, height) = (self.grid().width(), self.grid().height());
+        let is_inside = |&index: &u32| {
+            let (index, column, row) = (index as usize, index as usize % width, index as usize / width);
+            (1..width - 1).contains(&column)
+                && (1..height - 1).contains(&row)
+                && [index - 1, index + 1, index - width, index + width]
+                    .iter()
+                    .all(|&beside| !sun[beside].is_nan())
+        };
+        let fits = |&index: &u32| {
+            let [sun, earth, dark, slope] =
+                [sun, earth, dark, slope].map(|map| f64::from(map[index as usize]));
+            sun >= limits.min_sun
+                && earth >= limits.min_earth
+                && dark <= limits.max_dark_h
+                && slope <= limits.max_slope_deg
+        };
+        let mut ranked: Vec<u32> = (0..sun.len() as u32).filter(fits).filter(is_inside).collect();
+        ranked.par_sort_unstable_by(|&a, &b| {
+            let (a, b) = (a as usize, b as usize);
+            (sun[b].total_cmp(&sun[a]))
+                .then_with(|| dark[a].total_cmp(&dark[b]).then(slope[a].total_cmp(&slope[b])).then(a.cmp(&b)))
+        });
+        let (mut sites, mut taken) = (Vec::new(), Vec::<DVec3>::new());
+        for index in ranked.into_iter().map(|index| index as usize) {
+            if sites.len() == limits.count {
+                break;
+            }
+            let pixel = (index % width, index / width);
+            let is_apart = |up: &DVec3| {
+                taken.iter().all(|other| up.distance(*other) * MOON_RADIUS_M >= limits.separation_m)
+            };
+            if let Some(up) = self.grid().up_at(coordinate(pixel.0, pixel.1)).filter(is_apart) {
+                taken.push(up);
+                sites.push(Site {
+                    place: LatLon::from_direction(up),
+                    pixel,
+                    ground_m: self.relief.heights_m[index],
+                    sun_mean: sun[index],
+                    earth_mean: earth[index],
+                    longest_dark_h: dark[index],
+                    slope_deg: slope[index],
+                });
+            }
+        }
+        sites
+    }
+}
