@@ -58,9 +58,7 @@ impl CommandRegistry {
     pub(crate) fn add<C: SimCommand>(&mut self) {
         let mut fields: &[&str] = &[];
         let _always_fails = C::deserialize(FieldNames(&mut fields));
-        let apply = |world: &mut World, fields| {
-            serde_json::from_value::<C>(Value::Object(fields)).map_err(SimError::new)?.apply(world)
-        };
+        let apply = |world: &mut World, fields| from_fields::<C>(fields)?.apply(world);
         self.0.insert(C::NAME, Registered { fields, apply });
     }
 
@@ -68,6 +66,20 @@ impl CommandRegistry {
     pub fn iter(&self) -> impl Iterator<Item = (&'static str, &'static [&'static str])> {
         self.0.iter().map(|(name, command)| (*name, command.fields))
     }
+}
+
+/// serde says what is wrong with a value but not whose it is, so the field being read is noted.
+fn from_fields<C: SimCommand>(fields: Map<String, Value>) -> Result<C, SimError> {
+    let (mut fields, mut reading) = (fields.into_iter(), None);
+    let noted = std::iter::from_fn(|| {
+        let field = fields.next();
+        reading = field.as_ref().map(|(name, _)| name.clone());
+        field
+    });
+    C::deserialize(de::value::MapDeserializer::new(noted)).map_err(|error: serde_json::Error| match reading {
+        Some(name) => SimError::new(format!("`{name}`: {error}")),
+        None => SimError::new(error),
+    })
 }
 
 /// Applies a command given by name, at once. Call it only between ticks, or from [`TickSet::Scripts`].

@@ -1,7 +1,7 @@
 //! The simulation as an app of its own, with no window.
 
 use bevy::{
-    app::TaskPoolPlugin,
+    app::{TaskPoolOptions, TaskPoolPlugin},
     ecs::schedule::{Schedules, SingleThreadedExecutor},
     prelude::*,
 };
@@ -25,7 +25,9 @@ impl Simulation {
     /// The same, after `extend` has added plugins of its own.
     pub fn with(mission: Mission, extend: impl FnOnce(&mut App)) -> Result<Self, SimError> {
         let mut app = App::new();
-        app.add_plugins((TaskPoolPlugin::default(), SimulationPlugin));
+        // A tick is too short to share out: Avian's scopes only wait on further threads.
+        let task_pool_options = TaskPoolOptions::with_num_threads(1);
+        app.add_plugins((TaskPoolPlugin { task_pool_options }, SimulationPlugin));
         extend(&mut app);
         app.finish();
         app.cleanup();

@@ -80,6 +80,15 @@ fn running_off_the_kernels_is_a_fault_that_stops_the_clock() -> TestResult {
 }
 
 #[test]
+fn a_value_of_the_wrong_type_names_its_field() -> TestResult {
+    let fields = Map::from_iter([("rate".into(), json!("fast"))]);
+    let error =
+        apply_named(simulation(&mast())?.world_mut(), "SetClockRate", fields).err().ok_or("accepted")?;
+    assert!(error.to_string().starts_with("SetClockRate: `rate`: invalid type"), "{error}");
+    Ok(())
+}
+
+#[test]
 fn a_mistyped_name_is_answered_with_the_nearest() -> TestResult {
     let mut simulation = simulation(&mast())?;
     let world = simulation.world_mut();

@@ -12,7 +12,7 @@ use super::{Failure, Outcome};
 pub fn start(
     mission: Mission,
     script: Option<&Asset>,
-    print: fn(&str),
+    print: impl FnMut(&str) + Send + 'static,
     extend: impl FnOnce(&mut App),
 ) -> Outcome<Simulation> {
     let mut simulation = Simulation::with(mission, |app| {

@@ -7,9 +7,11 @@ mod launch;
 mod map;
 mod new;
 mod options;
+mod outputs;
 #[cfg(feature = "render")]
 mod render;
 mod report;
+mod rows;
 mod run;
 mod sky;
 mod summary;

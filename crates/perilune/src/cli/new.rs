@@ -10,9 +10,10 @@ use perilune_frames::StagedFile;
 
 use super::{Failure, Outcome};
 
-const STARTER: [(&str, &str); 3] = [
+const STARTER: [(&str, &str); 4] = [
     ("mission.usda", include_str!("../../starter/mission.usda")),
     ("drive.rhai", include_str!("../../starter/drive.rhai")),
+    ("assets/rover.usda", include_str!("../../../../scenes/assets/rover.usda")),
     ("tests/first_light.rhai", include_str!("../../starter/tests/first_light.rhai")),
 ];
 
@@ -35,8 +36,8 @@ pub fn run(args: Args) -> Outcome {
     if let Some((taken, _)) = files.iter().find(|(path, _)| path.exists()) {
         return Err(Failure::input(format!("{} is already there; choose another folder", taken.display())));
     }
-    fs::create_dir_all(args.folder.join("tests")).map_err(Failure::writing(&args.folder))?;
     for (path, text) in &files {
+        path.parent().map(fs::create_dir_all).transpose().map_err(Failure::writing(path))?;
         StagedFile::write_whole(path, text).map_err(Failure::writing(path))?;
     }
     let names = STARTER.map(|(name, _)| name).join(", ");

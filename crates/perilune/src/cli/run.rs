@@ -2,17 +2,18 @@
 
 use std::{
     io::{self, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
-use perilune_frames::StagedFile;
-use perilune_sim::{Mission, Row, Simulation, Telemetry, camera};
+use perilune_sim::{Mission, Telemetry, camera, edit};
 use perilune_sky::parse_duration;
 
 use super::{
     Failure, Outcome, launch,
     options::{MissionArgs, scene_source, script_source},
-    report, summary, terminal,
+    outputs, report,
+    rows::{Table, Thinned},
+    summary, terminal,
 };
 
 const EXAMPLES: &str = "\
@@ -24,8 +25,8 @@ Examples:
 
 /// Past this a table is of no use to anyone, and `--every` was mistyped.
 const MOST_ROWS: f64 = 1e8;
-/// The most rows kept for the report's plots.
-const MOST_PLOTTED_ROWS: usize = 4096;
+/// Between the samples of an export: 30 a second, as film and editors expect.
+const EXPORT_STEP_S: f64 = 1.0 / 30.0;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -48,6 +49,9 @@ pub struct Args {
     /// Write a self-contained HTML report
     #[arg(long, value_name = "F.html")]
     report: Option<PathBuf>,
+    /// Write the scene with the run's motion as time-sampled USD
+    #[arg(long, value_name = "F.usda")]
+    export: Option<PathBuf>,
     #[command(flatten)]
     mission: MissionArgs,
 }
@@ -56,11 +60,19 @@ pub fn run(args: Args) -> Outcome {
     let mut mission = Mission::load(&scene_source(&args.scene)?, &args.mission.options())?;
     if args.telemetry.is_some() || args.report.is_some() {
         mission.every_s = Some(row_step_s(args.every, mission.duration_s)?);
+    } else if args.every.is_some() {
+        terminal::warn(["--every does nothing without --telemetry or --report"]);
     }
     let duration_s = mission.duration_s;
     let script = script_source(args.script.as_deref(), &mission)?;
-    // A closed pipe is met again, and reported, at the summary.
-    let print = |line: &str| _ = writeln!(io::stdout(), "{line}");
+    let files = [&args.telemetry, &args.report, &args.export].into_iter().filter_map(Option::as_deref);
+    outputs::check(files, outputs::inputs(&mission, script.as_ref()))?;
+
+    let progress =
+        duration_s.map_or_else(terminal::spinner, |duration_s| terminal::progress(duration_s as u64));
+    let above = progress.clone();
+    // The files are still wanted when whoever reads the script's lines has gone.
+    let print = move |line: &str| above.suspend(|| _ = writeln!(io::stdout(), "{line}"));
     let mut simulation = launch::start(mission, script.as_ref(), print, |app| {
         if args.report.is_some() {
             report::record(app);
@@ -69,11 +81,14 @@ pub fn run(args: Args) -> Outcome {
     if args.user_settings {
         camera::load_settings(simulation.world_mut())?;
     }
+    if args.export.is_some() {
+        edit::record_motion(simulation.world_mut(), EXPORT_STEP_S);
+    }
 
     terminal::catch_interrupts()?;
     let mut table = args.telemetry.as_deref().map(|path| Table::create(path, &simulation)).transpose()?;
     let mut plotted = Thinned::default();
-    let (progress, mut warned) = (terminal::progress(duration_s.unwrap_or(0.0) as u64), 0);
+    let mut warned = 0;
     simulation.run(|simulation| -> Outcome {
         if let Some(new) = simulation.warnings().get(warned..).filter(|new| !new.is_empty()) {
             progress.suspend(|| terminal::warn(new));
@@ -83,20 +98,24 @@ pub fn run(args: Args) -> Outcome {
             table.as_mut().map(|table| table.write(&row)).transpose()?;
             plotted.push(row);
         }
-        if duration_s.is_some() {
-            progress.set_position(simulation.clock().elapsed_s() as u64);
-        }
+        progress.set_position(simulation.elapsed_s() as u64);
         terminal::check_interrupt()
     })?;
-    drop(progress);
+    progress.finish_and_clear();
     terminal::warn(launch::cut_short(&simulation));
 
     table.map(Table::commit).transpose()?;
     if let Some(path) = &args.report {
         report::write(path, &mut simulation, &plotted.rows)?;
     }
-    io::stdout().write_all(summary::text(&simulation).as_bytes())?;
-    launch::verdict(&simulation)
+    if let Some(path) = &args.export {
+        edit::export_motion(simulation.world_mut(), path)?;
+        terminal::warn(simulation.warnings().iter().skip(warned));
+    }
+    let printed = io::stdout().write_all(summary::text(&simulation).as_bytes());
+    // A closed pipe must not hide a failure.
+    launch::verdict(&simulation)?;
+    Ok(printed?)
 }
 
 fn row_step_s(given_s: Option<f64>, duration_s: Option<f64>) -> Outcome<f64> {
@@ -110,52 +129,4 @@ fn row_step_s(given_s: Option<f64>, duration_s: Option<f64>) -> Outcome<f64> {
         )));
     }
     Ok(step_s)
-}
-
-/// The telemetry file.
-struct Table<'a> {
-    path: &'a Path,
-    csv: csv::Writer<StagedFile>,
-}
-
-impl<'a> Table<'a> {
-    fn create(path: &'a Path, simulation: &Simulation) -> Outcome<Self> {
-        let file = StagedFile::create(path).map_err(Failure::writing(path))?;
-        let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(file);
-        let columns = simulation.world().resource::<Telemetry>().columns().iter().map(String::as_str);
-        csv.write_record(["utc", "et_s", "world_s"].into_iter().chain(columns))
-            .map_err(Failure::writing(path))?;
-        Ok(Self { path, csv })
-    }
-
-    fn write(&mut self, row: &Row) -> Outcome {
-        let record = (row.epoch.to_string(), row.epoch.et_s(), row.world_s, &row.values);
-        self.csv.serialize(record).map_err(Failure::writing(self.path))
-    }
-
-    fn commit(self) -> Outcome {
-        let file = self.csv.into_inner().map_err(csv::IntoInnerError::into_error);
-        file.and_then(StagedFile::commit).map_err(Failure::writing(self.path))
-    }
-}
-
-/// Evenly spaced rows, however many pass through.
-#[derive(Default)]
-struct Thinned {
-    rows: Vec<Row>,
-    seen: u64,
-    halvings: u32,
-}
-
-impl Thinned {
-    fn push(&mut self, row: Row) {
-        if self.seen.is_multiple_of(1 << self.halvings) {
-            self.rows.push(row);
-        }
-        self.seen += 1;
-        if self.rows.len() > MOST_PLOTTED_ROWS {
-            self.rows = std::mem::take(&mut self.rows).into_iter().step_by(2).collect();
-            self.halvings += 1;
-        }
-    }
 }

@@ -41,9 +41,17 @@ pub fn warn(warnings: impl IntoIterator<Item = impl Display>) {
 
 /// A bar that shows only on a terminal, and clears itself.
 pub fn progress(length: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:32} {percent:>3}%  {eta} left  {msg}");
-    let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
+    styled(ProgressBar::new(length), "{bar:32} {percent:>3}%  {eta} left  {msg}")
+}
+
+/// The same for a run of unknown length, whose position is its celestial seconds.
+pub fn spinner() -> ProgressBar {
+    styled(ProgressBar::no_length(), "{spinner} {human_pos} s simulated in {elapsed}")
+}
+
+fn styled(bar: ProgressBar, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    bar.with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
 /// From now on a first Ctrl-C only fails [`check_interrupt`], so that staged files are cleared away.

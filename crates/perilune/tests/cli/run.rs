@@ -22,7 +22,7 @@ fn apollo_11_lands_under_the_published_sun() -> TestResult {
     Ok(())
 }
 
-/// Firefly Aerospace gives 06:18 UTC, 138 minutes into the scene, for the start of totality.
+/// The published start of totality is 06:18 UTC, 138 minutes into the scene.
 #[test]
 fn totality_reaches_blue_ghost_at_the_published_time() -> TestResult {
     let desk = Desk::new();
@@ -69,5 +69,55 @@ fn a_full_disk_is_an_error_and_a_closed_pipe_is_none() -> TestResult {
     drop(reader);
     let output = desk.command(&["run"]).stdout(writer).stderr(Stdio::piped()).output()?;
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    Ok(())
+}
+
+#[test]
+fn no_output_replaces_an_input() {
+    let desk = Desk::new();
+    desk.succeed(&["new", "."]);
+    let scene = desk.read("mission.usda");
+    desk.refuse(&["run", "mission.usda", "--export", "./mission.usda"], "is an input");
+    desk.refuse(&["run", "mission.usda", "--telemetry", "out", "--report", "out"], "another output");
+    desk.refuse(
+        &["run", "mission.usda", "--report", "absent/report.html"],
+        "cannot write absent/report.html",
+    );
+    assert_eq!(desk.read("mission.usda"), scene);
+}
+
+#[test]
+#[cfg(unix)]
+fn ctrl_c_leaves_the_earlier_table_and_nothing_else() -> TestResult {
+    use std::io::BufRead;
+
+    let desk = Desk::new();
+    desk.write("sky.csv", "earlier");
+    desk.write("endless.rhai", "wait(1); print(1); loop { wait(1); }");
+    let flags = ["run", "--script", "endless.rhai", "--rate", "1", "--telemetry", "sky.csv"];
+    let mut child = desk.command(&flags).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+    std::io::BufReader::new(child.stdout.take().ok_or("no pipe")?).read_line(&mut String::new())?;
+    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status()?;
+    assert_eq!(child.wait()?.code(), Some(130));
+    assert_eq!(desk.read("sky.csv"), "earlier");
+    assert_eq!(std::fs::read_dir(desk.path(""))?.count(), 2);
+    Ok(())
+}
+
+#[test]
+fn an_export_plays_back_the_run() -> TestResult {
+    let desk = Desk::new();
+    desk.succeed(&["new", "."]);
+    let show = r#"print(pose("/Site/Rover/Chassis").position_m[2]);"#;
+    desk.write(
+        "go.rhai",
+        format!(r#"command("Drive", #{{ path: "/Site/Rover", speed_mps: 0.5 }}); wait(4); {show}"#),
+    );
+    desk.write("watch.rhai", format!("wait(4); {show}"));
+    let first_number = |printed: String| printed.lines().next().unwrap_or_default().parse::<f64>();
+    let driven_m =
+        first_number(desk.succeed(&["run", "mission.usda", "--script", "go.rhai", "--export", "film.usda"]))?;
+    let played_m = first_number(desk.succeed(&["run", "film.usda", "--script", "watch.rhai"]))?;
+    assert!(driven_m < -1.0 && (driven_m - played_m).abs() < 1e-6, "{driven_m} and {played_m}");
     Ok(())
 }

@@ -17,7 +17,7 @@ use rayon::prelude::*;
 use super::{
     Failure, Outcome,
     options::{MissionArgs, scene_source, script_source},
-    terminal,
+    outputs, terminal,
 };
 
 const EXAMPLES: &str = "\
@@ -88,6 +88,7 @@ pub fn run(args: Args) -> Outcome {
     if base.duration_s.is_none() && script.is_none() {
         return Err(Failure::input("nothing would end a case; give --duration or --script"));
     }
+    outputs::check([&*args.out], outputs::inputs(&base, script.as_ref()).chain(args.sites.as_deref()))?;
     terminal::warn(&base.warnings);
 
     let shard = args.shard.unwrap_or(Shard { number: 1, count: 1 });
