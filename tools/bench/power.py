@@ -23,7 +23,7 @@ def spiceypy_cpu_s() -> float:
 
 def main() -> None:
     run = [binary(), "run", ROOT / "tests/scenes/power/outpost.usda"]
-    for duration, rate in [("30d", 100_000), ("30d", 1), ("18.6y", 100_000)]:
+    for duration, rate in [("30d", 100_000), ("30d", 1), ("1y", 100_000)]:
         print(f"Perilune, {duration} at {rate}x: {measure([*run, '--duration', duration, '--rate', rate], repeats=3)}")
     print(f"SpiceyPy, the directions alone for 30d: {spiceypy_cpu_s():.2f} CPU s")
 
