@@ -89,7 +89,8 @@ def main() -> None:
             line = f"{path.name:24} Perilune {ours.cpu_s:5.2f} CPU s {ours.peak_mb:4.0f} MB"
             if path.suffix != ".glb":
                 theirs = measure([sys.executable, "-c", PIXAR, path])
-                line += f"   Pixar {theirs.cpu_s:5.2f} CPU s {theirs.peak_mb:4.0f} MB   {ours.cpu_s / theirs.cpu_s:.2f} times"
+                line += f"   Pixar {theirs.cpu_s:5.2f} CPU s {theirs.peak_mb:4.0f} MB"
+                line += f"   {ours.cpu_s / theirs.cpu_s:.2f} times"
             print(line, flush=True)
 
 

@@ -57,7 +57,11 @@ def regenerate() -> None:
     """Rewrites the random stages and the table."""
     shutil.rmtree(STAGES / "random", ignore_errors=True)
     roots = write_random_stages(STAGES / "random", seed=1, compositions=3)
-    roots += [*STAGES.glob("edge-cases/*.usd?"), *STAGES.glob("edge-cases/*/root.usd?"), *STAGES.glob("saved/*.out.usda")]
+    roots += [
+        *STAGES.glob("edge-cases/*.usd?"),
+        *STAGES.glob("edge-cases/*/root.usd?"),
+        *STAGES.glob("saved/*.out.usda"),
+    ]
     with (STAGES.parent / "usd_matrices.csv").open("w", newline="") as file:
         table = csv.writer(file, lineterminator="\n")
         table.writerow(["stage", "time_code", "prim", *(f"m{row}{column}" for row in range(4) for column in range(3))])

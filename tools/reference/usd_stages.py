@@ -2,7 +2,6 @@
 
 import random
 from pathlib import Path
-from typing import Any
 
 from pxr import Gf, Sdf, Usd, UsdGeom
 
@@ -18,7 +17,7 @@ OP_KINDS = (
 NAMES = ("A", "B", "C")
 
 
-def op_value(rng: random.Random, kind: str, type_name: Any) -> Any:
+def op_value(rng: random.Random, kind: str, type_name: Sdf.ValueTypeName) -> object:
     """A value that suits an op."""
     if kind == "Orient":
         return type_name.type.pythonClass(Gf.Quatd(*(rng.gauss(0, 1) for _ in range(4))).GetNormalized())
@@ -97,7 +96,7 @@ def write_composition(folder: Path, rng: random.Random) -> Path:
     return folder / "root.usda"
 
 
-def _fill(spec: Any, rng: random.Random, assets: list[str], depth: int, *, with_arcs: bool) -> None:
+def _fill(spec: Sdf.PrimSpec, rng: random.Random, assets: list[str], depth: int, *, with_arcs: bool) -> None:
     if rng.random() < 0.6:
         attribute = Sdf.AttributeSpec(spec, "xformOp:translate", Sdf.ValueTypeNames.Double3)
         if rng.random() < 0.7:
@@ -115,7 +114,7 @@ def _fill(spec: Any, rng: random.Random, assets: list[str], depth: int, *, with_
         _fill(child, rng, assets, depth + 1, with_arcs=with_arcs and rng.random() < 0.5)
 
 
-def _add_arcs(spec: Any, rng: random.Random, assets: list[str], depth: int) -> None:
+def _add_arcs(spec: Sdf.PrimSpec, rng: random.Random, assets: list[str], depth: int) -> None:
     if assets and rng.random() < 0.6:
         target = (f"./{rng.choice(assets)}.usda", rng.choice((Sdf.Path(), "/B")), Sdf.LayerOffset(rng.randrange(3), 1))
         if rng.random() < 0.7:

@@ -1,10 +1,11 @@
 //! `UsdGeomMesh` to indexed triangles.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
+use super::faces::Faces;
 use super::polygon::{area_normal, triangulate};
 use super::primvar::{Corner, DISPLAY_COLOUR, Interpolation, Primvar};
 use crate::axes::StageAxes;
@@ -81,8 +82,8 @@ impl Meshes {
         }
 
         let (mesh, faults) = match self.0.entry(recipe) {
-            std::collections::hash_map::Entry::Occupied(built) => built.into_mut(),
-            std::collections::hash_map::Entry::Vacant(slot) => {
+            Entry::Occupied(built) => built.into_mut(),
+            Entry::Vacant(slot) => {
                 let mut faults = Vec::new();
                 let mesh = build(prim, &subsets, uv_set, wanted.colours, scene.axes(), &mut faults)?;
                 slot.insert((mesh.filter(|mesh| !mesh.indices.is_empty()).map(Arc::new), faults))
@@ -154,93 +155,6 @@ fn face_numbers<'a>(prim: &'a Prim, name: &str) -> Result<impl Iterator<Item = u
         .iter()
         .filter(|[face]| *face >= 0.0)
         .map(|&[face]| face as usize))
-}
-
-/// A mesh's polygons, checked, in converted axes.
-struct Faces {
-    points: Vec<DVec3>,
-    point_by_face_vertex: Vec<usize>,
-    /// Where each face starts in `point_by_face_vertex`, and where the last ends.
-    starts: Vec<usize>,
-    is_left_handed: bool,
-}
-
-impl Faces {
-    fn read(prim: &Prim, axes: StageAxes, faults: &mut Vec<String>) -> Result<Option<Self>, SceneError> {
-        let points: Vec<_> =
-            prim.array("points")?.unwrap_or_default().iter().map(|&point| axes.point(point.into())).collect();
-        if !points.iter().all(|point| point.as_vec3().is_finite()) {
-            return Err(prim.error("`points` holds a value that is not finite; repair the mesh"));
-        }
-        let counts = prim.array::<1>("faceVertexCounts")?.unwrap_or_default().as_flattened();
-        let indices = prim.array::<1>("faceVertexIndices")?.unwrap_or_default().as_flattened();
-        let fault = if counts.iter().any(|&count| count < 0.0)
-            || counts.iter().sum::<f64>() != indices.len() as f64
-        {
-            "`faceVertexCounts` does not add up to the length of `faceVertexIndices`"
-        } else if indices.iter().any(|index| !(0.0..points.len() as f64).contains(index)) {
-            "`faceVertexIndices` names a point that it does not have"
-        } else {
-            let ends = counts.iter().scan(0, |end, &count| {
-                *end += count as usize;
-                Some(*end)
-            });
-            return Ok(Some(Self {
-                points,
-                point_by_face_vertex: indices.iter().map(|&index| index as usize).collect(),
-                starts: [0].into_iter().chain(ends).collect(),
-                is_left_handed: prim.text("orientation")? == Some("leftHanded"),
-            }));
-        };
-        faults.push(format!("the mesh is left out: {fault}"));
-        Ok(None)
-    }
-
-    fn count(&self) -> usize {
-        self.starts.len() - 1
-    }
-
-    /// A face's corners, counter-clockwise.
-    fn corners(&self, face: usize) -> impl Iterator<Item = Corner> {
-        let (start, end) = (self.starts[face], self.starts[face + 1]);
-        (start..end).map(move |step| {
-            let face_vertex = if self.is_left_handed && step > start { start + end - step } else { step };
-            Corner { face, point: self.point_by_face_vertex[face_vertex], face_vertex }
-        })
-    }
-
-    fn primvar<'a, const N: usize>(
-        &self,
-        prim: &'a Prim,
-        name: &str,
-        faults: &mut Vec<String>,
-    ) -> Option<Primvar<'a, N>> {
-        let primvar = Primvar::read(prim, name)?;
-        let point = *self.point_by_face_vertex.iter().max()?;
-        if !primvar.covers(Corner {
-            face: self.count() - 1,
-            point,
-            face_vertex: self.point_by_face_vertex.len() - 1,
-        }) {
-            faults
-                .push(format!("`{name}` is left out: it has too few finite values for its `interpolation`"));
-            return None;
-        }
-        Some(primvar)
-    }
-
-    /// For each point, the sum of the normals of the faces around it.
-    fn smooth_normals(&self) -> Vec<DVec3> {
-        let mut sums = vec![DVec3::ZERO; self.points.len()];
-        let mut positions = Vec::new();
-        for face in 0..self.count() {
-            positions.clear();
-            positions.extend(self.corners(face).map(|corner| self.points[corner.point]));
-            let normal = area_normal(&positions);
-            self.corners(face).for_each(|corner| sums[corner.point] += normal);
-        }
-        sums
-    }
 }
 
 struct Builder<'a> {

@@ -2,6 +2,7 @@
 
 mod binding;
 mod camera;
+mod faces;
 mod instancer;
 mod light;
 mod material;

@@ -73,7 +73,7 @@ impl LayerWriter {
     /// The whole layer. A stage takes its metadata from its root layer alone, so that is repeated.
     pub fn finish(&self, scene: &Scene, end_of_motion: Option<f64>) -> String {
         let (start, end) = match end_of_motion {
-            Some(end) => (scene.start_time_code.or(Some(0.0)), Some(end).filter(|end| end.is_finite())),
+            Some(end) => (scene.start_time_code.or(Some(0.0)), Some(end)),
             None => (scene.start_time_code, scene.end_time_code),
         };
         let numbers = [

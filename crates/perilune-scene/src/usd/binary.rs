@@ -1,5 +1,6 @@
 //! Binary layers, in the crate format.
 
+use std::collections::HashMap;
 use std::io::Cursor;
 
 use openusd::sdf::{self, SpecData};
@@ -10,6 +11,10 @@ use super::lifted::{LIFTED_DEFAULT, LIFTED_SPLINE, Lifted};
 
 /// Where the major and minor version lie in the header.
 const VERSION_AT: usize = 8;
+/// Where the header says that the table of contents is.
+const CONTENTS_PLACE_AT: usize = 16;
+/// Elements to a byte: LZ4 packs at most 255 to 1, and an integer takes at least two bits.
+const MOST_COMPRESSION: usize = 1024;
 /// openusd panics on anything older.
 const OLDEST_MINOR_VERSION: u8 = 4;
 /// openusd refuses anything newer, though later versions only add the values that are lifted here.
@@ -17,10 +22,14 @@ const OPENUSD_MINOR_VERSION: u8 = 12;
 const NEWEST_MINOR_VERSION: u8 = 15;
 
 // A value's representation: four flags, its type at bit 48, and its place in the file.
+const ARRAY_FLAG: u64 = 1 << 63;
+const INLINED_FLAG: u64 = 1 << 62;
 const ARRAY_EDIT_FLAG: u64 = 1 << 60;
 const PLACE_MASK: u64 = (1 << 48) - 1;
 const SPLINE_TYPE: u8 = 59;
 const ANIMATION_BLOCK_TYPE: u8 = 60;
+/// Vectors of paths, tokens, doubles, layer offsets and strings.
+const LIST_TYPES: [u8; 5] = [40, 41, 48, 49, 50];
 
 pub(super) fn is_binary(bytes: &[u8]) -> bool {
     bytes.starts_with(openusd::usdc::MAGIC)
@@ -42,22 +51,28 @@ pub(super) fn read(mut bytes: Vec<u8>) -> Result<RawLayer, String> {
     let damaged = |error: &dyn std::fmt::Display| {
         format!("this usdc file is cut short or damaged ({error}); copy or export it again")
     };
+    check_sections(&bytes).ok_or_else(|| damaged(&"its tables do not fit in it"))?;
     let mut file = CrateFile::open(Cursor::new(bytes.as_slice())).map_err(|error| damaged(&error))?;
     file.validate().map_err(|error| damaged(&error))?;
 
     let mut layer = RawLayer {
-        specs: Vec::with_capacity(file.specs.len()),
+        specs: HashMap::with_capacity(file.specs.len()),
         lifted: Vec::new(),
         is_text: false,
         unportable_line: None,
     };
+    // Before version 0.7, an array's length had four bytes.
+    let length_bytes = if file.version() < openusd::usdc::version(0, 7, 0) { 4 } else { 8 };
     let fieldsets = std::mem::take(&mut file.fieldsets);
     // `validate` has checked every index below.
     for spec in std::mem::take(&mut file.specs) {
         let mut data = SpecData::new(spec.spec_type);
         for field in fieldsets[spec.fieldset_index..].iter().map_while(|&field| field) {
             let mut representation = file.fields[field].value_rep;
-            let name = file.tokens[file.fields[field].token_index].clone();
+            let name = match file.tokens[file.fields[field].token_index].as_str() {
+                "properties" => "propertyChildren".to_owned(),
+                name => name.to_owned(),
+            };
             if !is_wanted_field(&name) {
                 continue;
             }
@@ -72,6 +87,9 @@ pub(super) fn read(mut bytes: Vec<u8>) -> Result<RawLayer, String> {
                     });
                     (LIFTED_DEFAULT, array_edit(&parts.flatten().collect::<Vec<_>>()))
                 }
+                _ if !has_credible_length(representation.0, stored, length_bytes, bytes.len()) => {
+                    return Err(damaged(&"a list is longer than the file"));
+                }
                 _ => {
                     data.fields.push((name, file.value(representation).map_err(|error| damaged(&error))?));
                     continue;
@@ -80,9 +98,45 @@ pub(super) fn read(mut bytes: Vec<u8>) -> Result<RawLayer, String> {
             data.fields.push((name.to_owned(), sdf::Value::Int64(layer.lifted.len() as i64)));
             layer.lifted.push(lifted);
         }
-        layer.specs.push((file.paths[spec.path_index].clone(), data));
+        layer.specs.insert(file.paths[spec.path_index].clone(), data);
     }
     Ok(layer)
+}
+
+/// openusd allocates whatever a length asks for, and a failed allocation cannot be caught. So the
+/// lengths that lead each section are checked first.
+fn check_sections(bytes: &[u8]) -> Option<()> {
+    let length_at = |at: usize| {
+        let length = u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?);
+        usize::try_from(length).ok().filter(|&length| length / MOST_COMPRESSION <= bytes.len())
+    };
+    let contents_at = length_at(CONTENTS_PLACE_AT)?;
+    for index in 0..length_at(contents_at)? {
+        // An entry is a name in 16 bytes, a place and a size.
+        let entry_at = contents_at + 8 + 32 * index;
+        let (counts, compressed_blocks) = match bytes.get(entry_at..entry_at + 6)? {
+            b"TOKENS" => (2, 1),
+            b"FIELDS" if bytes.get(entry_at + 6) == Some(&0) => (1, 2),
+            b"FIELDS" => (1, 1),
+            b"PATHS\0" => (2, 3),
+            b"SPECS\0" => (1, 3),
+            _ => (1, 0),
+        };
+        let mut at = length_at(entry_at + 16)?;
+        for step in 0..counts + compressed_blocks {
+            at += 8 + length_at(at)? * usize::from(step >= counts);
+        }
+        bytes.get(..at)?;
+    }
+    Some(())
+}
+
+/// The same check for a value that starts with its length.
+fn has_credible_length(representation: u64, stored: &[u8], length_bytes: usize, file_length: usize) -> bool {
+    let has_place = representation & INLINED_FLAG == 0 && representation & PLACE_MASK != 0;
+    let is_list = representation & ARRAY_FLAG != 0 || LIST_TYPES.contains(&((representation >> 48) as u8));
+    let length = stored.iter().take(length_bytes).rev().fold(0, |high, &low| high << 8 | u64::from(low));
+    !(has_place && is_list) || length / MOST_COMPRESSION as u64 <= file_length as u64
 }
 
 fn array_edit(parts: &[sdf::Value]) -> Lifted {

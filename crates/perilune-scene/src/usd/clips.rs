@@ -6,9 +6,10 @@ use std::rc::Rc;
 use openusd::sdf::Value as Usd;
 
 use super::composer::Site;
-use super::layer::{DefaultSpec, Layer, as_number, as_text};
+use super::layer::{Layer, as_number, as_text};
 use super::library::Library;
 use super::opinions::{Opinion, settles_animation};
+use super::property::DefaultSpec;
 use super::tree::Node;
 use crate::error::Warnings;
 use crate::value::{Precision, Value};

@@ -29,7 +29,7 @@ pub(super) struct Site {
 
 impl Site {
     pub fn root_of(layer: Rc<Layer>) -> Self {
-        let spec = layer.root;
+        let spec = Layer::ROOT;
         Self {
             layer,
             spec,

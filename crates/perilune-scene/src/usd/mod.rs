@@ -15,6 +15,7 @@ mod library;
 mod lifted;
 mod opinions;
 mod overrides;
+mod property;
 mod skeleton;
 mod stage;
 mod text;

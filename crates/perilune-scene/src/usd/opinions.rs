@@ -4,7 +4,7 @@ use openusd::sdf::Value as Usd;
 use openusd::tf::Token;
 
 use super::composer::Site;
-use super::layer::{DefaultSpec, PropertySpec};
+use super::property::{DefaultSpec, PropertySpec};
 use crate::prim::Property;
 use crate::value::Value;
 use crate::xform::{Animation, Curve, Timing};

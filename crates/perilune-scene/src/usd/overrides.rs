@@ -1,6 +1,7 @@
 //! Turns an [`Override`] into the strongest opinion on its attribute.
 
-use super::layer::{Layer, PropertySpec};
+use super::layer::Layer;
+use super::property::PropertySpec;
 use super::text;
 use crate::{Asset, LoadOptions, Override};
 

@@ -34,12 +34,7 @@ pub(super) fn read(source: &str) -> Result<RawLayer, String> {
         format!("line {line}: syntax error at or before `{shown}`: {cause}")
     })?;
     let unportable_line = respeller.first_run_on.map(line_at);
-    Ok(RawLayer {
-        specs: specs.into_iter().collect(),
-        lifted: respeller.lifted,
-        is_text: true,
-        unportable_line,
-    })
+    Ok(RawLayer { specs, lifted: respeller.lifted, is_text: true, unportable_line })
 }
 
 /// What an open bracket holds.

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use perilune_frames::text::did_you_mean;
 
 use super::clips::{self, ClipSet};
-use super::layer::{Layer, PropertySpec};
+use super::layer::Layer;
 use super::library::Library;
 use super::opinions::{self, Opinions};
+use super::property::PropertySpec;
 use super::tree::{Node, Tree};
 use super::{Part, overrides, stage};
 use crate::asset::tidy;

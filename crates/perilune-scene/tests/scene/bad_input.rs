@@ -94,3 +94,13 @@ fn references_that_multiply_past_the_prim_limit_are_refused() {
         &["more prims than the limit"],
     );
 }
+
+#[test]
+fn a_length_that_would_exhaust_memory_is_refused() -> TestResult {
+    let mut bytes = std::fs::read(reference_stage("random/ops.usdc"))?;
+    let entry_at = bytes.windows(6).rposition(|name| name == b"PATHS\0").ok_or("no table of contents")?;
+    let paths_at = u64::from_le_bytes(bytes[entry_at + 16..entry_at + 24].try_into()?) as usize;
+    bytes[paths_at + 6] = 1;
+    assert_refused(Folder::new().load(bytes), &["do not fit"]);
+    Ok(())
+}

@@ -154,3 +154,20 @@ fn a_layer_that_pixar_cannot_parse_is_used_with_a_warning() -> TestResult {
     assert_warns(&scene, &["/A", "part.usda", "line 3"]);
     Ok(())
 }
+
+/// When an upgrade of openusd fails this, the matching step in `usd/text.rs` can go.
+#[test]
+fn openusd_still_refuses_what_is_respelt_for_it() -> TestResult {
+    for name in [
+        "number-forms",
+        "c-comments",
+        "active-capitalised",
+        "non-ascii-suffix",
+        "animation-block/root",
+        "array-edit/root",
+    ] {
+        let text = std::fs::read_to_string(reference_stage(&format!("edge-cases/{name}.usda")))?;
+        assert!(openusd::usda::parse(&text).is_err(), "{name}");
+    }
+    Ok(())
+}

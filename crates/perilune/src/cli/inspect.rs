@@ -146,10 +146,11 @@ fn write_tree(out: &mut impl Write, scene: &Scene, time_code: Option<f64>) -> io
     )?;
     for (id, name) in rows {
         let prim = scene.prim(id);
-        let position = prim
-            .is_xformable()
-            .then(|| east_north_up(scene.site_transform(id, time_code)))
-            .unwrap_or_default();
+        let position = if prim.is_xformable() {
+            east_north_up(scene.site_transform(id, time_code))
+        } else {
+            String::new()
+        };
         let type_name = prim.type_name.escape_debug().to_string();
         let row = format!(
             "{name:name_width$}  {type_name:type_width$}  {position:32}  {}",
