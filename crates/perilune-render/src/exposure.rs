@@ -18,13 +18,15 @@ const DARK_ADAPTED_LUX: f64 = 60.0;
 const SOIL_KEY: f64 = 0.21;
 const SOIL_ALBEDO: f64 = 0.14;
 /// What full earthshine is exposed to, as a share of daylight.
-const NIGHT_KEY: f64 = 0.05;
+const NIGHT_KEY: f64 = 0.08;
 
 /// The gain of each kind of light.
 pub(crate) struct Exposure {
     pub sunlight: f64,
     /// Multiplies `sunlight` on objects.
     pub objects: f64,
+    /// Multiplies the light scattered into shadows, which a camera that is itself in one opens up for.
+    pub shade: f64,
     pub globes: f64,
     pub per_lux: f64,
     pub stars: f64,
@@ -43,10 +45,11 @@ impl Exposure {
         let chosen = f64::from(frame.look.exposure_ev).exp2();
         let sun = Disc::of_sphere(frame.sky.sun.centre_m, frame.sky.sun.radius_m);
         let Some(view) = &frame.ground else {
-            let (sunlight, per_lux) = (1.5 * chosen, chosen / DARK_ADAPTED_LUX);
+            let (sunlight, per_lux) = (1.3 * chosen, chosen / DARK_ADAPTED_LUX);
             return Self {
                 sunlight,
                 objects: 1.0,
+                shade: 1.0,
                 globes: chosen,
                 per_lux,
                 stars: 0.0,
@@ -58,7 +61,7 @@ impl Exposure {
         let remoteness =
             1.0 - (view.ground.terrain().radius_m() / view.camera.translation.length()).min(1.0).powi(2);
         let sun_height = sun.direction.dot(frame.sky.up);
-        let incidence = (0.85 * sun_height.max(0.0) + 0.15) * (1.0 - remoteness) + 0.45 * remoteness;
+        let incidence = (0.85 * sun_height.max(0.0) + 0.15) * (1.0 - remoteness) + 0.27 * remoteness;
         // Soil is brightest with the Sun behind the camera; this takes out about half of that change.
         let phase_rad = sun.direction.angle_between(DVec3::Z);
         let reflectance = SOIL_ALBEDO * incidence.powf(0.8) * (0.3 + 0.42 * (-phase_rad / 0.8).exp());
@@ -68,13 +71,15 @@ impl Exposure {
             .sky
             .eclipser
             .map_or(1.0, |(centre_m, radius_m)| sun.share_clear_of(&Disc::of_sphere(centre_m, radius_m)));
-        let sun_seen = clear * share_above_skyline(view, &sun);
+        let skyline_clear = share_above_skyline(view, &sun);
+        let sun_seen = clear * skyline_clear;
         let night =
-            ramp(-0.06, -0.12, sun_height + remoteness.sqrt()).max(0.15 * ramp(0.0, -0.8, sun_height));
+            ramp(-0.025, -0.08, sun_height + remoteness.sqrt()).max(0.15 * ramp(0.0, -0.8, sun_height));
         Self {
             sunlight: sunlight * chosen,
-            objects: 1.7 * (sunlight / 4.0).powf(0.15) / sunlight,
-            globes: 1.5 * chosen,
+            shade: 3.0 - 2.0 * skyline_clear,
+            objects: 1.36 * (sunlight / 4.0).powf(0.15) / sunlight,
+            globes: 1.8 * chosen,
             per_lux: chosen * (2.0 / SUNLIGHT_LUX).powf(sun_seen) * DARK_ADAPTED_LUX.powf(sun_seen - 1.0),
             stars: chosen * (0.55 + 2.0 * night + 0.5 * (1.0 - sun_seen)),
             glare: sun_seen * chosen,

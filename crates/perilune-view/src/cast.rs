@@ -38,7 +38,7 @@ impl Cast {
         for (entity, prim) in arrivals {
             self.models.insert(
                 entity,
-                self.cache.model(&prim.content).map(|model| (model, self.paths.len() as u32)),
+                self.cache.model(prim).map(|model| (model, self.paths.len() as u32)),
             );
             self.paths.push(prim.path.clone());
         }

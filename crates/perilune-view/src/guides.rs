@@ -4,7 +4,7 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use glam::DVec3;
 use perilune_frames::{BodyId, Pose, ReferenceFrame};
 use perilune_render::Line;
-use perilune_sim::{Clock, FramePose, Frames, Mission, SimAppExt, SitePose, spacecraft::Spacecraft};
+use perilune_sim::{Clock, FramePose, Frames, SimAppExt, SitePose, spacecraft::Spacecraft};
 use perilune_sky::Epoch;
 
 use crate::ViewPoint;
@@ -81,11 +81,8 @@ impl Paths {
             let kept = earlier
                 .remove(&entity)
                 .filter(|path| path.frame == frame && now.since_s(path.epoch).abs() < PATH_KEPT_S);
-            let path = kept.unwrap_or_else(|| Path {
-                frame,
-                epoch: now,
-                points_m: spacecraft.path(world.resource::<Mission>(), now),
-            });
+            let path =
+                kept.unwrap_or_else(|| Path { frame, epoch: now, points_m: spacecraft.drawn_path(now) });
             // Both halves end on the spacecraft itself, which lies between two of the path's points.
             let here_m = view.in_site.inverse_transform_point(pose.now.pose.translation);
             let (flown, ahead) =

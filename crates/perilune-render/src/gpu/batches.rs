@@ -3,7 +3,7 @@
 use std::{ops::Range, sync::Arc};
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat4, Vec3, Vec3A, Vec4};
+use glam::{Affine3A, Mat4, UVec4, Vec3A, Vec4};
 use perilune_frames::Pose;
 
 use crate::{
@@ -36,8 +36,8 @@ pub(super) struct Instance {
     placement: Rows,
     colour: Vec4,
     emission_and_metallic: Vec4,
-    roughness_cut_off_handedness: Vec3,
-    id: u32,
+    roughness_cut_off_handedness_crinkle: Vec4,
+    id: UVec4,
 }
 
 /// Marks a selected object's id; `frame.wgsl` has the same bit.
@@ -46,16 +46,18 @@ const HIGHLIGHTED: u32 = 1 << 31;
 impl Placed<'_> {
     pub fn instance(&self) -> Instance {
         let finish = &self.part.finish;
+        let handedness = self.placement.matrix3.determinant().signum();
         Instance {
             placement: rows(self.placement),
             colour: finish.colour,
             emission_and_metallic: finish.emission.extend(finish.metallic),
-            roughness_cut_off_handedness: Vec3::new(
+            roughness_cut_off_handedness_crinkle: Vec4::new(
                 finish.roughness,
                 finish.cut_off,
-                self.placement.matrix3.determinant().signum(),
+                handedness,
+                finish.crinkle_m,
             ),
-            id: self.id,
+            id: UVec4::splat(self.id),
         }
     }
 

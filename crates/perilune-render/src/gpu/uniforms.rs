@@ -93,6 +93,7 @@ impl Uniforms {
             (uniforms.shine, uniforms.shine_light) =
                 (narrow(disc.direction, disc.angular_radius_rad), light.extend(0.0));
         }
+        uniforms.shine_light.w = exposure.shade as f32;
         if let Some(view) = &frame.ground {
             uniforms.set_ground(view);
         }

@@ -11,7 +11,7 @@ use super::{Tile, TileKey, Viewpoint};
 pub const TILE_BUDGET: usize = 6000;
 /// A tile splits when its quads grow past the larger size, or past the smaller if it is also rough.
 const QUAD_PX: (f64, f64) = (5.0, 32.0);
-const ERROR_PX: f64 = 1.6;
+const ERROR_PX: f64 = 1.3;
 const FINEST_M: f64 = 0.03;
 /// How much coarser a live view keeps the ground that it is not facing.
 const BEHIND_CAMERA: f64 = 5.0;

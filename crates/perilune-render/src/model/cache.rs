@@ -3,9 +3,12 @@
 use std::{collections::HashMap, sync::Arc};
 
 use glam::{Affine3A, Vec4};
-use perilune_scene::{AlphaMode, Content, Geometry, Material, Shape, Texture};
+use perilune_scene::{AlphaMode, Content, Geometry, Material, Prim, Shape, Texture};
 
 use super::{Finish, Mesh, Mipmaps, Model, Part, Vertex, shapes};
+
+/// Creases a surface like foil, at about this spacing in metres.
+const CRINKLE: &str = "primvars:crinkle";
 
 /// Shares meshes and textures between the models that it makes.
 #[derive(Default)]
@@ -19,8 +22,8 @@ pub struct ModelCache {
 
 impl ModelCache {
     /// The model of a prim's content, if it has anything to draw.
-    pub fn model(&mut self, content: &Content) -> Option<Arc<Model>> {
-        let parts = match content {
+    pub fn model(&mut self, prim: &Prim) -> Option<Arc<Model>> {
+        let mut parts = match &prim.content {
             Content::Geometry(geometry) => self.parts(geometry, &[Affine3A::IDENTITY]),
             Content::Instancer(instancer) => (instancer.batches.iter())
                 .flat_map(|batch| {
@@ -30,10 +33,15 @@ impl ModelCache {
                 .collect(),
             _ => Vec::new(),
         };
+        let crinkle_m =
+            prim.number(CRINKLE).map_err(|error| self.warnings.push(error.to_string())).ok().flatten();
+        for part in &mut parts {
+            part.finish.crinkle_m = crinkle_m.unwrap_or(0.0) as f32;
+        }
         (!parts.is_empty()).then(|| Arc::new(Model { parts }))
     }
 
-    /// One message for each texture that could not be read since this was last called.
+    /// One message for each texture or attribute that could not be read since this was last called.
     pub fn take_warnings(&mut self) -> Vec<String> {
         std::mem::take(&mut self.warnings)
     }
@@ -99,6 +107,7 @@ impl ModelCache {
                 AlphaMode::Mask(cut_off) => cut_off.max(0.0),
                 AlphaMode::Blend => -1.0,
             },
+            crinkle_m: 0.0,
             textures: textures.iter().any(Option::is_some).then(|| Arc::new(textures)),
         };
         self.finishes.insert(Arc::as_ptr(material).addr(), (material.clone(), finish.clone()));

@@ -52,6 +52,8 @@ pub(crate) struct Finish {
     pub roughness: f32,
     /// The opacity below which the surface is cut away, or -1 to blend.
     pub cut_off: f32,
+    /// The spacing of foil-like creases, or 0 for none.
+    pub crinkle_m: f32,
     pub textures: Option<Arc<Textures>>,
 }
 
@@ -63,6 +65,7 @@ impl Default for Finish {
             metallic: 0.0,
             roughness: 1.0,
             cut_off: 0.0,
+            crinkle_m: 0.0,
             textures: None,
         }
     }

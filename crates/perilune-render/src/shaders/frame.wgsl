@@ -51,7 +51,7 @@ struct Frame {
     sun: vec4f,         // xyz: direction; w: distance
     sunlight: vec4f,    // rgb: exposed irradiance; w: the Sun's radius
     shine: vec4f,       // xyz: toward the body that lights the night; w: its angular radius
-    shine_light: vec4f, // rgb: its exposed irradiance
+    shine_light: vec4f, // rgb: its exposed irradiance; w: the gain on light scattered into shadows
     eclipser: vec4f,    // xyz: centre; w: radius
     gains: vec4f,       // x: sunlight on objects; y: other bodies; z: stars; w: the Sun's glare
     body: vec4f,        // xyz: the ground's centre; w: its radius, or 0 without ground

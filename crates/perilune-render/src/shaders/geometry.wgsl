@@ -1,5 +1,7 @@
 // Ground tiles, objects and their shadow maps: positions and materials, with no lighting.
 
+const FOLDS = 14;
+
 struct Placement {
     @location(4) x: vec4f,
     @location(5) y: vec4f,
@@ -9,8 +11,8 @@ struct Placement {
 struct Finish {
     @location(7) colour: vec4f,
     @location(8) emission: vec4f, // w: metallic
-    @location(9) opacity: vec3f,  // x: roughness; y: the cut-off, or -1 to blend; z: handedness
-    @location(10) id: u32,
+    @location(9) traits: vec4f,   // x: roughness; y: the cut-off, or -1 to blend; z: handedness; w: crinkle
+    @location(10) id: vec4u,
 }
 
 struct Vertex {
@@ -27,8 +29,11 @@ struct Fragment {
     @location(2) uv: vec2f,
     @location(3) colour: vec4f,
     @location(4) @interpolate(flat) emission: vec4f,
-    @location(5) @interpolate(flat) opacity: vec3f,
+    @location(5) @interpolate(flat) traits: vec4f,
     @location(6) @interpolate(flat) id: u32,
+    @location(7) on_mesh: vec3f,
+    @location(8) @interpolate(flat) mesh_x: vec3f,
+    @location(9) @interpolate(flat) mesh_y: vec3f,
 }
 
 struct Surface {
@@ -81,10 +86,13 @@ fn object(vertex: Vertex, placement: Placement, finish: Finish) -> Fragment {
     let x = placement.x.xyz;
     let y = placement.y.xyz;
     let z = placement.z.xyz;
-    let normal = normalize(vertex.normal * mat3x3f(cross(y, z), cross(z, x), cross(x, y))) * finish.opacity.z;
+    let normal = normalize(vertex.normal * mat3x3f(cross(y, z), cross(z, x), cross(x, y))) * finish.traits.z;
+    let axes = transpose(mat3x3f(x, y, z));
+    let scale = vec3f(length(axes[0]), length(axes[1]), length(axes[2]));
     return Fragment(
         project(position), position, normal, vertex.uv, vertex.colour * finish.colour,
-        finish.emission, finish.opacity, finish.id,
+        finish.emission, finish.traits, finish.id.x,
+        vertex.position * scale, axes[0] / scale.x, axes[1] / scale.y,
     );
 }
 
@@ -93,11 +101,34 @@ fn is_cut_away(fragment: Fragment, opacity: f32) -> bool {
     let cell = vec2u(fragment.sample.xy);
     let mixed = cell.x ^ cell.y;
     let order = (mixed & 1u) * 8u + (cell.y & 1u) * 4u + (mixed & 2u) + ((cell.y & 2u) >> 1u);
-    return opacity < select(fragment.opacity.y, (f32(order) + 0.5) / 16.0, fragment.opacity.y < 0.0);
+    return opacity < select(fragment.traits.y, (f32(order) + 0.5) / 16.0, fragment.traits.y < 0.0);
+}
+
+// The slope of crumpled foil: straight folds of many sizes and directions, each fading in and out along its length.
+fn creases(point: vec3f, span: f32) -> vec3f {
+    var slope = vec3f(0.0);
+    var frequency = 0.45;
+    for (var fold = 0; fold < FOLDS; fold++) {
+        let flat = spiral(fold * 5 % FOLDS, FOLDS, 0.0);
+        let across = vec3f(flat * sqrt(2.0 - dot(flat, flat)), 1.0 - dot(flat, flat));
+        let wander = sin(point.yzx * frequency * 2.3 + f32(fold) + 1.3 * sin(point.zxy * frequency * 1.7));
+        let phase = dot(point, across) * frequency + 0.2 * dot(wander, across.zxy);
+        let strength = (0.6 + 0.5 * wander.x * wander.y + 0.3 * wander.z) * (1.0 - smoothstep(0.2, 0.6, span * frequency));
+        slope += across * sign(fract(phase) - 0.5) * strength;
+        frequency *= 1.2;
+    }
+    return 0.13 * slope;
 }
 
 fn facing_normal(fragment: Fragment, front: bool) -> vec3f {
-    return normalize(fragment.normal) * select(-1.0, 1.0, front) * fragment.opacity.z;
+    let normal = normalize(fragment.normal) * select(-1.0, 1.0, front) * fragment.traits.z;
+    let crinkle = fragment.traits.w;
+    if crinkle <= 0.0 {
+        return normal;
+    }
+    let axes = mat3x3f(fragment.mesh_x, fragment.mesh_y, cross(fragment.mesh_x, fragment.mesh_y));
+    let slope = axes * creases(fragment.on_mesh / crinkle, footprint(fragment.position) / crinkle);
+    return normalize(normal - slope + normal * dot(slope, normal));
 }
 
 @fragment
@@ -107,7 +138,7 @@ fn plain(fragment: Fragment, @builtin(front_facing) front: bool) -> Surface {
     }
     return Surface(
         vec4f(fragment.colour.rgb, fragment.emission.w),
-        vec4f(facing_normal(fragment, front), fragment.opacity.x),
+        vec4f(facing_normal(fragment, front), fragment.traits.x),
         vec4f(fragment.emission.rgb, 1.0),
         fragment.id,
     );
@@ -145,7 +176,7 @@ fn textured(fragment: Fragment, @builtin(front_facing) front: bool) -> Surface {
     }
     return Surface(
         vec4f(colour.rgb, fragment.emission.w * metallic),
-        vec4f(normal, fragment.opacity.x * roughness),
+        vec4f(normal, fragment.traits.x * roughness),
         vec4f(fragment.emission.rgb * emission, occlusion),
         fragment.id,
     );

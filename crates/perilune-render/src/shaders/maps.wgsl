@@ -20,7 +20,9 @@ fn map_colour(map: texture_2d<f32>, up: vec3f, span: f32) -> vec3f {
 fn moon_albedo(up: vec3f, span: f32) -> vec3f {
     // The map's texels are slivers at the poles.
     let mapped = mix(map_colour(moon_map, up, span), vec3f(0.45, 0.435, 0.397), smoothstep(0.985, 0.998, abs(up.z)));
-    return 0.28 * pow(mapped, vec3f(0.7)) * vec3f(1.035, 1.0, 1.015);
+    // Its JPEG's colours are blotchy close up.
+    let calmed = mix(vec3f(1.03, 1.0, 0.94) * mapped.g, mapped, mix(0.3, 0.8, smoothstep(2e-4, 2e-3, span)));
+    return 0.28 * pow(calmed, vec3f(0.7)) * vec3f(1.03, 1.0, 1.005);
 }
 
 fn lattice(cell: vec3i) -> f32 {

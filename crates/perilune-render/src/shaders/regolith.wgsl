@@ -47,7 +47,8 @@ fn soil(position: vec3f, span: f32, spacing: f32, to_sun: vec3f, sun_slope: f32,
         let uv = vec2f(dot(vec4f(position, 1.0), octave.along_u), dot(vec4f(position, 1.0), octave.along_v));
         let here = textureSampleLevel(soil_maps, repeating, uv, layer, level) - 0.5;
         result.slope += (octave.along_u.xyz * here.x + octave.along_v.xyz * here.y) * (repeats * 2.0 * SOIL_SLOPE * weight);
-        result.tone *= 1.0 + here.w * weight;
+        // Hollows and steep crumbs shade themselves, which is all that shows of them at noon.
+        result.tone *= 1.0 + weight * (0.05 + 1.5 * here.w + 0.9 * here.z - 1.1 * length(here.xy));
         if sun_slope > 0.0 && sun_slope < 0.8 {
             let heading = vec2f(dot(to_sun, octave.along_u.xyz), dot(to_sun, octave.along_v.xyz)) * texel;
             var skyline = -1.0;

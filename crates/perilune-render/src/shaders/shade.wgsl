@@ -118,7 +118,7 @@ fn surface(sample: vec2f, depth: f32, to_eye: vec3f) -> vec3f {
             let sun_slope = dot(material.normal, to_sun) * f32(direct > 0.0);
             let fine = soil(position, stretched, ground.spacing, to_sun, sun_slope, dither(sample));
             // Space weathering darkens soil; young craters and steep ground have had less of it.
-            material.albedo *= fine.tone * (0.93 + 0.5 * min(length(ground.slope), 0.6) + 0.45 * ground.freshness);
+            material.albedo *= fine.tone * (0.93 + 0.5 * min(length(ground.slope), 0.6) / (1.0 + span / 500.0) + 0.35 * ground.freshness * ground.freshness);
             material.normal = normalize(up - ground.slope - fine.slope);
             direct *= fine.sunlit;
         }
@@ -127,7 +127,7 @@ fn surface(sample: vec2f, depth: f32, to_eye: vec3f) -> vec3f {
         material.albedo *= soil_albedo * 2.0 * face.w;
         material.normal = normalize(material.normal - face.xyz + material.normal * dot(face.xyz, material.normal));
     } else {
-        gain = frame.gains.x * 0.8;
+        gain = frame.gains.x;
         open = emission.a;
     }
     if id != SKY_OR_GROUND || seen.b < 1.0 {
@@ -137,14 +137,17 @@ fn surface(sample: vec2f, depth: f32, to_eye: vec3f) -> vec3f {
     // Sunlit ground lights the shade from below and from the side away from the Sun.
     let sun_height = dot(up, to_sun);
     var bounce = soil_albedo * 0.55 * (max(sun_height, 0.0) + 0.09) * smoothstep(-0.06, 0.01, sun_height);
-    bounce = select(vec3f(0.15), bounce * select(mix(0.4, 1.0, seen.r), 0.6, material.is_soil), frame.body.w > 0.0);
+    bounce = select(vec3f(0.15), bounce * frame.shine_light.w * select(mix(0.4, 1.0, seen.r), 0.6, material.is_soil), frame.body.w > 0.0);
     let ground_seen = 0.5 - select(0.4, 0.3, material.is_soil) * dot(material.normal, up) + 0.1 * dot(material.normal, up * sun_height - to_sun);
-    let mirrored = 1.0 - smoothstep(-1.0, 1.0, dot(reflect(-to_eye, material.normal), up) / (0.02 + material.roughness * material.roughness));
+    // A mirror shows black sky, bright ground toward the horizon, and the object's own shade beneath it.
+    let mirror_height = dot(reflect(-to_eye, material.normal), up);
+    let mirrored = (1.0 - smoothstep(-1.0, 1.0, mirror_height / (0.02 + 0.7 * material.roughness))) * (1.0 + 0.75 * mirror_height);
     let scattered = material.albedo * mix(ground_seen, 0.2 + 1.7 * mirrored, material.metallic) + f32(id >= FIRST_PRIM) * 0.03 * mirrored;
 
     let daylight = frame.sunlight.rgb * mix(ECLIPSE_GLOW, vec3f(1.0), seen.g);
-    var light = daylight * (gain * direct * reflected(material, to_sun, to_eye) + open * bounce * scattered * select(0.7, 1.7 / (1.0 + 0.03 * span), material.is_soil));
-    light += frame.shine_light.rgb * gain * seen.a * reflected(material, frame.shine.xyz, to_eye);
+    var light = daylight * (gain * direct * reflected(material, to_sun, to_eye) + open * bounce * scattered * select(0.42, 1.3 / (1.0 + 0.03 * span), material.is_soil));
+    let shine_bounce = soil_albedo * 0.5 * max(dot(up, frame.shine.xyz), 0.0);
+    light += frame.shine_light.rgb * (gain * seen.a * reflected(material, frame.shine.xyz, to_eye) + open * shine_bounce * scattered);
     light += lamplight(material, position, to_eye, dither(sample)) + emission.rgb * f32(id >= FIRST_PRIM);
     return select(light, mix(light, HIGHLIGHT, 0.25), id >= HIGHLIGHTED);
 }

@@ -5,24 +5,25 @@ const AIR = vec3f(0.16, 0.36, 0.85);
 // Made-up weather, in belts where the real Earth has them.
 fn cloud_cover(up: vec3f, span: f32) -> f32 {
     let swirl = cross(noise(up * 3.1 + 40.0).xyz + 0.6 * noise(up * 6.7 + 11.0).xyz, up);
-    var point = (up + 0.055 * swirl) * vec3f(4.0, 4.0, 6.5) + 17.0;
+    var point = (up + 0.04 * swirl) * vec3f(3.6, 3.6, 5.2) + 17.0;
     var sum = 0.0;
-    var weight = 0.55;
+    var weight = 0.5;
     for (var octave = 0; octave < 8 && exp2(f32(octave)) * span < 0.25; octave++) {
         let layer = noise(point);
         sum += weight * layer.w;
-        point = point.yzx * 2.03 + 0.35 * layer.xyz;
-        weight *= 0.64;
+        point = point.yzx * 2.13 + 0.16 * layer.xyz;
+        weight *= 0.72;
     }
     let belts = 0.13 * cos(6.4 * asin(up.z)) + 0.1 * abs(up.z);
-    return smoothstep(-0.08, 0.5, sum + belts);
+    let cover = smoothstep(-0.3, 0.62, sum + belts);
+    return cover * sqrt(cover);
 }
 
 fn earth_surface(up: vec3f, span: f32) -> vec4f {
     let mapped = map_colour(earth_map, up, span);
     // The map shades its oceans by depth, which cannot be seen from space.
     let sea = smoothstep(1.6, 3.0, (mapped.b + 0.002) / (mapped.r + 0.002));
-    return vec4f(mix(mapped * 0.8, vec3f(0.006, 0.018, 0.055), sea), sea);
+    return vec4f(mix(mapped * 0.8, vec3f(0.004, 0.014, 0.045), sea), sea);
 }
 
 fn earth(up: vec3f, normal: vec3f, to_sun: vec3f, to_eye: vec3f, span: f32) -> vec3f {

@@ -52,11 +52,6 @@ impl Spacecraft {
     }
 
     /// Its path in [`drawn_in`](Self::drawn_in), for 15 days either side of `now`.
-    pub fn path(&self, _mission: &Mission, now: Epoch) -> Vec<(Epoch, DVec3)> {
-        self.drawn_path(now)
-    }
-
-    /// Its path in [`drawn_in`](Self::drawn_in), for 15 days either side of `now`.
     pub fn drawn_path(&self, now: Epoch) -> Vec<(Epoch, DVec3)> {
         self.trajectory.path(self.drawn_in, now.plus_s(-DRAWN_S), now.plus_s(DRAWN_S))
     }

@@ -62,6 +62,18 @@ fn either_winding_and_a_mirror_are_lit_alike() -> TestResult {
 }
 
 #[test]
+fn a_crinkle_creases_the_shading_but_not_the_shape() -> TestResult {
+    let layers = |extra: &str| -> TestResult<[Picture; 2]> {
+        let mut simulation = before_camera(&format!("def Cube \"It\" {{\ndouble size = 4\n{extra}\n}}"))?;
+        Ok([take(&mut simulation, Layer::Colour)?.picture, take(&mut simulation, Layer::Depth)?.picture])
+    };
+    let ([smooth, smooth_depth], [creased, creased_depth]) =
+        (layers("")?, layers("float primvars:crinkle = 1")?);
+    assert!(differing(&smooth, &creased, 5) > 500 && smooth_depth == creased_depth);
+    Ok(())
+}
+
+#[test]
 fn a_texture_lies_the_right_way_up_and_a_missing_one_is_named() -> TestResult {
     let folder = tempfile::tempdir()?;
     let quarters = [[255, 0, 0], [0, 255, 0], [0, 0, 255], [128; 3]];
