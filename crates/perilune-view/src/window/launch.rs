@@ -4,6 +4,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 use bevy::{
     app::{PanicHandlerPlugin, TerminalCtrlCHandlerPlugin},
+    asset::AssetEventSystems,
     core_pipeline::tonemapping::{DebandDither, Tonemapping},
     ecs::schedule::SingleThreadedExecutor,
     gizmos::GizmoPlugin,
@@ -16,13 +17,14 @@ use bevy::{
     window::{ExitCondition, PresentMode, PrimaryWindow, WindowCloseRequested},
     winit::WinitSettings,
 };
-use bevy_egui::{EguiContext, EguiPlugin, EguiPrimaryContextPass, PrimaryEguiContext};
+use bevy_egui::{EguiContext, EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass, PrimaryEguiContext};
 use perilune_render::Renderer;
 use perilune_script::ScriptPlugin;
-use perilune_sim::{Mission, SimError, SimulationPlugin, TICK_S, camera, is_loaded};
+use perilune_sim::{Mission, Run, SimError, SimulationPlugin, TICK_S, camera, is_loaded};
 
 use super::{
-    Closed, Level, ViewerOptions, ViewerPlugin, benchmark, capture, closing, editor, notices, stage,
+    Closed, Level, ViewerOptions, ViewerPlugin, benchmark, capture, closing, editor, input::chords, notices,
+    stage,
 };
 use crate::{DrawPlugin, DrawSettings, Gpu, PhotographPlugin, RenderError, WorldView};
 
@@ -55,7 +57,9 @@ pub fn open(mission: Mission, options: ViewerOptions) -> Result<Closed, WindowEr
     stage::rehearse(&mission, &options)?;
     let mut app = connect(&options)?;
     app.add_plugins((SimulationPlugin, ScriptPlugin, DrawPlugin, PhotographPlugin, EguiPlugin::default()))
-        .add_plugins((ViewerPlugin(options), capture::plugin, benchmark::plugin))
+        .add_plugins((ViewerPlugin(options), chords::plugin, capture::plugin, benchmark::plugin))
+        // Otherwise a glyph is missing from the frame that first uses it.
+        .configure_sets(PostUpdate, EguiPostUpdateSet::PostProcessOutput.before(AssetEventSystems))
         .insert_resource(ClearColor(Color::BLACK))
         .add_systems(Startup, choose_resolution)
         .add_systems(Update, (hear_close_button, run_frame, name_window.run_if(is_loaded)).chain())
@@ -159,7 +163,14 @@ fn hear_close_button(mut requests: MessageReader<WindowCloseRequested>, mut comm
 }
 
 fn run_frame(world: &mut World) {
-    let is_timed = world.resource::<ViewerOptions>().benchmark_frames.is_some();
+    let options = world.resource::<ViewerOptions>();
+    let (is_timed, is_interrupted) = (options.benchmark_frames.is_some(), options.is_interrupted);
+    // Only the end of such a run is looked at, so the way there is not drawn.
+    if options.ends_with_run && options.screenshot.is_some() {
+        while is_loaded(world) && !world.resource::<Run>().has_ended() && !is_interrupted() {
+            super::advance(world, 1.0);
+        }
+    }
     let wall_s = if is_timed { TICK_S } else { world.resource::<Time<Real>>().delta_secs_f64() };
     super::advance(world, wall_s);
 }

@@ -17,7 +17,7 @@ mod pace;
 mod reload;
 mod stage;
 
-use std::{fmt::Debug, path::PathBuf};
+use std::{fmt::Debug, path::PathBuf, time::Duration};
 
 pub use benchmark::Measurements;
 use bevy::prelude::*;
@@ -47,6 +47,9 @@ pub struct ViewerOptions {
     pub screenshot: Option<PathBuf>,
     /// Measures this many frames of one tick each, and closes the window.
     pub benchmark_frames: Option<u32>,
+    /// A frame stops ticking after this long, so a scene too heavy for real time runs slowly and the
+    /// window still answers.
+    pub tick_budget: Duration,
     /// Hears every message, and every command that the user's input sends.
     pub report: fn(Level, &str),
     /// Asked each frame. Turning true has the effect of the window's close button.
@@ -62,6 +65,7 @@ impl Default for ViewerOptions {
             ends_with_run: false,
             screenshot: None,
             benchmark_frames: None,
+            tick_budget: Duration::from_millis(50),
             report: |_, _| {},
             is_interrupted: || false,
         }

@@ -1,16 +1,14 @@
 //! Fixed ticks from wall time.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use bevy::prelude::*;
 use perilune_sim::{Run, SimulationPresentationTime, TICK_S, is_loaded, tick};
 
-use super::{closing, editor, notices, reload};
+use super::{ViewerOptions, closing, editor, notices, reload};
 
 /// Wall time beyond this in one frame is dropped, so a stall is not followed by a sprint.
 const LONGEST_FRAME_S: f64 = 0.5;
-/// A scene too heavy for real time runs slowly, and still leaves the window this responsive.
-const TICK_BUDGET: Duration = Duration::from_millis(50);
 /// The wall time over which the speed is averaged.
 const AVERAGE_S: f64 = 2.0;
 
@@ -39,8 +37,9 @@ pub fn advance(world: &mut World, wall_s: f64) {
 fn run_ticks(world: &mut World, wall_s: f64) {
     let frame_s = wall_s.clamp(0.0, LONGEST_FRAME_S);
     let due = (world.resource::<Pace>().owed_s + frame_s) / TICK_S;
+    let budget = world.resource::<ViewerOptions>().tick_budget;
     let (started, mut unrun) = (Instant::now(), due.floor());
-    while unrun > 0.0 && started.elapsed() < TICK_BUDGET {
+    while unrun > 0.0 && started.elapsed() < budget {
         tick(world);
         unrun -= 1.0;
     }

@@ -61,7 +61,11 @@ impl Viewer {
         let mission = Mission::load(&source, &MissionOptions::default()).expect("the scene loads");
         let report =
             |level, text: &str| REPORTS.with_borrow_mut(|reports| reports.push((level, text.to_owned())));
-        let plugins = (ScriptPlugin, DrawPlugin, ViewerPlugin(ViewerOptions { report, ..default() }));
+        let plugins = (
+            ScriptPlugin,
+            DrawPlugin,
+            ViewerPlugin(ViewerOptions { report, tick_budget: Duration::MAX, ..default() }),
+        );
         let mut simulation =
             Simulation::with(mission.clone(), |app| _ = app.add_plugins(plugins)).expect("it runs");
 
@@ -127,7 +131,7 @@ impl Viewer {
     /// Draws frames until another thread has done its work.
     #[track_caller]
     fn wait_until(&mut self, what: &str, is_done: impl Fn(&Self) -> bool) {
-        for _ in 0..5000 {
+        for _ in 0..2000 {
             if is_done(self) {
                 return;
             }

@@ -82,6 +82,7 @@ pub fn run(args: Args) -> Outcome {
         benchmark_frames: args.benchmark.map(NonZeroU32::get),
         report: if args.log_commands { report_with_commands } else { report },
         is_interrupted: || terminal::check_interrupt().is_err(),
+        ..ViewerOptions::default()
     };
     terminal::catch_interrupts()?;
     let closed = window::open(mission, options)?;

@@ -40,7 +40,8 @@ fn the_wheel_and_a_key_change_the_mode() -> TestResult {
     window.read_until("now in orbit");
     display.act("key o")?;
     window.read_until("back on the surface");
-    display.act("key ctrl+q")?;
+    // Both keys go down and up within one frame, where bevy_egui alone would lose the Ctrl.
+    display.act("key --delay 0 ctrl+q")?;
     assert_eq!(window.finish()?.0, Some(0));
     Ok(())
 }
@@ -64,7 +65,10 @@ fn a_drag_commits_exactly_one_command_and_closing_asks_to_save_it() -> TestResul
     let mut window = display.open(desk.command(&arguments).args(SMALL))?;
     window.read_until("ready");
     display.focus()?;
-    display.act("key F2 mousemove 450 250 click 1 mousemove 500 250 mousedown 1")?;
+    // Within one frame the pointer is heard before the keys, so the pause shows that F2 has been.
+    display.act("key F2 space")?;
+    window.read_until("command: Pause");
+    display.act("mousemove 450 250 click 1 mousemove 500 250 mousedown 1")?;
     for x in [520, 550, 580] {
         display.act(&format!("sleep 0.3 mousemove {x} 262"))?;
     }
@@ -79,7 +83,11 @@ fn a_drag_commits_exactly_one_command_and_closing_asks_to_save_it() -> TestResul
     let (status, lines) = window.finish()?;
     let commands: Vec<&str> =
         lines.iter().filter_map(|line| line.strip_prefix("command: ")?.split(' ').next()).collect();
-    assert_eq!((status, &commands[..]), (Some(0), &["TransformEntity", "SaveEdits"][..]), "{lines:?}");
+    assert_eq!(
+        (status, &commands[..]),
+        (Some(0), &["Pause", "TransformEntity", "SaveEdits"][..]),
+        "{lines:?}"
+    );
     // The picture is 9 m wide at the box, so 100 of its 900 pixels are a metre.
     desk.write("check.rhai", r#"assert_near(pose("/Site/Box").position_m, [1, 1, 0], 1e-3);"#);
     desk.succeed(&["run", "scene.edits.usda", "--script", "check.rhai"]);

@@ -43,7 +43,7 @@ pub(super) fn show_vehicle(world: &mut World, ui: &mut Ui) {
         site.pose.rotation.conjugate() * site.pose.transform_point(motion.pose.translation)
     });
     widgets::card(ui, LEFT_WIDTH, |ui| {
-        widgets::title(ui, "Vehicle", leaf(&path));
+        widgets::title(ui, "Vehicle", path.splitn(3, '/').last().unwrap_or(&path));
         widgets::row(ui, "Speed", format!("{:.2} m/s", motion.velocity.length()));
         widgets::row(
             ui,

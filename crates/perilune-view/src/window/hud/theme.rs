@@ -21,7 +21,7 @@ const CHOSEN: Color32 = Color32::from_rgb(46, 92, 156);
 /// A panel that the scene shows through.
 pub fn card() -> Frame {
     Frame::new()
-        .fill(PANEL.gamma_multiply(0.93))
+        .fill(PANEL.gamma_multiply(0.98))
         .stroke(Stroke::new(1.0, EDGE))
         .corner_radius(8)
         .inner_margin(Margin::symmetric(CARD_PADDING as i8 - 1, 9))

@@ -87,8 +87,8 @@ pub(super) fn hear(world: &mut World, ctx: &egui::Context, event: &Event) {
         held.0.remove(&place);
         return;
     }
-    // A key that repeats acts once.
-    if ctx.egui_wants_keyboard_input() || !held.0.insert(place) {
+    // A plain key that repeats acts once, and a chord is never held for moving.
+    if ctx.egui_wants_keyboard_input() || !(modifiers.command || held.0.insert(place)) {
         return;
     }
     let key = if key == Key::Z && modifiers.command && modifiers.shift { Key::Y } else { key };

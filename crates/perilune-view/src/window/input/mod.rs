@@ -1,6 +1,7 @@
 //! Turns the mouse and the keyboard into commands.
 
 pub(super) mod actions;
+pub(super) mod chords;
 mod keys;
 pub(super) mod piloting;
 mod pointer;

@@ -78,15 +78,10 @@ fn the_arrows_drive_and_only_a_change_is_sent() {
 
 #[test]
 fn the_arrows_walk_an_avatar_and_it_can_jump() {
-    let walker = r#"def Capsule "Walker" (prepend apiSchemas = ["PhysicsCollisionAPI"]) {
-        bool perilune:avatar = 1
-        uniform token axis = "Y"
-        double3 xformOp:translate = (0, 1.01, 0)
-        uniform token[] xformOpOrder = ["xformOp:translate"]
-    }"#;
+    let walker = "def Xform \"Walker\" {\nbool perilune:avatar = 1\n}";
     let mut viewer = Viewer::new(&scene(walker));
     viewer.input([key(Key::ArrowUp, true, Modifiers::NONE)]);
     viewer.wait_until("a metre's walk", |viewer| viewer.position_m("/Site/Walker").z < -1.0);
     viewer.press(Key::J);
-    viewer.wait_until("a jump", |viewer| viewer.position_m("/Site/Walker").y > 1.5);
+    viewer.wait_until("a jump", |viewer| viewer.position_m("/Site/Walker").y > 0.5);
 }
