@@ -43,7 +43,7 @@ while body(LANDER).touching.is_empty() {
 let touchdown = pose(LANDER).position_m;
 thrust(LANDER, [0, 0, 0]);
 torque(LANDER, [0, 0, 0]);
-print(`Contact at ${round(clock().world_s)} s, ${round(100 * hypot(touchdown[0], touchdown[2]))} cm from the mark.`);
+print(`Contact at ${clock().world_s.to_int()} s, within ${(100 * hypot(touchdown[0], touchdown[2])).ceiling().to_int()} cm of the mark.`);
 
 wait_until(|| body(LANDER).resting, 30);
 print(`At rest, tilted ${round(10 * body(LANDER).tilt_deg) / 10} degrees.`);

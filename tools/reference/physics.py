@@ -10,7 +10,9 @@ PIXEL_M, COLUMNS, ROWS, WEST_M, NORTH_M = 4.0, 30, 17, -50.0, 40.0
 
 
 def main() -> None:
-    east, north = np.meshgrid(WEST_M + PIXEL_M * (np.arange(COLUMNS) + 0.5), NORTH_M - PIXEL_M * (np.arange(ROWS) + 0.5))
+    east, north = np.meshgrid(
+        WEST_M + PIXEL_M * (np.arange(COLUMNS) + 0.5), NORTH_M - PIXEL_M * (np.arange(ROWS) + 0.5)
+    )
     # Bilinear, so that interpolation gives it exactly; and unlike itself under any flip or transpose.
     heights = 0.15 * east - 0.06 * north + 0.003 * east * north
     transform = rasterio.Affine(PIXEL_M, 0, WEST_M, 0, -PIXEL_M, NORTH_M)

@@ -1,6 +1,7 @@
 """A six-wheel rocker-bogie rover of 180 kg, with four steered wheels. It faces -Z."""
 
 import math
+from collections.abc import Mapping
 
 from numpy.typing import ArrayLike
 from shapes import SIDES, Model, X, Y, Z, prim, unit, vec
@@ -44,7 +45,16 @@ def wheel() -> str:
 
 
 def hull(model: Model) -> None:
-    plan = [(0.5, 0.56), (0.5, -0.56), (0.36, -0.72), (-0.36, -0.72), (-0.5, -0.56), (-0.5, 0.56), (-0.36, 0.72), (0.36, 0.72)]
+    plan = [
+        (0.5, 0.56),
+        (0.5, -0.56),
+        (0.36, -0.72),
+        (-0.36, -0.72),
+        (-0.5, -0.56),
+        (-0.5, 0.56),
+        (-0.36, 0.72),
+        (0.36, 0.72),
+    ]
     low, high = ([vec((x, y, z)) for x, z in plan] for y in (0.56, 0.9))
     model.loft("Black", [point * (0.85, 0.86, 0.88) for point in low], low)
     for index in range(8):
@@ -98,7 +108,11 @@ def mast() -> str:
     for x, radius in ((-0.135, 0.034), (0.135, 0.034), (-0.035, 0.02), (0.035, 0.02)):
         head.drum("Aluminium", (x, 0, -0.07), (x, 0, -0.11), radius)
         head.disc("Glass", (x, 0, -0.112), -Z, radius * 0.8, 12)
-    return prim("Xform", "Mast", [placed(foot - CHASSIS), *pole.usd(LOOKS), prim("Xform", "Head", [placed(top - foot), *head.usd(LOOKS)])])
+    return prim(
+        "Xform",
+        "Mast",
+        [placed(foot - CHASSIS), *pole.usd(LOOKS), prim("Xform", "Head", [placed(top - foot), *head.usd(LOOKS)])],
+    )
 
 
 def antenna() -> str:
@@ -156,10 +170,10 @@ class Suspension:
         self.joints: list[str] = []
 
     def hinge(
-        self, name: str, parent: str, at: ArrayLike, settings: list[str], drive: dict[str, float] | None = None
+        self, name: str, parent: str, at: ArrayLike, settings: list[str], drive: Mapping[str, float] | None = None
     ) -> Model:
         self.origins[name] = vec(at)
-        ends: dict[str, ArrayLike] = {f"/Rover/{parent}": vec(at) - self.origins[parent], f"/Rover/{name}": (0, 0, 0)}
+        ends = {f"/Rover/{parent}": vec(at) - self.origins[parent], f"/Rover/{name}": vec((0, 0, 0))}
         self.joints.append(joint("Revolute", name, ends, settings, drive))
         return Model(at)
 
@@ -192,7 +206,10 @@ class Suspension:
         rocker.box("Aluminium", (crank + shoulder) / 2, (0.02, 0.22, 0.04))
         self.add(f"Rocker{name}", rocker, 4, (0.5, 0.5, 0.05))
 
-        bogie, hub = self.hinge(f"Bogie{name}", f"Rocker{name}", knee, limits("X", -35, 35)), vec((side * TRACK, RADIUS, 0))
+        bogie, hub = (
+            self.hinge(f"Bogie{name}", f"Rocker{name}", knee, limits("X", -35, 35)),
+            vec((side * TRACK, RADIUS, 0)),
+        )
         limb(bogie, (side * 0.645, RADIUS, 0), (side * 0.635, 0.47, 0.14), knee, (side * 0.68, 0.63, 0.66), rear)
         pivot(bogie, knee, X, 0.056)
         pivot(bogie, rear, Y, 0.052)

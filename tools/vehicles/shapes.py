@@ -128,7 +128,7 @@ class Model:
             loose = 0 < row < rows and 0 < column < columns
             u = (column + loose * self.random.uniform(-0.35, 0.35)) / columns
             v = (row + loose * self.random.uniform(-0.35, 0.35)) / rows
-            lift = 0.003 + loose * facet * self.random.uniform(0.03, 0.2)
+            lift = 0.003 + loose * facet * self.random.uniform(0.03, 0.3)
             points.append((a + (b - a) * u) * (1 - v) + (d + (c - d) * u) * v + normal * lift)
         faces = []
         for row, column in np.ndindex(rows, columns):
@@ -140,13 +140,15 @@ class Model:
     def cells(self, centre: ArrayLike, axes: Sequence[ArrayLike], size: tuple[float, float], pitch: float) -> None:
         """A solar array that faces along the second axis, `size` along the first and the third."""
         x, normal, z = map(vec, axes)
-        self.box("Aluminium", vec(centre) - normal * 0.013, (size[0] + 0.03, 0.02, size[1] + 0.03), axes)
+        self.box("Titanium", vec(centre) - normal * 0.013, (size[0] + 0.03, 0.02, size[1] + 0.03), axes)
         counts = [round(length / pitch) for length in size]
         (half_x, half_z), cut = (length / n / 2 - 0.003 for length, n in zip(size, counts, strict=True)), pitch / 7
         outline = [(half_x, half_z), (half_x, cut - half_z), (half_x - cut, -half_z)]
         outline += [(-a, b) for a, b in outline[::-1]]
         for i, j in np.ndindex(*counts):
-            middle = vec(centre) + x * size[0] * ((i + 0.5) / counts[0] - 0.5) + z * size[1] * ((j + 0.5) / counts[1] - 0.5)
+            middle = (
+                vec(centre) + x * size[0] * ((i + 0.5) / counts[0] - 0.5) + z * size[1] * ((j + 0.5) / counts[1] - 0.5)
+            )
             self.add("Cells", [middle + x * a + z * b for a, b in outline], [range(6)])
 
     def usd(self, looks: str) -> list[str]:

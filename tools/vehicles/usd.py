@@ -1,20 +1,20 @@
 """The materials and the UsdPhysics prims that both vehicles use."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from numpy.typing import ArrayLike
 from shapes import Model, numbers, prim, vec
 
 # Linear colour, metallic and roughness. Under a black sky a pure metal is black, so none is.
 FINISHES = {
-    "Aluminium": ((0.62, 0.63, 0.65), 0.55, 0.42),
+    "Aluminium": ((0.42, 0.43, 0.45), 0.6, 0.45),
     "Black": ((0.025, 0.025, 0.028), 0.0, 0.6),
     "Cells": ((0.012, 0.022, 0.085), 0.25, 0.22),
     "Glass": ((0.004, 0.006, 0.012), 0.0, 0.06),
-    "Gold": ((0.85, 0.5, 0.1), 0.7, 0.36),
-    "Paint": ((0.74, 0.74, 0.72), 0.0, 0.55),
+    "Gold": ((0.74, 0.4, 0.075), 0.78, 0.34),
+    "Paint": ((0.62, 0.62, 0.6), 0.0, 0.55),
     "Signal": ((0.72, 0.13, 0.02), 0.0, 0.5),
-    "Silver": ((0.72, 0.73, 0.75), 0.7, 0.34),
+    "Silver": ((0.5, 0.51, 0.53), 0.78, 0.32),
     "Titanium": ((0.2, 0.19, 0.18), 0.6, 0.45),
 }
 
@@ -42,7 +42,9 @@ def finish(path: str, name: str, colour: ArrayLike, metallic: float, roughness: 
 
 
 def placed(at: ArrayLike, turn_deg: ArrayLike | None = None, scale: ArrayLike | None = None) -> str:
-    ops = {op: value for op, value in {"translate": at, "rotateXYZ": turn_deg, "scale": scale}.items() if value is not None}
+    ops = {
+        op: value for op, value in {"translate": at, "rotateXYZ": turn_deg, "scale": scale}.items() if value is not None
+    }
     order = ", ".join(f'"xformOp:{op}"' for op in ops)
     lines = [f"double3 xformOp:{op} = {numbers(value)}" for op, value in ops.items()]
     return "\n".join([*lines, f"uniform token[] xformOpOrder = [{order}]"])
@@ -70,7 +72,11 @@ def cylinder(axis: str, radius: float, height: float) -> str:
 
 
 def joint(
-    kind: str, name: str, ends: dict[str, ArrayLike], settings: Iterable[str], drive: dict[str, float] | None = None
+    kind: str,
+    name: str,
+    ends: Mapping[str, ArrayLike],
+    settings: Iterable[str],
+    drive: Mapping[str, float] | None = None,
 ) -> str:
     """`ends` holds each body's path, and where the joint is in that body."""
     lines = []
@@ -83,4 +89,8 @@ def joint(
 
 
 def limits(axis: str, low: float, high: float) -> list[str]:
-    return [f'uniform token physics:axis = "{axis}"', f"float physics:lowerLimit = {low}", f"float physics:upperLimit = {high}"]
+    return [
+        f'uniform token physics:axis = "{axis}"',
+        f"float physics:lowerLimit = {low}",
+        f"float physics:upperLimit = {high}",
+    ]

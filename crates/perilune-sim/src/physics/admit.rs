@@ -115,6 +115,7 @@ fn add(live: &mut Live, world: &mut World, parts: Parts) -> Result<(), SimError>
             mass,
             reach_m: 0.0,
             weightless,
+            up: DVec3::Y,
             frame,
             motion,
             thrust,
@@ -183,9 +184,10 @@ fn add(live: &mut Live, world: &mut World, parts: Parts) -> Result<(), SimError>
     Ok(())
 }
 
-/// Readies a new group, whose heaviest body is `root`.
+/// Readies a new group, whose main body is `root`.
 fn start(live: &mut Live, world: &mut World, group: usize, root: &BodySpec) -> Result<(), SimError> {
     if let Some(vehicle) = Wheeled::find(live, group, root.forward) {
+        live.bodies[live.groups[group].bodies[0]].up = vehicle.up;
         vehicle.park(&mut live.engine);
         live.vehicles.push(vehicle);
         world.entity_mut(root.prim).insert(Vehicle);

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    CastShape, GridSpatialQuery, Hit, admit::forget_lost, bridge, engine::SUBSTEP_S, records::tilt_deg,
-    state::Physics, target::with_target,
+    CastShape, GridSpatialQuery, Hit, admit::forget_lost, bridge, engine::SUBSTEP_S, state::Physics,
+    target::with_target,
 };
 use crate::{Frames, Mission, PrimIndex, PrimRef, SimError, SitePose};
 
@@ -36,7 +36,7 @@ pub(super) fn body(world: &mut World, (path,): (String,)) -> Result<Value, SimEr
             "centre_of_mass_m": body.mass.centre_m.to_array(),
             "inertia_kg_m2": [inertia.x_axis.x, inertia.y_axis.y, inertia.z_axis.z],
             "speed_mps": velocity.length(),
-            "tilt_deg": tilt_deg(pose, live.spaces.gravity.up(pose.translation)),
+            "tilt_deg": live.tilt_deg(body, pose),
             "gravity_mps2": live.spaces.gravity.at(pose.translation).to_array(),
             "frame": live.spaces.name(body.frame),
             "frame_position_m": body.motion.pose.translation.to_array(),

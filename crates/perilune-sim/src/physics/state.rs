@@ -33,6 +33,8 @@ pub(super) struct Body {
     /// How far its colliders reach from its origin.
     pub reach_m: f64,
     pub weightless: bool,
+    /// The axis of its own that its tilt counts from.
+    pub up: DVec3,
     pub frame: FrameId,
     /// In that frame, as the engine last had it.
     pub motion: Motion,
@@ -46,7 +48,7 @@ pub(super) struct Body {
 
 /// Bodies that joints hold together. They change frame, and are moved, as one.
 pub(super) struct Group {
-    /// The first is the heaviest.
+    /// The first is the main one.
     pub bodies: Vec<usize>,
     pub anchored: bool,
 }
@@ -90,10 +92,8 @@ impl Live {
         self.places = self.bodies.iter().enumerate().map(|(place, body)| (body.prim, place)).collect();
         let by_id: EntityHashMap<usize> =
             self.bodies.iter().enumerate().map(|(place, body)| (body.id, place)).collect();
-        let mut heaviest: Vec<&Body> = self.bodies.iter().collect();
-        heaviest.sort_by(|a, b| b.mass.mass_kg.total_cmp(&a.mass.mass_kg));
-        let assemblies =
-            self.engine.joints_mut().assemble(&heaviest.iter().map(|body| body.id).collect::<Vec<_>>());
+        let masses_kg: Vec<_> = self.bodies.iter().map(|body| (body.id, body.mass.mass_kg)).collect();
+        let assemblies = self.engine.joints_mut().assemble(&masses_kg);
         self.groups.clear();
         for assembly in assemblies {
             let bodies: Vec<usize> = assembly.bodies.iter().filter_map(|id| by_id.get(id).copied()).collect();
@@ -103,7 +103,7 @@ impl Live {
         self.rest.wake();
     }
 
-    /// The heaviest body of a group.
+    /// The main body of a group.
     pub fn root(&self, group: usize) -> &Body {
         &self.bodies[self.groups[group].bodies[0]]
     }

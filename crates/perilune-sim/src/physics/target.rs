@@ -41,7 +41,7 @@ impl Target<'_> {
         SimError::new(format!("{} {problem}", self.path))
     }
 
-    /// The place of the body that the prim is part of, or else of the heaviest one that it holds.
+    /// The place of the body that the prim is part of, or else of the main one of those that it holds.
     pub fn body(&self) -> Result<usize, SimError> {
         let place = |prim: Entity| self.live.places.get(&prim).copied();
         let mut lineage = std::iter::successors(Some(self.prim), |prim| {

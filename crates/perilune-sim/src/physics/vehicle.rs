@@ -57,7 +57,7 @@ pub struct Wheeled {
     wheels: Vec<Wheel>,
     /// These three are in the chassis's frame. It turns about `middle_m`.
     pub forward: DVec3,
-    up: DVec3,
+    pub up: DVec3,
     middle_m: DVec3,
     /// The speed and the turn rate asked for. Until there are any, the authored drives act.
     pub wanted: Option<[f64; 2]>,

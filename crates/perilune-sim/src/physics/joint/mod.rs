@@ -12,7 +12,11 @@ mod rows;
 
 use std::f64::consts::TAU;
 
-use bevy::{ecs::entity::EntityHashMap, platform::collections::HashSet, prelude::*};
+use bevy::{
+    ecs::entity::{EntityHashMap, EntityHashSet},
+    platform::collections::HashSet,
+    prelude::*,
+};
 use perilune_frames::Pose;
 
 use self::mechanism::Mechanism;
@@ -133,7 +137,7 @@ pub struct Joints {
 
 /// Dynamic bodies that joints hold together.
 pub struct Assembly {
-    /// The heaviest comes first, and each other after the one it hangs from.
+    /// The main body comes first, and each other after the one it hangs from.
     pub bodies: Vec<Entity>,
     /// Whether a joint holds it to something that is not dynamic.
     pub anchored: bool,
@@ -152,10 +156,11 @@ impl Joints {
         self.apart.contains(&bodies)
     }
 
-    /// Sorts the dynamic bodies, given heaviest first, into assemblies. Call it when `all` has changed.
-    pub fn assemble(&mut self, dynamic: &[Entity]) -> Vec<Assembly> {
+    /// Sorts the dynamic bodies, given with their masses, into assemblies. Call it when `all` has changed.
+    pub fn assemble(&mut self, dynamic: &[(Entity, f64)]) -> Vec<Assembly> {
+        let masses_kg: EntityHashMap<f64> = dynamic.iter().copied().collect();
         let mut attached: EntityHashMap<Vec<usize>> =
-            dynamic.iter().map(|body| (*body, Vec::new())).collect();
+            dynamic.iter().map(|(body, _)| (*body, Vec::new())).collect();
         (self.by_prim, self.mechanisms, self.apart) = Default::default();
         for (index, joint) in self.all.iter().enumerate() {
             let [a, b] = joint.bodies;
@@ -166,8 +171,8 @@ impl Joints {
             }
         }
         let mut assemblies = Vec::new();
-        for root in dynamic {
-            let (mut links, mut stack) = (Vec::new(), vec![*root]);
+        for (any, _) in dynamic {
+            let (mut links, mut stack) = (Vec::new(), vec![self.main_body(*any, &attached, &masses_kg)]);
             while let Some(body) = stack.pop() {
                 if let Some(joints) = attached.remove(&body) {
                     stack.extend(joints.iter().flat_map(|joint| self.all[*joint].bodies));
@@ -181,5 +186,33 @@ impl Joints {
             self.mechanisms.extend(mechanism);
         }
         assemblies
+    }
+
+    /// The body of an assembly from which no branch weighs more than half. The heaviest would not do,
+    /// as in many a robot's file that is a wheel.
+    fn main_body(
+        &self,
+        start: Entity,
+        attached: &EntityHashMap<Vec<usize>>,
+        masses_kg: &EntityHashMap<f64>,
+    ) -> Entity {
+        // Each body with its parent's place and its branch's mass, nearest to the start first.
+        let (mut tree, mut seen, mut next) =
+            (vec![(start, 0, masses_kg[&start])], EntityHashSet::from([start]), 0);
+        while let Some(&(body, ..)) = tree.get(next) {
+            let neighbours =
+                attached.get(&body).into_iter().flatten().flat_map(|joint| self.all[*joint].bodies);
+            tree.extend(
+                neighbours
+                    .filter(|other| seen.insert(*other))
+                    .filter_map(|other| Some((other, next, *masses_kg.get(&other)?))),
+            );
+            next += 1;
+        }
+        for place in (1..tree.len()).rev() {
+            let (_, parent, branch_kg) = tree[place];
+            tree[parent].2 += branch_kg;
+        }
+        tree.iter().rfind(|(.., branch_kg)| *branch_kg > tree[0].2 / 2.0).map_or(start, |(body, ..)| *body)
     }
 }
