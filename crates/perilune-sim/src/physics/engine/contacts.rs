@@ -46,6 +46,24 @@ struct Touch {
     impulse: DVec3,
 }
 
+impl Touch {
+    /// As neighbouring triangles' points do, along their shared side.
+    fn repeats(&self, other: &Self) -> bool {
+        let near_m2 = 4e-4 * self.lever.length_squared().min(1.0);
+        other.lever.distance_squared(self.lever) < near_m2 && other.normal.dot(self.normal) > 0.999
+    }
+
+    /// Whether it is on the line between two others, faces as they do, and is no deeper than that line.
+    fn lies_between(&self, a: &Self, b: &Self) -> bool {
+        let (from_a, to_b) = (self.lever - a.lever, b.lever - self.lever);
+        let (along, span) = (from_a.dot(to_b), from_a + to_b);
+        along > 0.0
+            && from_a.cross(to_b).length_squared() < 1e-6 * along * along
+            && self.normal.dot(a.normal).min(self.normal.dot(b.normal)) > 0.99999
+            && self.gap_m + 1e-5 > a.gap_m + (b.gap_m - a.gap_m) * from_a.dot(span) / span.length_squared()
+    }
+}
+
 /// The points of the last step, by pair.
 #[derive(Resource, Default)]
 pub(super) struct Carried {
@@ -128,28 +146,35 @@ fn slip_mps(constraint: &ContactConstraint, bodies: &Query<&SolverBody>) -> f64 
     slips.map(|slip| slip.reject_from_normalized(constraint.normal).length()).fold(f64::INFINITY, f64::min)
 }
 
-/// Sorts the points by pair, and drops those that repeat a deeper one, as neighbouring triangles' do.
+/// Sorts the points by pair, and drops those that add nothing to the others.
 fn thin_out(touches: &mut Vec<Touch>, graph: &mut ConstraintGraph) {
     touches.sort_by(|a, b| a.pair.cmp(&b.pair).then(a.gap_m.total_cmp(&b.gap_m)));
-    let (mut kept, mut pair_start) = (0, 0);
-    for index in 0..touches.len() {
-        let touch = touches[index];
-        if touches[pair_start].pair != touch.pair {
-            pair_start = kept;
+    let mut mark = |touch: &Touch| {
+        graph.colors[touch.colour].contact_constraints[touch.constraint].points[touch.point].normal_speed =
+            f64::NAN;
+    };
+    let (mut kept, mut of_pair) = (Vec::with_capacity(touches.len()), Vec::new());
+    for candidates in touches.chunk_by(|a, b| a.pair == b.pair) {
+        for touch in candidates {
+            if of_pair.len() < POINTS_PER_PAIR && !of_pair.iter().any(|other| touch.repeats(other)) {
+                of_pair.push(*touch);
+            } else {
+                mark(touch);
+            }
         }
-        let near_m2 = 4e-4 * touch.lever.length_squared().min(1.0);
-        let repeats = |other: &Touch| {
-            other.lever.distance_squared(touch.lever) < near_m2 && other.normal.dot(touch.normal) > 0.999
-        };
-        if kept - pair_start < POINTS_PER_PAIR && !touches[pair_start..kept].iter().any(repeats) {
-            touches[kept] = touch;
-            kept += 1;
-        } else {
-            graph.colors[touch.colour].contact_constraints[touch.constraint].points[touch.point]
-                .normal_speed = f64::NAN;
+        // Where a box's side crosses a triangle's, the point between its corners only costs time.
+        for index in (0..of_pair.len()).rev().filter(|_| candidates.len() > 4) {
+            let mut ends = of_pair
+                .iter()
+                .enumerate()
+                .flat_map(|(first, a)| of_pair[..first].iter().map(move |b| (a, b)));
+            if ends.any(|(a, b)| of_pair[index].lies_between(a, b)) {
+                mark(&of_pair.remove(index));
+            }
         }
+        kept.append(&mut of_pair);
     }
-    touches.truncate(kept);
+    *touches = kept;
     for touch in touches {
         let before = &graph.colors[touch.colour].contact_constraints[touch.constraint].points[..touch.point];
         touch.point = before.iter().filter(|point| !point.normal_speed.is_nan()).count();

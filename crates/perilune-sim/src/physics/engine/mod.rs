@@ -2,23 +2,18 @@
 
 mod contacts;
 mod impacts;
+mod integrator;
+mod setup;
 mod soundness;
-
-use std::time::Duration;
 
 use avian3d::{
     collider_tree::update_moved_collider_aabbs,
     collision::collider::EnlargedAabb,
-    dynamics::{
-        integrator::VelocityIntegrationData,
-        solver::{SolverConfig, joint_graph::JointGraphPlugin},
-    },
     math::SymmetricMatrix,
     parry::shape::{ShapeType, SharedShape},
-    physics_transform::PhysicsTransformConfig,
     prelude::*,
 };
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::prelude::*;
 use glam::DVec3;
 use perilune_frames::{Motion, Pose};
 
@@ -27,8 +22,7 @@ pub use self::{
     soundness::{FURTHEST_M, flaw_in_bounds, flaw_in_motion},
 };
 use super::{
-    ground,
-    joint::{self, Joints},
+    joint::Joints,
     usd::{BodySpec, Filter},
 };
 use crate::TICK_S;
@@ -37,8 +31,6 @@ pub const SUBSTEPS: u32 = 6;
 pub const SUBSTEP_S: f64 = TICK_S / SUBSTEPS as f64;
 /// How fast overlapping shapes are pushed apart. Avian's 4 m/s would throw a body metres high here.
 pub const FASTEST_SEPARATION_MPS: f64 = 0.5;
-/// A slower impact does not bounce.
-const SLOWEST_BOUNCE_MPS: f64 = 0.2;
 
 const DYNAMIC_LAYER: u32 = 1;
 const FIXED_LAYER: u32 = 2;
@@ -66,76 +58,9 @@ pub struct Attachment {
 /// Avian's world. Entities passed to it are its own, never the simulation's.
 pub struct Engine(World);
 
-#[derive(SystemParam)]
-struct Filters<'w, 's> {
-    colliders: Query<'w, 's, (&'static Filter, &'static ColliderOf)>,
-    joints: Res<'w, Joints>,
-}
-
-impl CollisionHooks for Filters<'_, '_> {
-    fn filter_pairs(&self, first: Entity, second: Entity, _: &mut Commands) -> bool {
-        let Ok([(a, of_a), (b, of_b)]) = self.colliders.get_many([first, second]) else { return true };
-        a.allows(b) && b.allows(a) && !self.joints.keeps_apart([of_a.body, of_b.body])
-    }
-}
-
 impl Engine {
     pub fn new() -> Self {
-        // Transforms, masses, forces, joints and sleep are all the bridge's.
-        let avian = PhysicsPlugins::default()
-            .build()
-            .disable::<PhysicsTransformPlugin>()
-            .disable::<PhysicsInterpolationPlugin>()
-            .disable::<ColliderHierarchyPlugin>()
-            .disable::<ColliderTransformPlugin>()
-            .disable::<MassPropertyPlugin>()
-            .disable::<ForcePlugin>()
-            .disable::<CcdPlugin>()
-            .disable::<IslandPlugin>()
-            .disable::<IslandSleepingPlugin>()
-            .disable::<SpatialQueryPlugin>()
-            .disable::<JointPlugin>()
-            .disable::<XpbdSolverPlugin>()
-            .disable::<JointGraphPlugin<FixedJoint>>()
-            .disable::<JointGraphPlugin<RevoluteJoint>>()
-            .disable::<JointGraphPlugin<PrismaticJoint>>()
-            .disable::<JointGraphPlugin<DistanceJoint>>()
-            .disable::<JointGraphPlugin<SphericalJoint>>()
-            .disable::<BvhBroadPhasePlugin>();
-        let mut app = App::new();
-        app.add_plugins((
-            avian,
-            BvhBroadPhasePlugin::<Filters>::default(),
-            joint::plugin,
-            contacts::plugin,
-            impacts::plugin,
-            ground::plugin,
-            soundness::plugin,
-        ))
-        .init_resource::<Time>()
-        .insert_resource(Gravity::ZERO)
-        .insert_resource(SubstepCount(SUBSTEPS))
-        .insert_resource(ColliderTreeOptimization { use_async_tasks: false, ..default() })
-        .insert_resource(NarrowPhaseConfig { match_contacts: false, ..default() })
-        .insert_resource(SolverConfig {
-            max_overlap_solve_speed: FASTEST_SEPARATION_MPS,
-            restitution_threshold: SLOWEST_BOUNCE_MPS,
-            restitution_iterations: 4,
-            ..default()
-        })
-        .insert_resource(PhysicsTransformConfig {
-            propagate_before_physics: false,
-            transform_to_position: false,
-            position_to_transform: false,
-            transform_to_collider_scale: false,
-        });
-        app.finish();
-        let (mut world, tick) = (std::mem::take(app.world_mut()), Duration::from_secs_f64(TICK_S));
-        // Avian reads only the last step of each clock, which never changes.
-        world.resource_mut::<Time<Physics>>().advance_by(tick);
-        world.resource_mut::<Time<Substeps>>().advance_by(tick / SUBSTEPS);
-        world.resource_mut::<Time>().advance_by(tick);
-        Self(world)
+        Self(setup::world())
     }
 
     /// Runs one tick, and names any body whose state went bad. That body is left as it was before.
@@ -183,7 +108,7 @@ impl Engine {
                 body.mass.inertia_kg_m2,
             )),
         );
-        let damping = (LinearDamping(body.damping[0]), AngularDamping(body.damping[1]));
+        let damping = integrator::Push::damped(body.damping);
         let id = self
             .0
             .spawn((
@@ -321,8 +246,8 @@ impl Engine {
 
     /// Sets a body's accelerations for the coming step.
     pub fn accelerate(&mut self, body: Entity, linear: DVec3, angular: DVec3) {
-        if let Some(mut integration) = self.0.get_mut::<VelocityIntegrationData>(body) {
-            (integration.linear_increment, integration.angular_increment) = (linear, angular);
+        if let Some(mut push) = self.0.get_mut::<integrator::Push>(body) {
+            push.gained = [linear, angular].map(|acceleration| acceleration * SUBSTEP_S);
         }
     }
 

@@ -2,6 +2,7 @@
 //!
 //! Tiles lie on one grid of the site frame, so neighbours share their edge's heights exactly.
 
+mod casts;
 mod ghosts;
 mod relief;
 
@@ -12,8 +13,11 @@ use bevy::prelude::*;
 use glam::DVec3;
 use perilune_frames::Pose;
 
-pub(super) use self::ghosts::plugin;
 use self::relief::{CELLS, Relief};
+pub(super) use self::{
+    casts::{ray_on_ground, shape_on_ground},
+    ghosts::plugin,
+};
 use super::engine::{Attachment, Engine};
 use crate::{Mission, TICK_S};
 

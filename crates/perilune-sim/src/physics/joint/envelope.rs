@@ -49,12 +49,16 @@ impl Envelope {
 }
 
 /// Over the length of `a`.
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let (b, mut sum, mut index) = (&b[..a.len()], 0.0, 0);
-    // Iterators would make this, the innermost loop, many times slower in unoptimised builds.
-    while index < a.len() {
-        sum += a[index] * b[index];
-        index += 1;
+fn dot(mut a: &[f64], mut b: &[f64]) -> f64 {
+    let mut sum = 0.0;
+    // Four at a time, so that the additions need not wait for each other.
+    while let ([a0, a1, a2, a3, a_rest @ ..], [b0, b1, b2, b3, b_rest @ ..]) = (a, b) {
+        sum += (*a0 * *b0 + *a1 * *b1) + (*a2 * *b2 + *a3 * *b3);
+        (a, b) = (a_rest, b_rest);
+    }
+    while let ([a0, a_rest @ ..], [b0, b_rest @ ..]) = (a, b) {
+        sum += *a0 * *b0;
+        (a, b) = (a_rest, b_rest);
     }
     sum
 }

@@ -5,7 +5,6 @@ use avian3d::{
         integrator::IntegrationSystems,
         solver::{
             constraint_graph::ConstraintGraph,
-            contact::ContactConstraint,
             schedule::SubstepSolverSystems,
             solver_body::{SolverBody, SolverBodyInertia},
         },
@@ -20,21 +19,9 @@ use super::{
     Joint, Joints,
     geometry::{Geometry, Screw},
     rows::{Pass, Row, System},
+    supports::{Support, find_supports},
 };
-use crate::physics::engine::{FASTEST_SEPARATION_MPS, ImpactPasses, SUBSTEP_S};
-
-/// The most contacts of one link that join the direct solve. Avian's own passes see to any others.
-const CONTACTS_PER_LINK: usize = 6;
-
-/// A point of one of Avian's contact constraints, between a link and something that does not yield.
-#[derive(Clone, Copy)]
-struct Support {
-    colour: usize,
-    constraint: usize,
-    point: usize,
-    /// Whether the link is the constraint's second body, which the normal points to.
-    second: bool,
-}
+use crate::physics::engine::{ImpactPasses, SUBSTEP_S};
 
 struct Link {
     body: Entity,
@@ -118,6 +105,11 @@ impl Mechanism {
 
     pub fn is_anchored(&self) -> bool {
         self.links.len() > self.dynamic
+    }
+
+    /// Each dynamic link, and its contacts to solve.
+    pub fn supports(&mut self) -> impl Iterator<Item = (Entity, &mut Vec<Support>)> {
+        self.links[..self.dynamic].iter_mut().map(|link| (link.body, &mut link.supports))
     }
 
     fn read(&mut self, bodies: &Query<BodyData>) {
@@ -229,71 +221,6 @@ impl Mechanism {
                 (body.linear_velocity, body.angular_velocity) = velocity.parts();
             }
         }
-    }
-}
-
-impl Support {
-    fn constraint<'a>(&self, graph: &'a ConstraintGraph) -> &'a ContactConstraint {
-        &graph.colors[self.colour].contact_constraints[self.constraint]
-    }
-
-    /// Gives a row the equation that Avian has for this point, so that both solve the same contact.
-    fn refresh(&self, row: &mut Row, pass: Pass, graph: &ConstraintGraph, body: &SolverBody) {
-        let constraint = self.constraint(graph);
-        let point = &constraint.points[self.point];
-        let between = match self.second {
-            true => body.delta_position + body.delta_rotation * point.anchor2 - point.anchor1,
-            false => point.anchor2 - body.delta_position - body.delta_rotation * point.anchor1,
-        };
-        let separation_m = between.dot(constraint.normal) + point.initial_separation;
-        (row.bias[pass as usize], row.softness[pass as usize]) = match pass {
-            _ if separation_m > 0.0 => (separation_m / SUBSTEP_S, 0.0),
-            Pass::Correct => {
-                ((point.normal_part.softness.bias * separation_m).max(-FASTEST_SEPARATION_MPS), row.give)
-            }
-            Pass::Relax => (0.0, 0.0),
-        };
-        row.impulse = point.normal_part.impulse;
-    }
-}
-
-/// Avian weighs a contact by its one link alone, so a light wheel would bob under a heavy hull.
-/// Solving the contacts that bear weight together with the joints cures that.
-fn find_supports(
-    mut joints: ResMut<Joints>,
-    graph: Res<ConstraintGraph>,
-    solved: Query<(), With<SolverBody>>,
-) {
-    let links = joints.mechanisms.iter_mut().flat_map(|mechanism| &mut mechanism.links[..mechanism.dynamic]);
-    let mut supports: EntityHashMap<_> = links.map(|link| (link.body, &mut link.supports)).collect();
-    if supports.is_empty() {
-        return;
-    }
-    supports.values_mut().for_each(|found| found.clear());
-    for (colour, constraints) in graph.colors.iter().map(|colour| &colour.contact_constraints).enumerate() {
-        for (constraint, contact) in constraints.iter().enumerate() {
-            for (second, link, other) in
-                [(false, contact.body1, contact.body2), (true, contact.body2, contact.body1)]
-            {
-                if let Some(found) = supports.get_mut(&link).filter(|_| !solved.contains(other)) {
-                    found.extend((0..contact.points.len()).map(|point| Support {
-                        colour,
-                        constraint,
-                        point,
-                        second,
-                    }));
-                }
-            }
-        }
-    }
-    let gap_m = |support: &Support| {
-        let constraint = support.constraint(&graph);
-        let point = &constraint.points[support.point];
-        point.initial_separation + (point.anchor2 - point.anchor1).dot(constraint.normal)
-    };
-    for found in supports.values_mut() {
-        found.sort_by(|a, b| gap_m(a).total_cmp(&gap_m(b)));
-        found.truncate(CONTACTS_PER_LINK);
     }
 }
 

@@ -9,6 +9,7 @@ mod envelope;
 mod geometry;
 mod mechanism;
 mod rows;
+mod supports;
 
 use std::f64::consts::TAU;
 
