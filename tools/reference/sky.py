@@ -1,6 +1,7 @@
 """Writes CSPICE's answers about time, the sky and users' kernels to tests/reference/sky_*.csv."""
 
 import csv
+import ctypes
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
@@ -9,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import spiceypy as spice
 from numpy.typing import NDArray
+from spiceypy.utils.libspicehelper import libspice
 
 ROOT = Path(__file__).resolve().parents[2]
 TABLES = ROOT / "tests/reference"
@@ -134,6 +136,26 @@ def events() -> Iterator[Row]:
         yield from ((lat, lon, height_m, start, days, et, kind) for et, kind in sorted(found))
 
 
+def write_differences(handle: int, spk_type: int, terms: int) -> None:
+    """Two made-up difference lines. SpiceyPy has no writer for types 1 and 21, so this calls the Fortran."""
+    ends = [START + DAY / 2, START + DAY]
+    lines = [
+        [end, *-600.0 * np.arange(1, terms + 1), *RNG.uniform(-1, 1, 6) * ([9000, 1] * 3)]
+        + [*RNG.uniform(-1e-9, 1e-9, 3 * terms), 4, 3, 3, 3]
+        for end in ends
+    ]
+
+    def integers(*values: int) -> list[object]:
+        return [ctypes.byref(ctypes.c_int(value)) for value in values]
+
+    def doubles(*values: float) -> object:
+        return (ctypes.c_double * len(values))(*values)
+
+    counts = integers(2) if spk_type == 1 else integers(2, len(lines[0]))
+    summary = [*integers(handle, -spk_type - 100, 301), b"J2000", doubles(START), doubles(ends[1]), b"lines"]
+    getattr(libspice, f"spkw{spk_type:02}_")(*summary, *counts, doubles(*np.ravel(lines)), doubles(*ends), 5, 5)
+
+
 def write_spk(path: Path) -> None:
     """One made-up path for each segment type and each kind of frame."""
     path.unlink(missing_ok=True)
@@ -161,6 +183,11 @@ def write_spk(path: Path) -> None:
     spice.spkw02(handle, -30, -13, "J2000", START + DAY / 2, end, "update", DAY / 2, 2, 3, series(3), START)
     spice.spkw02(handle, -31, 301, "B1950", START, end, "B1950", DAY / 2, 2, 3, series(3), START)
     spice.spkw13(handle, 401, 4, "J2000", START, end, "moon of Mars", 7, 25, orbit(even), even)
+    spice.spkw08(handle, -11, 301, "J2000", START, end, "odd window", 6, 25, orbit(even), START, DAY / 24)
+    spice.spkw09(handle, -10, 301, "J2000", START, end, "odd window", 6, 25, orbit(uneven), uneven)
+    spice.spkw13(handle, -14, 301, "J2000", START, end, "odd window", 5, 25, orbit(uneven), uneven)
+    write_differences(handle, 1, 15)
+    write_differences(handle, 21, 20)
     spice.spkcls(handle)
 
 
@@ -173,8 +200,8 @@ def write_pck(path: Path) -> None:
 
 
 def states() -> Iterator[Row]:
-    for target in (-2, -3, -8, -9, -12, -13, -20, -21, -22, -23, -24, -25, -30):
-        for centre, share in ((301, 0.0), (301, 0.31), (399, 0.77), (-2, 1.0)):
+    for target in (-2, -3, -8, -9, -10, -11, -12, -13, -14, -20, -21, -22, -23, -24, -25, -30, -101, -121):
+        for centre, share in ((301, 0.0), (301, 0.31), (399, 0.77), (399, 0.61), (-2, 1.0)):
             et = START + share * DAY
             yield target, centre, et, *spice.spkgeo(target, et, "ECLIPJ2000", centre)[0]
 

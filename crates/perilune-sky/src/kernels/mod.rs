@@ -11,6 +11,7 @@ mod coverage;
 mod daf;
 mod frames;
 mod iau;
+mod interpolated;
 mod loader;
 mod pool;
 mod segment;

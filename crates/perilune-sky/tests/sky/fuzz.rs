@@ -71,8 +71,8 @@ fn exercise(name: &str, bytes: &[u8]) {
         .map(|sound| if sound == name { path.clone() } else { kernel(sound) });
     let Ok(ephemeris) = Ephemeris::load(&kernels) else { return };
     for epoch in [0.0, 100.0, 40_000.0, 86_400.0].map(|seconds| Epoch::from_et_s(8.5e8 + seconds)) {
-        for object in -31..0 {
-            if let Err(error) = ephemeris.state(BodyId(object), BodyId::MOON, epoch) {
+        for object in ephemeris.objects() {
+            if let Err(error) = ephemeris.state(object, BodyId::MOON, epoch) {
                 assert!(!error.to_string().is_empty());
             }
         }
