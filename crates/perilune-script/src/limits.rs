@@ -14,6 +14,9 @@ pub const TIME_PER_TURN: Duration = Duration::from_secs(10);
 /// Waits that bring the end of an unattended run no nearer: it has no duration, or its clock is stopped.
 pub const OPEN_ENDED_WAITS: u64 = 1_000_000;
 
+/// World seconds of one wait: three centuries.
+pub const LONGEST_WAIT_S: f64 = 1e10;
+
 /// Elements of an array, or entries of a map, nested ones included. Rhai recounts them at each
 /// `push`, so the time to reach this limit grows with its square.
 pub const ELEMENTS: usize = 50_000;

@@ -26,6 +26,15 @@ pub(crate) fn to_json(name: &str, value: &Dynamic) -> Answer<Value> {
     convert(name, value.flatten_clone(), DEEPEST)
 }
 
+/// The same, but a vector's NaN or infinity becomes null, which the query refuses or answers with nothing.
+pub(crate) fn to_query_json(name: &str, value: &Dynamic) -> Answer<Value> {
+    let Ok(vector) = value.as_array_ref() else { return to_json(name, value) };
+    vector
+        .iter()
+        .map(|item| item.as_float().map_or_else(|_| to_json(name, item), |number| Ok(number.into())))
+        .collect()
+}
+
 fn convert(name: &str, value: Dynamic, depth: usize) -> Answer<Value> {
     let depth = depth.checked_sub(1).ok_or_else(|| format!("{name} is nested more than {DEEPEST} deep"))?;
     Ok(if value.is_unit() {

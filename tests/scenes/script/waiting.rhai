@@ -10,5 +10,6 @@ assert(!wait_until(|| false, 1.5, 1), "it gives false when the time is up");
 assert_near(clock().world_s, 3.5, 1e-12);
 
 assert_throws(|| wait(-1), "0 or more");
+assert_throws(|| wait(1e300), "at most");
 assert_throws(|| wait("6h"), "wait_for");
 assert_throws(|| wait_until(true, 1), "closure");

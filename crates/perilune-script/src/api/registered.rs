@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::Judge;
 use crate::{
     lockstep::{Answer, Session, lock},
-    values::{from_json, to_json},
+    values::{from_json, to_json, to_query_json},
 };
 
 /// The most arguments that a function takes in order. A command's further fields go by name.
@@ -23,28 +23,33 @@ pub(super) fn names(world: &World) -> Vec<String> {
 
 pub(super) fn register(engine: &mut Engine, world: &World, judge: &Judge) {
     let session = judge.session.clone();
-    register_any(engine, "command", move |_, arguments| match arguments {
+    register_any(engine, "command", to_json, move |_, arguments| match arguments {
         [Value::String(name)] => send(&session, name, Map::new()),
         [Value::String(name), Value::Object(fields)] => send(&session, name, fields.clone()),
         _ => Err(r#"command() takes a name and a map, as in command("Zoom", #{ clearance_m: 500 })"#.into()),
     });
     for (name, fields) in world.resource::<CommandRegistry>().iter() {
         let session = judge.session.clone();
-        register_any(engine, &snake_case(name), move |_, arguments| {
+        register_any(engine, &snake_case(name), to_json, move |_, arguments| {
             send(&session, name, name_arguments(name, fields, arguments)?)
         });
     }
     for name in world.resource::<QueryRegistry>().names() {
-        let judge = judge.clone();
-        register_any(engine, name, move |context, arguments| {
-            let arguments = arguments.to_vec();
-            let answer = judge.session.call(move |world| query_named(world, name, arguments))?;
-            let answer = answer.map_err(|error| error.to_string())?;
-            if name.starts_with("assert_") {
-                return judge.rule(context, answer.as_str().map(String::from)).map(Dynamic::from);
-            }
-            Ok(from_json(answer, &mut lock(&judge.session.known_keys)))
-        });
+        let (judge, asserts) = (judge.clone(), name.starts_with("assert_"));
+        register_any(
+            engine,
+            name,
+            if asserts { to_json } else { to_query_json },
+            move |context, arguments| {
+                let arguments = arguments.to_vec();
+                let answer = judge.session.call(move |world| query_named(world, name, arguments))?;
+                let answer = answer.map_err(|error| error.to_string())?;
+                if asserts {
+                    return judge.rule(context, answer.as_str().map(String::from)).map(Dynamic::from);
+                }
+                Ok(from_json(answer, &mut lock(&judge.session.known_keys)))
+            },
+        );
     }
 }
 
@@ -52,6 +57,7 @@ pub(super) fn register(engine: &mut Engine, world: &World, judge: &Judge) {
 fn register_any(
     engine: &mut Engine,
     name: &str,
+    convert: fn(&str, &Dynamic) -> Answer<Value>,
     function: impl Fn(&NativeCallContext, &[Value]) -> Answer<Dynamic> + Clone + Send + Sync + 'static,
 ) {
     for count in 0..=MOST_ARGUMENTS {
@@ -59,7 +65,7 @@ fn register_any(
         engine.register_raw_fn(name, vec![TypeId::of::<Dynamic>(); count], move |context, arguments| {
             let what = format!("an argument of {}()", context.fn_name());
             let arguments =
-                arguments.iter().map(|argument| to_json(&what, argument)).collect::<Answer<Vec<_>>>()?;
+                arguments.iter().map(|argument| convert(&what, argument)).collect::<Answer<Vec<_>>>()?;
             function(&context, &arguments)
         });
     }

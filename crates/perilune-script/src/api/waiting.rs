@@ -129,6 +129,11 @@ fn to_ticks(name: &str, seconds: &Dynamic) -> Answer<u64> {
         .into());
     }
     let seconds = amount(name, seconds)?;
+    if seconds > limits::LONGEST_WAIT_S {
+        return Err(
+            format!("{name} is {seconds:e} s; it may be at most {:e} s", limits::LONGEST_WAIT_S).into()
+        );
+    }
     Ok(((seconds / TICK_S).round() as u64).max(u64::from(seconds > 0.0)))
 }
 

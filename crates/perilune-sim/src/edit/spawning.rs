@@ -26,19 +26,14 @@ const GREY: [f32; 3] = [0.5; 3];
 #[serde(rename_all = "lowercase")]
 pub enum ShapeName {
     /// The cube itself.
-    #[serde(alias = "Cube")]
     Cube,
     /// As wide as the cube.
-    #[serde(alias = "Sphere")]
     Sphere,
     /// As wide and as tall.
-    #[serde(alias = "Cylinder")]
     Cylinder,
     /// As wide and as tall.
-    #[serde(alias = "Cone")]
     Cone,
     /// Half as wide, and as tall.
-    #[serde(alias = "Capsule")]
     Capsule,
 }
 
