@@ -42,7 +42,8 @@ OPEN_ALL = """
 import pathlib, sys
 from pxr import Usd
 for path in pathlib.Path(sys.argv[1]).glob("*.usda"):
-    list(Usd.Stage.Open(str(path)).Traverse())
+    stage = Usd.Stage.Open(str(path))
+    list(stage.Traverse())
 """
 
 ONE_BY_ONE = 'for test in "$1"/*.rhai; do "$0" test "$test" || exit; done'

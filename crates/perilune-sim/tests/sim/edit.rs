@@ -10,7 +10,7 @@ use perilune_sim::{
     physics::Drive,
 };
 
-use super::{TestResult, at, sited};
+use super::{TestResult, at, sited, unsited};
 
 /// A scene in a folder that outlasts the load.
 struct Workshop {
@@ -79,15 +79,26 @@ const DECK: &str = r#"def Xform "Deck" {
     }
 }"#;
 
+const HUT: &str = r#"def Xform "Hut" {
+    def Cube "Door" {
+    }
+    def Cube "Roof" {
+        double3 xformOp:translate = (0, 100, 300)
+        uniform token[] xformOpOrder = ["xformOp:translate"]
+    }
+}"#;
+
+fn in_z_up_centimetres(usda: &str) -> String {
+    usda.replace("\"Y\"", "\"Z\"").replace("metersPerUnit = 1", "metersPerUnit = 0.01")
+}
+
 const ROVER: &str = r#"def Xform "Rover" (references = @perilune://scenes/assets/rover.usda@) {
     bool perilune:onGround = 1
 }"#;
 
 #[test]
 fn an_edit_under_a_turned_scaled_parent_lands_within_a_micron() -> TestResult {
-    let z_up_centimetres =
-        scene(DECK).replace("\"Y\"", "\"Z\"").replace("metersPerUnit = 1", "metersPerUnit = 0.01");
-    for usda in [scene(DECK), z_up_centimetres] {
+    for usda in [scene(DECK), in_z_up_centimetres(&scene(DECK))] {
         let mut workshop = Workshop::open(&usda)?;
         let (position_m, rotation) =
             (DVec3::new(123_460.000_001, 15.25, -98_760.000_002), DQuat::from_rotation_z(0.7));
@@ -132,10 +143,7 @@ fn prims_on_the_ground_are_placed_exactly_and_saved_by_their_height() -> TestRes
 fn every_kind_of_edit_is_saved_undone_and_redone() -> TestResult {
     let usda = scene(&format!("{DECK}\ndef Sphere \"Ball\" {{\n}}"));
     let mut workshop = Workshop::open(&usda)?;
-    std::fs::write(
-        workshop.path("hut.usda"),
-        "#usda 1.0\n(\ndefaultPrim = \"Hut\"\nupAxis = \"Z\"\nmetersPerUnit = 0.01\n)\ndef Xform \"Hut\" {\ndef Cube \"Door\" {\n}\ndef Cube \"Roof\" {\n}\n}",
-    )?;
+    std::fs::write(workshop.path("hut.usda"), unsited(HUT))?;
     let simulation = &mut workshop.simulation;
     let spawn = |name: &str| SpawnEntity {
         name: name.into(),
@@ -165,6 +173,25 @@ fn every_kind_of_edit_is_saved_undone_and_redone() -> TestResult {
     (0..7).try_for_each(|_| workshop.simulation.send(Redo {}))?;
     assert!(!is_unsaved(&workshop));
     assert_same(&saved, &workshop.simulation, 1e-9)
+}
+
+#[test]
+fn an_asset_in_other_axes_and_units_stands_upright_live_and_saved() -> TestResult {
+    let mut workshop = Workshop::open(&scene(""))?;
+    std::fs::write(workshop.path("hut.usda"), in_z_up_centimetres(&unsited(HUT)))?;
+    let (asset, position_m) = (Some("hut.usda".into()), Some([5.0, 0.0, 0.0]));
+    workshop.simulation.send(SpawnEntity {
+        name: "Hut".into(),
+        asset,
+        position_m,
+        ..SpawnEntity::default()
+    })?;
+    for simulation in [&workshop.saved_and_loaded()?, &workshop.simulation] {
+        assert!(
+            simulation.pose("/Site/Hut/Roof")?.pose.translation.distance(DVec3::new(5.0, 3.0, -1.0)) < 1e-9
+        );
+    }
+    Ok(())
 }
 
 #[test]
