@@ -46,6 +46,8 @@ pub struct Scene {
     pub spawn_points: Vec<SpawnPoint>,
     /// The prim, node or mesh of `source` that was asked for by name.
     pub(crate) part: Option<String>,
+    /// Whether it read a layer or a model from the bundle.
+    pub(crate) uses_bundle: bool,
     ids_by_path: HashMap<String, PrimId>,
 }
 
@@ -68,6 +70,7 @@ impl Scene {
             script: None,
             spawn_points: Vec::new(),
             part: None,
+            uses_bundle: false,
             ids_by_path: HashMap::new(),
         }
     }
@@ -189,6 +192,7 @@ impl Scene {
     }
 
     pub(crate) fn note_file(&mut self, asset: &Asset) {
+        self.uses_bundle |= matches!(asset, Asset::Bundled { .. });
         self.files.extend(asset.backing_file().map(Into::into));
     }
 }

@@ -8,6 +8,7 @@ use glam::{DAffine3, DMat4};
 use super::writer::LayerWriter;
 use super::{Edits, Spawned, Track, entity, parent_path, placement};
 use crate::axes::StageAxes;
+use crate::site::SCRIPT;
 use crate::{Prim, PrimId, Scene, SceneError};
 
 /// A layer in the making.
@@ -164,6 +165,39 @@ impl<'a> Draft<'a> {
             self.locals.insert(path.clone(), locals);
         }
         Ok(warnings)
+    }
+
+    /// Switches off whatever would move the prims again, so that the layer plays as it was recorded.
+    pub fn stop_simulation(&mut self) -> Result<(), SceneError> {
+        let in_entities = self.edits.spawned.iter().flat_map(|spawned| {
+            let root_length = spawned.entity.prims.first().map_or(0, |root| root.path.len());
+            spawned
+                .entity
+                .prims
+                .iter()
+                .map(move |prim| ([&spawned.path, &prim.path[root_length..]].concat(), prim))
+        });
+        for (path, prim) in self.scene.prims.iter().map(|prim| (prim.path.clone(), prim)).chain(in_entities) {
+            let is_recorded = self
+                .locals
+                .get(&path)
+                .and_then(|samples| samples.last())
+                .is_some_and(|last| last.0.is_finite());
+            let switches = [
+                (prim.has_api("PhysicsRigidBodyAPI"), "bool physics:rigidBodyEnabled = 0"),
+                (
+                    prim.type_name.starts_with("Physics") && prim.type_name.ends_with("Joint"),
+                    "bool physics:jointEnabled = 0",
+                ),
+                (is_recorded && prim.value("perilune:onGround").is_some(), "bool perilune:onGround = 0"),
+                (prim.value(SCRIPT).is_some(), "asset perilune:script = None"),
+            ];
+            for (_, line) in switches.into_iter().filter(|(applies, _)| *applies) {
+                self.open(&path)?;
+                self.layer.prim(&path).attributes.push(line.to_owned());
+            }
+        }
+        Ok(())
     }
 
     fn resets(&self, path: &str) -> bool {

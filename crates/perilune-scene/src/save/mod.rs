@@ -56,7 +56,9 @@ impl Scene {
     }
 
     /// Like [`Self::save_edits`], with `tracks` as time samples. World time 0 is the stage's
-    /// `startTimeCode`. It returns a warning for each track that USD has no prim for.
+    /// `startTimeCode`. Physics and the script are switched off in it, so that it plays as recorded.
+    ///
+    /// It returns warnings of what other programs will miss.
     pub fn export_motion(
         &self,
         edits: &Edits<'_>,
@@ -69,7 +71,16 @@ impl Scene {
         self.check_destination(edits, destination).map_err(|reason| cannot_write(&reason))?;
         let mut draft = Draft::new(self, edits, destination);
         draft.add_edits()?;
-        let warnings = draft.add_tracks(tracks)?;
+        let mut warnings = draft.add_tracks(tracks)?;
+        if !tracks.is_empty() {
+            draft.stop_simulation()?;
+        }
+        if self.uses_bundle || edits.spawned.iter().any(|spawned| spawned.entity.uses_bundle) {
+            warnings.push(format!(
+                "{}: other programs cannot open the built-in `perilune://` files that it uses; copy them from Perilune's scenes/ folder and name the copies",
+                destination.display()
+            ));
+        }
         StagedFile::write_whole(destination, draft.into_text()).map_err(|error| cannot_write(&error))?;
         Ok(warnings)
     }

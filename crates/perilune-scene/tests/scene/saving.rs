@@ -6,7 +6,7 @@
 use std::fs;
 
 use glam::{DMat3, DQuat};
-use perilune_scene::{Edits, Spawned, Track};
+use perilune_scene::{Bundle, Edits, Spawned, Track};
 
 use super::*;
 
@@ -190,5 +190,37 @@ fn nothing_of_the_users_is_overwritten() -> TestResult {
     assert_eq!(fs::read(folder.path("new.usda"))?, before);
     save(&moving("/Site/Deck", DAffine3::IDENTITY), "new.usda")?;
     assert_ne!(fs::read(folder.path("new.usda"))?, before);
+    Ok(())
+}
+
+#[test]
+fn an_export_is_not_simulated_again_and_warns_of_built_in_files() -> TestResult {
+    const BUNDLE: Bundle = &[(
+        "rover.usda",
+        b"#usda 1.0
+        def Xform \"R\" (apiSchemas = [\"PhysicsRigidBodyAPI\"]) {
+            bool perilune:onGround = true
+            asset perilune:script = @drive.rhai@
+            def PhysicsRevoluteJoint \"Axle\" {}
+        }",
+    )];
+    let (folder, options) = (Folder::new(), LoadOptions { bundle: BUNDLE, ..LoadOptions::default() });
+    let source =
+        folder.write("scene.usda", "#usda 1.0\ndef \"A\" (references = @perilune://rover.usda@</R>) {}\n");
+    let track = Track { path: "/A".into(), samples: vec![(0.0, DAffine3::IDENTITY)] };
+    let warnings = Scene::load(&source, &options)?.export_motion(
+        &Edits::default(),
+        &[track],
+        &folder.path("film.usda"),
+    )?;
+    assert!(matches!(&warnings[..], [warning] if warning.contains("perilune://")));
+
+    let film = Scene::load(&Asset::File(folder.path("film.usda")), &options)?;
+    for (path, name) in
+        [("/A", "physics:rigidBodyEnabled"), ("/A", "perilune:onGround"), ("/A/Axle", "physics:jointEnabled")]
+    {
+        assert_eq!(prim(&film, path).flag(name)?, Some(false));
+    }
+    assert_eq!(film.script, None);
     Ok(())
 }

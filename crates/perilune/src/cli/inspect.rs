@@ -10,7 +10,13 @@ use serde::Serialize;
 use super::options::{SceneArgs, scene_source};
 use super::{Outcome, terminal};
 
+const EXAMPLES: &str = "Examples:
+  perilune inspect builtin:malapert
+  perilune inspect mission.usda --time 48 --json
+  perilune inspect rover.glb";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// A usda, usdc, usdz, glTF or GLB file, or builtin:NAME
     #[arg(value_name = "SCENE")]
