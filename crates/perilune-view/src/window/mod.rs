@@ -107,7 +107,9 @@ impl Plugin for ViewerPlugin {
 pub fn interact(world: &mut World, ctx: &egui::Context) {
     hud::prepare(ctx);
     if is_loaded(world) {
-        if !closing::is_asking(world) {
+        if closing::is_asking(world) {
+            input::let_go(world);
+        } else {
             input::handle(world, ctx);
         }
         hud::show(world, ctx);

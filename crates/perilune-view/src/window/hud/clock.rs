@@ -7,6 +7,7 @@ use perilune_sky::Epoch;
 
 use super::{theme, widgets};
 use crate::window::{
+    ViewerOptions,
     input::actions::{self, RATES},
     pace::Pace,
     send,
@@ -36,11 +37,8 @@ pub(super) fn show(world: &mut World, ui: &mut Ui) {
     ui.add_space(10.0);
     rate(world, ui, clock.celestial.rate());
     let dropped = world.resource::<Pace>().dropped;
-    if dropped > 0.2
-        && !clock.is_stopped()
-        && world.resource::<crate::window::ViewerOptions>().screenshot.is_none()
-    {
-        widgets::badge(ui, &format!("at {}", widgets::percent(1.0 - dropped)), theme::CAUTION)
+    if dropped > 0.2 && !clock.is_stopped() && world.resource::<ViewerOptions>().screenshot.is_none() {
+        widgets::badge(ui, &format!("{} speed", widgets::percent(1.0 - dropped)), theme::CAUTION)
             .on_hover_text("This machine cannot keep up, so time passes more slowly. Results are the same.");
     }
 }

@@ -1,7 +1,7 @@
 //! The help sheet, which lists the same table of keys that input obeys.
 
 use bevy::prelude::World;
-use bevy_egui::egui::{Key, RichText, Ui};
+use bevy_egui::egui::{RichText, Ui};
 
 use super::{theme, widgets};
 use crate::window::input::SHORTCUTS;
@@ -42,12 +42,7 @@ fn list(ui: &mut Ui, group: &str) {
     let gestures =
         GESTURES.iter().filter(|gesture| gesture.0 == group).map(|&(_, how, does)| (how.to_owned(), does));
     let keys = SHORTCUTS.iter().filter(|shortcut| shortcut.group == group).map(|shortcut| {
-        let key = if matches!(shortcut.key, Key::Comma | Key::Period) {
-            shortcut.key.symbol_or_name()
-        } else {
-            shortcut.key.name()
-        };
-        (format!("{}{key}", if shortcut.command { "Ctrl+" } else { "" }), shortcut.does)
+        (format!("{}{}", if shortcut.command { "Ctrl+" } else { "" }, shortcut.key.name()), shortcut.does)
     });
     for (how, does) in gestures.chain(keys) {
         ui.horizontal(|ui| {

@@ -73,6 +73,7 @@ pub(super) fn show(world: &mut World, ctx: &egui::Context) {
     if !panels.hidden {
         let bar = area("time", Align2::CENTER_BOTTOM, vec2(0.0, -MARGIN)).show(ctx, |ui| {
             widgets::card(ui, free.width(), |ui| {
+                ui.spacing_mut().interact_size.y = 24.0;
                 ui.horizontal_wrapped(|ui| {
                     clock::show(world, ui);
                     menu(world, ui);

@@ -22,6 +22,13 @@ pub(super) fn handle(world: &mut World, ctx: &egui::Context) {
     keys::hold(world, ctx);
 }
 
+/// Forgets what is held, whose release will not be heard, and stops what it drives.
+pub(super) fn let_go(world: &mut World) {
+    world.insert_resource(keys::Held::default());
+    world.insert_resource(pointer::Gesture::default());
+    piloting::steer(world, 0.0, 0.0, false);
+}
+
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<keys::Held>()
         .init_scene_resource::<pointer::Gesture>()
