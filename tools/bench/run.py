@@ -20,7 +20,8 @@ for probe in ([123.4, 4.4, -1737.9], [131.3, 4.7, -1735.0], [109.3, 3.9, -1736.0
 
 
 def main() -> None:
-    kernels = [path for path in (ROOT / "ephemeris").iterdir() if path.suffix != ".md"]
+    embedded = [path for path in (ROOT / "ephemeris").iterdir() if path.suffix != ".md"]
+    kernels = [*embedded, ROOT / "tests/reference/kernels/naif0012.tls"]
     with tempfile.TemporaryDirectory() as folder:
         table = ["--every", "1h", "--telemetry", Path(folder) / "rows.csv"]
         cases: dict[str, list[object]] = {

@@ -9,6 +9,7 @@ mod render;
 mod run;
 mod scene_tests;
 mod sky;
+mod stored;
 mod sweep;
 mod terrain;
 #[cfg(feature = "render")]

@@ -59,9 +59,9 @@ pub fn figures(simulation: &Simulation) -> Vec<(String, f64)> {
         add(path, "lowest_charge", battery.lowest_charge());
     }
     for (path, antenna) in simulation.prims_with::<Antenna>() {
-        let contact = contact(antenna, run_s);
-        add(path, "contact_share", contact.share());
-        add(path, "longest_gap_s", contact.longest_gap_s());
+        let tally = antenna.tally();
+        add(path, "contact_share", tally.share);
+        add(path, "longest_gap_s", tally.longest_gap_s);
     }
     figures
 }
