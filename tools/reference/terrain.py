@@ -22,7 +22,7 @@ RADIUS = 1_737_400.0
 COLUMNS, ROWS = 21, 18
 SOUTH = f"+proj=stere +lat_0=-90 +R={RADIUS}"
 DEGREES = f"+proj=longlat +R={RADIUS}"
-TILES = {"tiled": True, "blockxsize": 16, "blockysize": 16}
+TILES: dict[str, Any] = {"tiled": True, "blockxsize": 16, "blockysize": 16}
 
 
 def north_up(left: float, top: float, pixel: float) -> Affine:
@@ -46,13 +46,13 @@ def geotiff(
     values: Array | None = None,
     attributes: dict[str, Any] | None = None,
     tags: dict[str, str] | None = None,
-    **options: Any,
+    **options: object,
 ) -> None:
     bands = (surface() if values is None else values).reshape(-1, ROWS, COLUMNS)
     options = {"dtype": "float32", "crs": crs, "transform": grid} | options
     with rasterio.open(OUT / name, "w", "GTiff", COLUMNS, ROWS, len(bands), **options) as file:
         file.update_tags(**(tags or {}))
-        file.write(bands.astype(options["dtype"]))
+        file.write(bands.astype(file.dtypes[0]))
         for attribute, value in (attributes or {}).items():
             setattr(file, attribute, value)
 
@@ -125,6 +125,7 @@ def write_projections() -> None:
     geotiff("south_up.tif", grid=POLAR * Affine.scale(1, -1))
     geotiff("degrees.tif", DEGREES, north_up(23, 41, 0.004))
     geotiff("degrees_past_180.tif", DEGREES, north_up(179.96, -10, 0.004))
+    geotiff("degrees_at_the_pole.tif", DEGREES, Affine(4, 0, 100, 0, -0.02, -89.5))
     geotiff("iau_2015.tif", "IAU_2015:30135")
 
 
@@ -196,7 +197,10 @@ class Dem:
 
     def at_pixel(self, column: Array, row: Array) -> Array:
         left, top = np.clip(column, 0, COLUMNS - 2).astype(int), np.clip(row, 0, ROWS - 2).astype(int)
-        lines = [self.heights[top + step, left] * (1 + left - column) + self.heights[top + step, left + 1] * (column - left) for step in (0, 1)]
+        lines = [
+            self.heights[top + step, left] * (1 + left - column) + self.heights[top + step, left + 1] * (column - left)
+            for step in (0, 1)
+        ]
         inside = (column >= 0) & (column <= COLUMNS - 1) & (row >= 0) & (row <= ROWS - 1)
         return np.where(inside, lines[0] * (1 + top - row) + lines[1] * (row - top), np.nan)
 
@@ -227,7 +231,9 @@ def main() -> None:
     for name in [*names, "interleaved.tif#2", "planar.tif#3", "polar.lbl", "attached.img", "kilometre_radii.lbl"]:
         dem = Dem(name)
         for column, row in [(9.5, 8.2), (4.1, 3.5), (19.7, 16.6), (20.2, 3), *random.uniform(0, 17, (3, 2))]:
-            heights.append([name, *dem.place(column, row), round(float(dem.at_pixel(np.array(column), np.array(row))), 5)])
+            heights.append(
+                [name, *dem.place(column, row), round(float(dem.at_pixel(np.array(column), np.array(row))), 5)]
+            )
     write_table("heights.csv", "file latitude longitude height_m", heights)
 
     skylines: list[list[object]] = []

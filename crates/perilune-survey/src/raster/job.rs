@@ -9,7 +9,7 @@ use std::{
 use perilune_sky::SkyError;
 use perilune_terrain::{Base, Dem, Skyline, Terrain};
 
-use super::tile::coordinate;
+use super::tile::{Tile, coordinate};
 
 /// The most azimuths in a raster: one every twentieth of a degree.
 pub const MAX_AZIMUTHS: usize = 7200;
@@ -115,8 +115,20 @@ pub fn cautions(terrain: &Terrain, mast_m: f64) -> Vec<String> {
     let finer = terrain.dems().filter(|other| other.grid().pixel_m() < 0.99 * grid.pixel_m()).map(|other| {
         format!("DEM {} is finer than the first, so it is sampled only at the first's pixels; name it first to map it", other.name())
     });
+    let tiles = Tile::cover(grid, usize::MAX).into_iter();
+    let bent: usize = tiles.filter(|tile| tile.flat_plane(grid).is_none()).map(Tile::area).sum();
+    let slow = (bent > 1000).then(|| {
+        format!(
+            "the projection of DEM {} bends too much for the sweep, so {bent} pixels cast single rays, which are hundreds of times slower; a stereographic projection about its middle (`gdalwarp -t_srs`) would be quicker",
+            dem.name()
+        )
+    });
     let edge = (terrain.base() == Base::None).then(|| {
         "with --base none nothing beyond the DEMs casts a shadow, so light is overstated, most of all near their edges".to_owned()
     });
-    finer.chain(all.warning().map(|warning| format!("over the raster, {warning}"))).chain(edge).collect()
+    finer
+        .chain(all.warning().map(|warning| format!("over the raster, {warning}")))
+        .chain(slow)
+        .chain(edge)
+        .collect()
 }

@@ -20,9 +20,9 @@ use super::{
 use crate::raster::simd::{atan_deg, higher, lanes, vectorised};
 
 /// Rows in a block.
-const BLOCK: usize = 8;
+const BLOCK: usize = 16;
 /// The stencil reaches this many rows past a block's far end,
-const NEAR: usize = 16;
+const NEAR: usize = 12;
 /// and so at most this many from any pixel.
 pub(super) const NEAR_REACH: usize = NEAR + BLOCK;
 /// Ground beyond the tile is first sampled at distances in this ratio.
@@ -119,14 +119,22 @@ impl Sweep<'_> {
             }
             let hulls = &mut scratch.hulls[(lines.start - all.start) as usize..][..lines.len()];
             self.find_crests(end - 1, lines.start, hulls, &mut scratch.crests);
-            for (step, crests) in steps.rev().zip(&scratch.crests) {
-                let row = self.row(step as isize) as usize;
-                let out = match self.is_turned {
-                    true => &mut scratch.turned[row * turned_stride..],
-                    false => &mut scratch.elevations_deg[row * self.columns..],
-                };
-                let reach = (end - 1 + NEAR - step) as f32;
-                self.finish_row(step, lines.start, crests, (&stencil, reach), &mut out[..self.columns]);
+            let (out, stride) = match self.is_turned {
+                true => (&mut scratch.turned, turned_stride),
+                false => (&mut scratch.elevations_deg, self.columns),
+            };
+            // A block's rows read nearly the same ground, so a strip of columns stays in the nearest cache.
+            for column in (0..self.columns).step_by(LANES) {
+                for (step, crests) in steps.clone().rev().zip(&scratch.crests) {
+                    let row = self.row(step as isize);
+                    let start = self.field.index(column as isize, row);
+                    let far = self.far_rise(step, start, column as isize - lines.start, crests);
+                    let reach = (end - 1 + NEAR - step) as f32;
+                    let rise = stencil.apply(&self.field.values, start, self.mast_m, reach, far);
+                    let count = LANES.min(self.columns - column);
+                    out[row as usize * stride + column..][..count]
+                        .copy_from_slice(&self.degrees(rise)[..count]);
+                }
             }
             started = lines;
         }
@@ -196,44 +204,35 @@ impl Sweep<'_> {
         }
     }
 
+    /// The skyline's metres for each row, from the crests alone, for the pixels from `start` in the
+    /// field. The first has the crests in `slot` when `step` is 0.
     #[inline(always)]
-    fn finish_row(
-        &self,
-        step: usize,
-        first_line: isize,
-        crests: &[Vec<f32>; 2],
-        near: (&Stencil, f32),
-        out: &mut [f32],
-    ) {
-        let lines = Between::new(-first_line, 1, -self.course.drift * step as f64);
-        let (x, start) = (self.x(step as f32), self.field.index(0, self.row(step as isize)));
+    fn far_rise(&self, step: usize, start: usize, slot: isize, crests: &[Vec<f32>; 2]) -> [f32; LANES] {
+        let lines = Between::new(slot, 1, -self.course.drift * step as f64);
+        let x = self.x(step as f32);
         let tilt = 2.0 * self.course.sag_m * x;
-        for (index, out) in out.chunks_mut(LANES).enumerate() {
-            let column = index * LANES;
-            let ground: &[f32; LANES] = lanes(&self.field.values, start + column);
-            let mut by_line = [[0.0; LANES]; 2];
-            for (rises, offset) in by_line.iter_mut().zip(lines.offsets) {
-                let crest = |part: usize| lanes::<LANES, _>(&crests[part], column + offset as usize);
-                let (crest_x, crest_z) = (crest(0), crest(1));
-                for lane in 0..LANES {
-                    let eye = self.point(x, ground[lane] + self.mast_m).z;
-                    rises[lane] = (crest_z[lane] - eye) / (crest_x[lane] - x) + tilt;
-                }
-            }
-            let mut rise = [0.0; LANES];
-            for lane in 0..LANES {
-                let (left, right) = (by_line[0][lane], by_line[1][lane]);
-                let between = left + (right - left) * lines.share;
-                rise[lane] =
-                    if between.is_nan() { higher(higher(f32::NEG_INFINITY, left), right) } else { between };
-            }
-            let mut rise = near.0.apply(&self.field.values, start + column, self.mast_m, near.1, rise);
-            let per_metre = self.row_m.recip();
-            for value in &mut rise {
-                *value = atan_deg(*value * per_metre);
-            }
-            out.copy_from_slice(&rise[..out.len()]);
+        let ground: &[f32; LANES] = lanes(&self.field.values, start);
+        let crest = |side: usize, part: usize| lanes::<LANES, _>(&crests[part], lines.offsets[side] as usize);
+        let (left_x, left_z, right_x, right_z) = (crest(0, 0), crest(0, 1), crest(1, 0), crest(1, 1));
+        let mut rise = [0.0; LANES];
+        for lane in 0..LANES {
+            let eye = self.point(x, ground[lane] + self.mast_m).z;
+            let left = (left_z[lane] - eye) / (left_x[lane] - x);
+            let right = (right_z[lane] - eye) / (right_x[lane] - x);
+            let (between, either) =
+                (left + (right - left) * lines.share, higher(higher(f32::NEG_INFINITY, left), right));
+            rise[lane] = tilt + if between.is_nan() { either } else { between };
         }
+        rise
+    }
+
+    #[inline(always)]
+    fn degrees(&self, mut rise: [f32; LANES]) -> [f32; LANES] {
+        let per_metre = self.row_m.recip();
+        for value in &mut rise {
+            *value = atan_deg(*value * per_metre);
+        }
+        rise
     }
 
     /// Starts a line's hull with the ground past the rows that enter at `step`.

@@ -1,6 +1,6 @@
 //! A disc's mean visibility, binned by azimuth and elevation.
 //!
-//! Each epoch's disc is cut into upright strips. A strip's visible area falls linearly as the skyline
+//! Each epoch's disc is cut into upright strips of equal area. A strip's visible area falls linearly as the skyline
 //! rises through it, so the sum over all epochs is, at each azimuth, one function of the skyline's
 //! elevation there. A pixel's mean is a look-up for each azimuth, however many epochs there are.
 
@@ -10,6 +10,8 @@ use crate::raster::simd::{higher, lower};
 /// Elevations tabled at each azimuth. A power of two, so that a mask can stand for a bounds check.
 const LEVELS: usize = 1024;
 const STRIPS: usize = 8;
+/// In a long span each epoch stands for only some of its strips, in turn, so long as this many remain.
+const ENOUGH_STRIPS: usize = 160_000;
 
 pub(super) struct Exposure {
     /// The share that no skyline here can hide.
@@ -32,7 +34,10 @@ impl Exposure {
         let strips = strips();
         let (mut always, mut hinges) = (0.0, Vec::new());
         hinges.resize_with(azimuths, || None::<Hinges>);
-        for pass in track.iter().filter(|pass| pass.elevation_deg + pass.radius_deg > lowest_deg) {
+        let each = ENOUGH_STRIPS.div_ceil(track.len()).next_power_of_two().min(STRIPS);
+        for (turn, pass) in
+            track.iter().filter(|pass| pass.elevation_deg + pass.radius_deg > lowest_deg).enumerate()
+        {
             let weight = f64::from(pass.unocculted) / track.len() as f64;
             if pass.elevation_deg - pass.radius_deg >= highest_deg {
                 always += weight;
@@ -42,8 +47,10 @@ impl Exposure {
             let radius = f64::from(pass.radius_deg * levels_per_deg);
             let spread =
                 pass.radius_deg / pass.elevation_deg.to_radians().cos().max(0.1) * azimuths as f32 / 360.0;
-            let per_level = weight * (2.0 / STRIPS as f64) / (std::f64::consts::PI * radius);
-            for (across, half_height) in strips {
+            for &(across, half_height) in
+                strips.iter().skip(turn * 3 % (STRIPS / each)).step_by(STRIPS / each)
+            {
+                let per_level = weight / (each as f64 * 2.0 * half_height * radius);
                 let azimuth = pass.azimuth + across * spread + azimuths as f32;
                 let (before, share) = (azimuth as u32, f64::from(azimuth - (azimuth as u32) as f32));
                 for (index, share) in [(before, 1.0 - share), (before + 1, share)] {
@@ -83,10 +90,14 @@ impl Exposure {
 /// The middle of each strip of the unit disc, and half the height of a rectangle of its area.
 fn strips() -> [(f32, f64); STRIPS] {
     let area_to = |x: f64| x * (1.0 - x * x).sqrt() + x.asin();
-    let width = 2.0 / STRIPS as f64;
+    let area = std::f64::consts::PI / STRIPS as f64;
+    let edge = |index: usize| {
+        let wanted = (index as f64 - STRIPS as f64 / 2.0) * area;
+        (0..40).fold(0.0, |x, halving| x + 0.5_f64.powi(halving + 1).copysign(wanted - area_to(x)))
+    };
     std::array::from_fn(|index| {
-        let left = index as f64 * width - 1.0;
-        ((left + width / 2.0) as f32, (area_to(left + width) - area_to(left)) / width / 2.0)
+        let (left, right) = (edge(index), edge(index + 1));
+        (((left + right) / 2.0) as f32, area / (right - left) / 2.0)
     })
 }
 

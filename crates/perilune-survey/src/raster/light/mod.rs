@@ -25,8 +25,10 @@ pub(super) use track::Almanac;
 
 /// Pixels worked on at once.
 const LANES: usize = 32;
-/// A patch's pixels tilt by under 0.4 degrees from its middle.
-const PATCH_M: f64 = 16_000.0;
+/// The side of a patch, far from a pole and near one.
+const PATCH_M: [f64; 2] = [16_000.0, 48_000.0];
+/// The corner of the largest patch tilts by less than this from its middle.
+const TILT_DEG: f32 = 1.2;
 /// Stored skylines are whole numbers of this.
 const QUANTUM_DEG: f32 = 90.0 / i16::MAX as f32;
 /// A tile's skylines may take this much memory.
@@ -49,6 +51,15 @@ pub(super) struct Light {
 /// The side of the largest tile whose skylines fit in memory.
 pub(super) fn tile_side(azimuths: usize) -> usize {
     (TILE_BYTES / size_of::<i16>() / azimuths).isqrt().min(1024)
+}
+
+/// A tilt also turns a disc's azimuth, by the tilt times the tangent of its elevation. That is left
+/// out, so patches are larger only where both discs stay low.
+fn patch_m(grid: &Grid, tile: Tile) -> f64 {
+    const LIBRATION_DEG: f64 = 7.0;
+    let sine = grid.up_at(tile.middle()).map_or(0.0, |up| up.z.abs());
+    let highest_rad = (sine.min(1.0).acos() + LIBRATION_DEG.to_radians()).min(1.0);
+    (0.5 * PATCH_M[0] / highest_rad.tan()).clamp(PATCH_M[0], PATCH_M[1])
 }
 
 /// A tile's skylines, azimuth after azimuth.
@@ -92,12 +103,13 @@ impl Skylines {
         tally: &Tally<'_>,
     ) -> Result<Vec<(Tile, Vec<Light>)>, RasterError> {
         let tile_plane = Plane::at(grid, tile.middle());
-        let patches = tile.split((PATCH_M / grid.pixel_m()) as usize).into_par_iter().filter_map(|patch| {
-            let plane = tile_plane
-                .or_else(|| Plane::at(grid, patch.middle()))?
-                .carried_to(grid.up_at(patch.middle())?);
-            Some(self.read_patch(grid, [tile, patch], plane, almanac, tally).map(|light| (patch, light)))
-        });
+        let patches =
+            tile.split((patch_m(grid, tile) / grid.pixel_m()) as usize).into_par_iter().filter_map(|patch| {
+                let plane = tile_plane
+                    .or_else(|| Plane::at(grid, patch.middle()))?
+                    .carried_to(grid.up_at(patch.middle())?);
+                Some(self.read_patch(grid, [tile, patch], plane, almanac, tally).map(|light| (patch, light)))
+            });
         patches.collect()
     }
 
@@ -114,7 +126,7 @@ impl Skylines {
             .ranges_deg
             .iter()
             .fold([90.0_f32, -90.0_f32], |all, one| [all[0].min(one[0]), all[1].max(one[1])]);
-        let range_deg = [widest[0] - 0.5, widest[1] + 0.5];
+        let range_deg = [widest[0] - TILT_DEG, widest[1] + TILT_DEG];
         let ((sun, nights), earth) = rayon::join(
             || {
                 let track = almanac.sun_track(plane, azimuths);

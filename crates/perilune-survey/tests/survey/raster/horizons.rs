@@ -25,8 +25,7 @@ fn assert_matches_rays(terrain: &Terrain, mast_m: f64, azimuths_deg: &[f64], tol
             );
         }
     }
-    let [half, most] = [50, 95].map(|percent| percentile(errors_deg.clone(), percent));
-    println!("half within {half:.4} deg, 95% within {most:.4}");
+    let most = percentile(errors_deg, 95);
     assert!(most <= tolerance_deg, "95% within {most}");
 }
 
@@ -69,7 +68,14 @@ fn a_raster_too_wide_for_one_plane_is_tiled() -> TestResult {
 
 #[test]
 fn every_projection_and_orientation() {
-    for name in ["rotated.tif", "south_up.tif", "degrees.tif", "equirectangular.tif", "orthographic.tif"] {
+    for name in [
+        "rotated.tif",
+        "south_up.tif",
+        "degrees.tif",
+        "degrees_at_the_pole.tif",
+        "equirectangular.tif",
+        "orthographic.tif",
+    ] {
         assert_matches_rays(&load(fixture(name), Base::None), 2.0, &[35.0, 250.0], 0.1);
     }
 }

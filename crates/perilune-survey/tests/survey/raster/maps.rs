@@ -59,6 +59,28 @@ fn a_polar_year_agrees_with_single_sites() -> TestResult {
 }
 
 #[test]
+fn a_whole_nodal_cycle_agrees_across_a_wide_patch() -> TestResult {
+    let folder = tempfile::tempdir()?;
+    let dem = PolarDem { centre_m: DVec2::new(-40_000.0, 20_000.0), side: 43, pixel_m: 1100.0 };
+    let terrain = load(dem.write(folder.path(), "hills", |at_m| 0.3 * hills_m(at_m, 40e3)), Base::Sphere);
+    let [sun, earth, _] = errors(terrain, request("2027-01-01", 6793.0, 3.0), 4)?;
+    let worst = percentile([sun, earth].concat(), 100);
+    assert!(worst < 0.003, "{worst}");
+    Ok(())
+}
+
+#[test]
+fn pixels_too_bent_to_sweep_cast_rays() -> TestResult {
+    let [sun, earth, _] = errors(
+        load(fixture("degrees_at_the_pole.tif"), Base::Sphere),
+        MapRequest { azimuths: 90, ..request("2027-01-01", 120.0, 3.0) },
+        6,
+    )?;
+    assert!(percentile([sun, earth].concat(), 100) < 0.02);
+    Ok(())
+}
+
+#[test]
 fn a_month_in_the_tropics_agrees_with_single_sites() -> TestResult {
     let [sun, earth, dark] =
         errors(load(fixture("orthographic.tif"), Base::Sphere), request("2027-01-10", 40.0, 0.25), 10)?;
