@@ -18,7 +18,7 @@ const DARK_ADAPTED_LUX: f64 = 60.0;
 const SOIL_KEY: f64 = 0.21;
 const SOIL_ALBEDO: f64 = 0.14;
 /// What full earthshine is exposed to, as a share of daylight.
-const NIGHT_KEY: f64 = 0.08;
+const NIGHT_KEY: f64 = 0.055;
 
 /// The gain of each kind of light.
 pub(crate) struct Exposure {

@@ -6,7 +6,9 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use glam::DVec3;
 use perilune_render::{Model, ModelCache, Object};
 use perilune_scene::Content;
-use perilune_sim::{PrimRef, SimAppExt, SitePose, Warnings};
+use perilune_sim::{
+    Mission, PrimRef, SimAppExt, SimCommand, SimError, SitePose, Warnings, camera::PlaceCamera,
+};
 
 /// Kept beside the prims rather than on them: a new component would change the order in which the
 /// simulation meets them, and a run must not depend on whether it is watched.
@@ -36,10 +38,7 @@ impl Cast {
             .collect();
         arrivals.sort_by_key(|&(_, prim)| &prim.path);
         for (entity, prim) in arrivals {
-            self.models.insert(
-                entity,
-                self.cache.model(prim).map(|model| (model, self.paths.len() as u32)),
-            );
+            self.models.insert(entity, self.cache.model(prim).map(|model| (model, self.paths.len() as u32)));
             self.paths.push(prim.path.clone());
         }
         for warning in self.cache.take_warnings() {
@@ -86,6 +85,32 @@ pub fn pick(world: &World, origin_m: DVec3, direction: DVec3) -> Option<(Entity,
         ))
     });
     hits.min_by(|a, b| a.1.total_cmp(&b.1))
+}
+
+/// Aims the active camera at all that is drawn, if the scene has neither a site nor a camera of its
+/// own: a bare asset may be of any size. The world needs a `DrawPlugin` or a `PhotographPlugin`.
+pub fn frame_bare_asset(world: &mut World) -> Result<(), SimError> {
+    let is_bare = |mission: &Mission| {
+        mission.site.is_none()
+            && !mission.scene.prims.iter().any(|prim| matches!(prim.content, Content::Camera(_)))
+    };
+    if !world.get_resource::<Mission>().is_some_and(is_bare) {
+        return Ok(());
+    }
+    world.try_resource_scope(|world, mut cast: Mut<Cast>| cast.update(world));
+    let models = world.get_resource::<Cast>().into_iter().flat_map(|cast| &cast.models);
+    let placed = models
+        .filter_map(|(&entity, model)| Some((&model.as_ref()?.0, world.get::<SitePose>(entity)?.affine())));
+    let corners = placed
+        .flat_map(|(model, placement)| model.corners().map(move |corner| placement.transform_point3(corner)));
+    let bounds = corners
+        .filter(|corner| corner.is_finite())
+        .map(|corner| (corner, corner))
+        .reduce(|(low, high), (corner, _)| (low.min(corner), high.max(corner)));
+    let Some((low_m, high_m)) = bounds else { return Ok(()) };
+    let centre_m = low_m.midpoint(high_m);
+    let eye_m = centre_m + DVec3::new(0.55, 0.42, 0.72) * (1.2 * low_m.distance(high_m)).max(0.05);
+    PlaceCamera { position_m: eye_m.into(), look_at_m: centre_m.into(), duration_s: Some(0.0) }.apply(world)
 }
 
 pub(crate) fn plugin(app: &mut App) {

@@ -13,7 +13,7 @@ mod live;
 mod still;
 mod view_point;
 
-pub use cast::pick;
+pub use cast::{frame_bare_asset, pick};
 pub use guides::Guides;
 pub use live::{DrawPlugin, DrawSettings, NextFrame, Streaming, WorldView};
 pub use perilune_render::{Gpu, Layer, Lens, Picture, RenderError, Subject};

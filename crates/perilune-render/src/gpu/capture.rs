@@ -1,5 +1,7 @@
 //! Draws off screen and reads the result back.
 
+use std::sync::{Mutex, PoisonError};
+
 use futures_lite::future::block_on;
 use glam::UVec2;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
@@ -24,6 +26,9 @@ impl Renderer {
     /// Draws a frame and waits for it.
     pub fn capture(&mut self, frame: &Frame) -> Result<Picture, RenderError> {
         Self::check_size(frame.lens.size)?;
+        // As Bevy builds wgpu, all threads share a device's one stack of error scopes.
+        static SCOPES: Mutex<()> = Mutex::new(());
+        let _turn = SCOPES.lock().unwrap_or_else(PoisonError::into_inner);
         let device = self.gpu.device.clone();
         let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory]
             .map(|filter| device.push_error_scope(filter));

@@ -17,6 +17,19 @@ pub struct Model {
 }
 
 impl Model {
+    /// The corners of a box around each copy of each part, in the model's axes.
+    pub fn corners(&self) -> impl Iterator<Item = DVec3> {
+        let copies =
+            self.parts.iter().flat_map(|part| part.copies.iter().map(move |copy| (&part.mesh, copy)));
+        copies.flat_map(|(mesh, copy)| {
+            let side =
+                |corner: u8| Vec3::from([1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 }));
+            (0..8).map(move |corner| {
+                copy.transform_point3(mesh.centre + mesh.half_size * side(corner)).as_dvec3()
+            })
+        })
+    }
+
     /// How many lengths of `direction` a ray from `origin` runs before it meets the model, in the model's axes.
     pub fn hit(&self, origin: DVec3, direction: DVec3) -> Option<f64> {
         let copies = self

@@ -15,7 +15,7 @@ fn shares(
     let (sun, depth) = (draw(&frame, Layer::Sun)?, draw(&frame, Layer::Depth)?);
     let compare = |(x, y)| {
         let place = LatLon::from_direction(surface_m(&depth, &lens, camera, (x, y))?);
-        let lookout = Lookout::new(terrain.clone(), BodyId::MOON, above(terrain, place, 0.005).ok()?);
+        let lookout = Lookout::new(terrain.clone(), BodyId::MOON, above(terrain, place, 1e-4).ok()?);
         Some((sun.number(x, y)?.into(), lookout.sunlight(sample)?.1))
     };
     Ok(pixels(lens.size, lens.size.x as usize / 24).filter_map(compare).collect())
@@ -50,11 +50,14 @@ fn polar_shadows_cast_from_beyond_the_view_agree() -> TestResult {
 }
 
 #[test]
-fn synthetic_craters_under_a_low_sun_agree() -> TestResult {
-    let terrain = terrain(Base::Global, Some(7))?;
-    let camera = aimed(above(&terrain, LatLon::new(-86.5347, 59.97779)?, 40.0)?, 320.0, -40.0);
-    let shares = shares(&terrain, &sample("2027-01-14T18:00")?, camera, square_lens(288, 50.0))?;
-    assert!(mean_error("craters", &shares) < 0.1);
+fn synthetic_craters_and_rocks_under_a_low_sun_agree() -> TestResult {
+    let (terrain, sample) = (terrain(Base::Global, Some(7))?, sample("2027-01-14T12:00")?);
+    // From higher up, more of the shadows belong to craters that are too small to draw.
+    for (height_m, allowed) in [(3.0, 0.08), (40.0, 0.25)] {
+        let camera = aimed(above(&terrain, LatLon::new(-85.6432, 67.7976)?, height_m)?, 300.0, -45.0);
+        let shares = shares(&terrain, &sample, camera, square_lens(288, 50.0))?;
+        assert!(mean_error(&format!("craters from {height_m} m"), &shares) < allowed);
+    }
     Ok(())
 }
 

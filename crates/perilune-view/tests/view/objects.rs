@@ -74,6 +74,20 @@ fn a_crinkle_creases_the_shading_but_not_the_shape() -> TestResult {
 }
 
 #[test]
+fn a_bare_asset_of_any_size_is_framed_whole() -> TestResult {
+    for radius_m in [0.02, 300.0] {
+        let mut simulation = simulation(&unsited(&format!(
+            "def Sphere \"It\" {{\ndouble radius = {radius_m}\n{}\n}}",
+            at(500.0, 0.0, 0.0)
+        )))?;
+        perilune_view::frame_bare_asset(simulation.world_mut())?;
+        let prims = take(&mut simulation, Layer::Prim)?;
+        assert_eq!([22, 42, 0, 63].map(|y| seen(&prims, 32, y)), ["/It", "/It", "sky", "sky"]);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_texture_lies_the_right_way_up_and_a_missing_one_is_named() -> TestResult {
     let folder = tempfile::tempdir()?;
     let quarters = [[255, 0, 0], [0, 255, 0], [0, 0, 255], [128; 3]];

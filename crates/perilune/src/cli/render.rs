@@ -130,6 +130,7 @@ pub fn run(args: Args) -> Outcome {
     let script = script_source(args.script.as_deref(), &mission)?.filter(|_| runs);
     let print = |line: &str| _ = writeln!(io::stdout(), "{line}");
     let mut simulation = launch::start(mission, script.as_ref(), print, |_| {})?;
+    perilune_view::frame_bare_asset(simulation.world_mut())?;
     let mut film = Film { args: &args, warned: 0 };
     if !runs {
         return film.expose(&mut simulation, &args.out, args.caption);
