@@ -27,7 +27,7 @@ def descent_stage(model: Model) -> None:
     model.loft("Paint", octagon(RADIUS + 0.06, DECK), octagon(RADIUS + 0.06, DECK + 0.06))
     for index in range(8):
         after = (index + 1) % 8
-        model.blanket("Gold", [low[index], low[after], high[after], high[index]], 0.11)
+        model.blanket("Gold", [low[index], low[after], high[after], high[index]], 0.25)
         model.tube("Aluminium", low[index], high[index], 0.022, 6)
         model.tube("Aluminium", low[index], low[after], 0.022, 6)
     bell = [(0.13, 0), (0.22, 0.1), (0.31, 0.24), (0.37, 0.38), (0.4, 0.5)]
@@ -55,7 +55,7 @@ def upper_stage(model: Model) -> None:
         corners = [low[index], low[(index + 1) % 8], high[(index + 1) % 8], high[index]]
         model.tube("Aluminium", low[index], high[index], 0.018, 6)
         if index % 2:
-            model.blanket("Silver", corners, 0.12)
+            model.blanket("Foil", corners, 0.25)
             continue
         along, rising = unit(corners[1] - corners[0]), unit(corners[2] + corners[3] - corners[0] - corners[1])
         normal = vec(np.cross(along, rising))

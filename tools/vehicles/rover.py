@@ -21,7 +21,7 @@ def wheel() -> str:
     model, skin = Model(), RADIUS - 0.012
     crown = [(skin - 0.016, -WIDTH / 2), (skin - 0.003, -WIDTH / 4), (skin, 0)]
     crown += [(radius, -x) for radius, x in crown[1::-1]]
-    model.lathe("Aluminium", (0, 0, 0), X, crown, 32)
+    model.lathe("Dusty", (0, 0, 0), X, crown, 32)
     model.lathe("Titanium", (0, 0, 0), X, [(radius - 0.004, x) for radius, x in crown[::-1]], 32)
 
     def at(angle: float, radius: float, x: float) -> ArrayLike:
@@ -59,7 +59,7 @@ def hull(model: Model) -> None:
     model.loft("Black", [point * (0.85, 0.86, 0.88) for point in low], low)
     for index in range(8):
         after = (index + 1) % 8
-        model.blanket("Gold", [low[index], low[after], high[after], high[index]], 0.062)
+        model.blanket("Gold", [low[index], low[after], high[after], high[index]], 0.15)
         model.tube("Aluminium", low[index], high[index], 0.012, 6)
         model.tube("Aluminium", low[index], low[after], 0.01, 6)
     model.loft("Paint", [point * (1.04, 1, 1.03) for point in high], [point * (1.04, 1.03, 1.03) for point in high])
@@ -68,7 +68,7 @@ def hull(model: Model) -> None:
     foot = [vec((0.44 * x, 0.927, 0.08 + 0.55 * z)) for x, z in corners]
     roof = [vec((0.335 * x, 1.41, 0.08 + 0.52 * z)) for x, z in corners]
     model.loft("Paint", foot, roof)
-    model.blanket("Silver", [foot[1], foot[2], roof[2], roof[1]], 0.065)
+    model.blanket("Foil", [foot[1], foot[2], roof[2], roof[1]], 0.15)
     for row in range(7):
         model.box("Black", (0, 1.08 + row * 0.042, 0.622 - row * 0.0026), (0.52, 0.014, 0.012))
     model.box("Signal", (0, 0.99, 0.627), (0.8, 0.035, 0.006))

@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 Vector = NDArray[np.float64]
 X, Y, Z = np.eye(3)
 SIDES = (-1, 1)
+# The spacing of the creases that the renderer adds to foils.
+CRINKLES_M = {"Gold": 0.22, "Foil": 0.26}
 
 
 def vec(value: ArrayLike) -> Vector:
@@ -135,7 +137,8 @@ class Model:
             at = row * (columns + 1) + column
             quad = np.roll([at, at + 1, at + columns + 2, at + columns + 1], self.random.randrange(2)).tolist()
             faces += [quad[:3], [quad[0], *quad[2:]]]
-        self.add(material, points, faces)
+        billows = [unit(normal + vec([self.random.uniform(-0.1, 0.1) for _ in range(3)])) for _ in points]
+        self.add(material, points, faces, billows)
 
     def cells(self, centre: ArrayLike, axes: Sequence[ArrayLike], size: tuple[float, float], pitch: float) -> None:
         """A solar array that faces along the second axis, `size` along the first and the third."""
@@ -164,6 +167,8 @@ class Model:
                 f"int[] faceVertexIndices = [{','.join(str(corner) for face in surface.faces for corner in face)}]",
                 f"point3f[] points = [{','.join(numbers(point, 3, '') for point in points)}]",
             ]
+            if material in CRINKLES_M:
+                lines.append(f"float primvars:crinkle = {CRINKLES_M[material]}")
             if smooth:
                 normals = ",".join(numbers(normal, 2, "") for normal in surface.normals)
                 lines.append(f'normal3f[] normals = [{normals}] (interpolation = "vertex")')
