@@ -70,8 +70,20 @@ struct Frame {
 
 @group(0) @binding(0) var<uniform> frame: Frame;
 
+// Always 0, but a large shader sets it from its sample, so that no branch depends on uniforms alone.
+// Mesa 22's software Vulkan compiles such a shader again for each draw, and frees none of the copies.
+var<private> opaque_zero: u32;
+
+fn hide_uniforms(sample: vec2f) {
+    opaque_zero = u32(sample.x < 0.0);
+}
+
+fn counts() -> vec4u {
+    return frame.counts + opaque_zero;
+}
+
 fn is_orthographic() -> bool {
-    return frame.lens.w > 0.0;
+    return frame.lens.w > f32(opaque_zero);
 }
 
 // Reversed depth: 1 at the near plane and 0 at infinity.

@@ -58,7 +58,7 @@ fn relief(position: vec3f) -> Relief {
     let up = vertical(position);
     var sum = Relief();
     var remaining = 1.0;
-    for (var index = 0u; index < frame.counts.x && remaining > 0.002; index++) {
+    for (var index = 0u; index < counts().x && remaining > 0.002; index++) {
         let level = frame.levels[index];
         let texel = locate(level, position).xy;
         let weight = level_weight(texel) * remaining;
@@ -90,12 +90,12 @@ fn skyline_clearance(start: vec3f, toward: vec3f, radius: f32, on_ground: bool, 
     var clearance = radius;
     var travelled = 0.0;
     var done = false;
-    for (var index = 0u; index < frame.counts.x && !done; index++) {
+    for (var index = 0u; index < counts().x && !done; index++) {
         let level = frame.levels[index];
         let spacing = level.centre.w;
         if travelled == 0.0 {
             let here = locate(level, origin);
-            if level_weight(here.xy) <= threshold && index + 1u < frame.counts.x {
+            if level_weight(here.xy) <= threshold && index + 1u < counts().x {
                 continue;
             }
             // Starting on the heights themselves, not on the mesh, rules out shadow acne.

@@ -54,7 +54,7 @@ fn is_lamp_hidden(position: vec3f, to_lamp: vec3f, jitter: f32) -> bool {
 
 fn lamplight(material: Material, position: vec3f, to_eye: vec3f, jitter: f32) -> vec3f {
     var sum = vec3f(0.0);
-    for (var index = 0u; index < frame.counts.w; index++) {
+    for (var index = 0u; index < counts().w; index++) {
         let lamp = frame.lamps[index];
         let offset = mix(-lamp.direction.xyz, lamp.position.xyz - position, lamp.position.w);
         let to_lamp = normalize(offset);
@@ -86,7 +86,7 @@ fn openness(sample: vec2f, position: vec3f, normal: vec3f) -> f32 {
 
 fn ground_albedo(up: vec3f, span: f32) -> vec3f {
     let fixed = up * frame.body_axes;
-    if frame.body_offset.w == MOON_MAP {
+    if frame.body_offset.w + f32(opaque_zero) == MOON_MAP {
         return moon_albedo(fixed, span / frame.body.w);
     }
     return select(vec3f(0.15), earth_surface(fixed, span / frame.body.w).rgb, frame.body_offset.w == EARTH_MAP);
@@ -113,7 +113,7 @@ fn surface(sample: vec2f, depth: f32, to_eye: vec3f) -> vec3f {
         let ground = relief(position);
         material.albedo = soil_albedo;
         material.normal = normalize(up - ground.slope);
-        if frame.choices.z == 1u {
+        if frame.choices.z > opaque_zero {
             let stretched = span * pow(max(dot(material.normal, to_eye), 0.05), -0.3);
             let sun_slope = dot(material.normal, to_sun) * f32(direct > 0.0);
             let fine = soil(position, stretched, ground.spacing, to_sun, sun_slope, dither(sample));
@@ -162,6 +162,7 @@ fn develop(light: vec3f) -> vec3f {
 
 @fragment
 fn shade(@builtin(position) sample: vec4f) -> @location(0) vec4f {
+    hide_uniforms(sample.xy);
     let depth = textureLoad(depths, vec2i(sample.xy), 0);
     let sight = line_of_sight(sample.xy);
     var light = vec4f(0.0);

@@ -48,7 +48,7 @@ fn miss(globe: Globe, sight: vec3f) -> vec3f {
 fn sky(sight: vec3f) -> vec4f {
     let span = footprint(vec3f(0.0, 0.0, -1.0));
     var air = vec3f(0.0);
-    for (var index = 0u; index < frame.counts.z; index++) {
+    for (var index = 0u; index < counts().z; index++) {
         let globe = frame.globes[index];
         if dot(globe.centre.xyz, sight) <= 0.0 {
             continue;

@@ -41,13 +41,13 @@ fn caster_ahead(cascade: Cascade, layer: u32, lit: vec3f) -> f32 {
 fn past_objects(position: vec3f, normal: vec3f, sun_radius: f32, turn: f32) -> f32 {
     var lit = position * frame.light_axes;
     var layer = 0u;
-    for (; layer < frame.counts.y; layer++) {
+    for (; layer < counts().y; layer++) {
         let rectangle = frame.cascades[layer].rectangle;
         if all(abs((lit.xy - rectangle.xy) / rectangle.zw - 0.5) < vec2f(0.49)) {
             break;
         }
     }
-    if layer == frame.counts.y {
+    if layer == counts().y {
         return 1.0;
     }
     let cascade = frame.cascades[layer];
@@ -82,6 +82,7 @@ fn past_objects(position: vec3f, normal: vec3f, sun_radius: f32, turn: f32) -> f
 // r: the Sun past the skyline; g: past another body; b: past objects; a: the night's light past the skyline.
 @fragment
 fn sunlight(@builtin(position) sample: vec4f) -> @location(0) vec4f {
+    hide_uniforms(sample.xy);
     let texel = vec2i(sample.xy);
     let depth = textureLoad(depths, texel, 0);
     if depth == 0.0 {
@@ -96,7 +97,7 @@ fn sunlight(@builtin(position) sample: vec4f) -> @location(0) vec4f {
     let threshold = select(0.0, turn * 0.99, frame.choices.x == 0u);
 
     var past_skyline = vec2f(1.0, 0.0);
-    let sources = select(1, 2, frame.shine_light.b > 0.0);
+    let sources = select(1, 2, frame.shine_light.b > f32(opaque_zero));
     for (var index = 0; index < sources; index++) {
         let source = select(sun, frame.shine, index == 1);
         let seen = disc_above(skyline_clearance(position, source.xyz, source.w, on_ground, threshold) / source.w);
