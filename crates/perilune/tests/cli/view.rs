@@ -152,6 +152,23 @@ fn a_screenshot_is_saved_and_a_failed_assertion_sets_the_status() -> TestResult 
     Ok(())
 }
 
+/// Mesa 22 keeps a copy of a shader, of 7 MB, for each draw in which uniforms alone decide its branches.
+#[cfg(target_os = "linux")]
+#[test]
+fn memory_does_not_grow_with_the_frames_drawn() -> TestResult {
+    let (desk, display) = (Desk::new(), Display::start()?);
+    desk.write("scene.usda", "#usda 1.0\ndef Cube \"Box\" {}\n");
+    let peak_mb = |frames: &str| -> TestResult<f64> {
+        let arguments = ["view", "scene.usda", "--size", "200x150", "--benchmark", frames];
+        let (_, lines) = display.open(&mut desk.command(&arguments))?.finish()?;
+        let figure = lines.iter().find_map(|line| line.trim().strip_prefix("\"peak_memory_mb\": "));
+        Ok(figure.ok_or_else(|| lines.join("\n"))?.parse()?)
+    };
+    let (few_mb, many_mb) = (peak_mb("5")?, peak_mb("105")?);
+    assert!(many_mb < few_mb + 300.0, "{few_mb} MB, and then {many_mb} MB");
+    Ok(())
+}
+
 #[test]
 fn a_missing_display_or_adapter_is_named_with_its_fix() -> TestResult {
     let desk = Desk::new();
