@@ -26,7 +26,8 @@ def frame_times(size: str, frames: int) -> dict[str, object]:
     display = [] if has_display else ["xvfb-run", "-a", "-s", f"-screen 0 {size}x24"]
     flags = ["--rate", "100000", "--size", size, "--resolution-scale", "1", "--benchmark", str(frames)]
     done = subprocess.run([*display, str(binary()), "view", *flags], stdout=subprocess.PIPE, check=True, text=True)
-    figures: dict[str, object] = json.loads(done.stdout.splitlines()[-1])
+    # xvfb-run mixes warnings into the output.
+    figures: dict[str, object] = json.JSONDecoder().raw_decode(done.stdout, done.stdout.index("{"))[0]
     return figures
 
 
