@@ -8,7 +8,7 @@ use perilune_script::ScriptPlugin;
 use perilune_sim::{Mission, Run, SimError, Simulation};
 
 use super::{ViewerOptions, notices::Notices, reload};
-use crate::PhotographPlugin;
+use crate::{PhotographPlugin, frame_bare_asset};
 
 /// Loads a mission, starts its script, and watches their files.
 pub fn begin(world: &mut World, mission: Mission) -> Result<(), SimError> {
@@ -23,7 +23,11 @@ pub fn begin(world: &mut World, mission: Mission) -> Result<(), SimError> {
         run.until_s = None;
     }
     let print = world.resource::<Notices>().printer();
-    script.map_or(Ok(()), |script| perilune_script::start(world, &script, print).map_err(SimError::new))
+    match script {
+        Some(script) => perilune_script::start(world, &script, print).map_err(SimError::new),
+        // A script must find the camera where a headless run has it.
+        None => frame_bare_asset(world),
+    }
 }
 
 /// Tries a mission in a world of its own. A load that fails takes the running scene with it.

@@ -2,7 +2,6 @@
 
 mod inspect;
 mod newcomer;
-mod physics;
 mod power;
 #[cfg(feature = "render")]
 mod render;

@@ -85,3 +85,10 @@ fn the_arrows_walk_an_avatar_and_it_can_jump() {
     viewer.press(Key::J);
     viewer.wait_until("a jump", |viewer| viewer.position_m("/Site/Walker").y > 0.5);
 }
+
+#[test]
+fn a_bare_asset_starts_in_view_whatever_its_size() {
+    let viewer = Viewer::new("#usda 1.0\n(metersPerUnit = 1)\ndef Cube \"Box\" {\ndouble size = 400\n}\n");
+    let corner = viewer.pixel(DVec3::new(-200.0, 200.0, 200.0));
+    assert!((0.0..1280.0).contains(&corner.x) && (0.0..720.0).contains(&corner.y), "{corner}");
+}
