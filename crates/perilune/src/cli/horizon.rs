@@ -1,15 +1,12 @@
 //! `perilune horizon`.
 
-use std::{
-    io,
-    path::{Path, PathBuf},
-};
+use std::{io, path::PathBuf};
 
-use perilune_frames::{Geodetic, LatLon};
-use perilune_survey::raster::{self, HorizonRequest, Progress, RasterError};
-use perilune_terrain::{Dem, Terrain};
+use perilune_frames::LatLon;
+use perilune_survey::raster::{self, HorizonRequest};
+use perilune_terrain::Terrain;
 
-use super::{Failure, Outcome, options::TerrainArgs, terminal};
+use super::{Failure, Outcome, options::TerrainArgs, outputs, standpoint::Standpoint, terminal};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -18,8 +15,6 @@ Examples:
 
 /// One every thousandth of a degree.
 const MOST_AZIMUTHS: usize = 360_000;
-/// Beyond the Moon's sphere of influence.
-const TALLEST_MAST_M: f64 = 1e8;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, group = clap::ArgGroup::new("where").required(true))]
@@ -49,9 +44,9 @@ pub fn run(args: Args) -> Outcome {
         print_skyline(&terrain, site, &args)?;
     }
     if let Some(out) = &args.out {
-        protect_dems(&terrain, out)?;
+        outputs::spare(out, &outputs::dems(&terrain))?;
         let request = HorizonRequest { mast_m: args.mast, azimuths: args.azimuths.unwrap_or(72) };
-        with_progress(|progress| raster::write_horizons(&terrain, request, out, progress))?;
+        terminal::raster_job(|progress| raster::write_horizons(&terrain, request, out, progress))?;
         terminal::warn(raster::cautions(&terrain, args.mast));
     }
     Ok(())
@@ -64,16 +59,7 @@ fn print_skyline(terrain: &Terrain, site: LatLon, args: &Args) -> Outcome {
             "--azimuths is {azimuths}; it must be from 1 to {MOST_AZIMUTHS}"
         )));
     }
-    if !(0.0..=TALLEST_MAST_M).contains(&args.mast) {
-        return Err(Failure::input(format!(
-            "--mast is {}; it must be from 0 to {TALLEST_MAST_M} metres",
-            args.mast
-        )));
-    }
-    let ground_m = (terrain.height(site)).ok_or_else(|| {
-        Failure::input(format!("no --dem covers {site}; move --site, or use --base global or sphere"))
-    })?;
-    let eye_m = Geodetic { place: site, height_m: ground_m + args.mast }.position(terrain.radius_m());
+    let eye_m = Standpoint::new(terrain, site, args.mast)?.eye_m;
     let skyline = terrain.skyline(eye_m, azimuths);
     terminal::warn(skyline.warning());
     let mut table = csv::Writer::from_writer(io::stdout().lock());
@@ -93,32 +79,4 @@ fn print_skyline(terrain: &Terrain, site: LatLon, args: &Args) -> Outcome {
         }
     }
     Ok(table.flush()?)
-}
-
-/// Refuses an output that is one of the inputs.
-pub fn protect_dems(terrain: &Terrain, out: &Path) -> Outcome {
-    let is_out = |dem: &&Dem| {
-        out.canonicalize().is_ok_and(|out| dem.path().canonicalize().is_ok_and(|path| path == out))
-    };
-    match terrain.dems().find(is_out) {
-        Some(dem) => {
-            Err(Failure::input(format!("--out would replace the DEM {}; choose another", dem.name())))
-        }
-        None => Ok(()),
-    }
-}
-
-/// Runs a raster job with a progress bar, until it ends or Ctrl-C stops it.
-pub fn with_progress<T>(job: impl FnOnce(Progress<'_>) -> Result<T, RasterError>) -> Outcome<T> {
-    const STEPS: u64 = 10_000;
-    terminal::catch_interrupts()?;
-    let bar = terminal::progress(STEPS);
-    let result = job(&|done| {
-        bar.set_position((done * STEPS as f64) as u64);
-        terminal::check_interrupt().is_ok()
-    });
-    match result {
-        Err(RasterError::Stopped) => Err(Failure::Interrupted),
-        other => Ok(other?),
-    }
 }

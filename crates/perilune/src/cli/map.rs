@@ -11,9 +11,8 @@ use perilune_survey::raster::{self, MapRequest, Maps, Quantity, Site, SiteLimits
 
 use super::{
     Failure, Outcome,
-    horizon::{protect_dems, with_progress},
     options::{KernelArgs, TerrainArgs},
-    terminal,
+    outputs, terminal,
 };
 
 const EXAMPLES: &str = "\
@@ -96,7 +95,7 @@ pub fn run(args: Args) -> Outcome {
     };
     request.check(&terrain, &ephemeris)?;
     for quantity in Quantity::ALL {
-        protect_dems(&terrain, &args.out.join(quantity.name()).with_extension("tif"))?;
+        outputs::spare(&args.out.join(quantity.name()).with_extension("tif"), &outputs::dems(&terrain))?;
     }
     // A folder that cannot be written is found now, and not when the work is done.
     std::fs::create_dir_all(&args.out)
@@ -104,7 +103,7 @@ pub fn run(args: Args) -> Outcome {
         .map_err(Failure::writing(&args.out))?;
     terminal::warn(raster::cautions(&terrain, args.mast));
 
-    let maps = with_progress(|progress| Maps::new(&terrain, &ephemeris, request, progress))?;
+    let maps = terminal::raster_job(|progress| Maps::new(&terrain, &ephemeris, request, progress))?;
     let (grid, limits) = (maps.grid(), &args.limits);
     let side_m = grid.width().max(grid.height()) as f64 * grid.pixel_m();
     let sites = maps.best_sites(&SiteLimits {

@@ -14,6 +14,7 @@ mod report;
 mod rows;
 mod run;
 mod sky;
+mod standpoint;
 mod summary;
 mod sweep;
 mod terminal;
@@ -56,6 +57,12 @@ enum Command {
     /// Draw a scene to an image, without a window
     #[cfg(feature = "render")]
     Render(render::Args),
+    #[cfg(not(feature = "render"))]
+    #[command(hide = true, alias = "view", disable_help_flag = true)]
+    Render {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        _ignored: Vec<std::ffi::OsString>,
+    },
     /// Show a composed scene: its prims, transforms and warnings
     Inspect(inspect::Args),
     /// Run each NAME.rhai against the scene NAME.usd* beside it
@@ -92,6 +99,10 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::View(args) => view::run(args),
         #[cfg(feature = "render")]
         Command::Render(args) => render::run(args),
+        #[cfg(not(feature = "render"))]
+        Command::Render { .. } => Err(Failure::input(
+            "this build cannot draw; for `render` and `view`, install without --no-default-features",
+        )),
         Command::Inspect(args) => inspect::run(args),
         Command::Test(args) => test::run(args),
         Command::Sky(args) => sky::run(args),

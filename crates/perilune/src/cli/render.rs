@@ -13,7 +13,7 @@ use perilune_view::{Guides, Layer, Picture, Shot, photograph};
 use super::{
     Failure, Outcome, launch,
     options::{MissionArgs, scene_source, script_source},
-    terminal,
+    outputs, terminal,
 };
 
 const EXAMPLES: &str = "\
@@ -128,6 +128,7 @@ pub fn run(args: Args) -> Outcome {
     let is_timed = args.mission.duration.is_some() || args.every.is_some() || args.fps.is_some();
     let runs = args.script.is_some() || is_timed || args.last;
     let script = script_source(args.script.as_deref(), &mission)?.filter(|_| runs);
+    outputs::spare(&args.out, &outputs::inputs(&mission, script.as_ref()))?;
     let print = |line: &str| _ = writeln!(io::stdout(), "{line}");
     let mut simulation = launch::start(mission, script.as_ref(), print, |_| {})?;
     perilune_view::frame_bare_asset(simulation.world_mut())?;

@@ -9,7 +9,7 @@ use perilune_sim::{Mission, Telemetry, camera, edit};
 use perilune_sky::parse_duration;
 
 use super::{
-    Failure, Outcome, launch,
+    Outcome, launch,
     options::{MissionArgs, scene_source, script_source},
     outputs, report,
     rows::{Table, Thinned},
@@ -23,8 +23,6 @@ Examples:
   perilune run lander.usda --dem site.tif --duration 30d --every 1h --telemetry sky.csv
   perilune run rover.usda --script traverse.rhai";
 
-/// Past this a table is of no use to anyone, and `--every` was mistyped.
-const MOST_ROWS: f64 = 1e8;
 /// Between the samples of an export: 30 a second, as film and editors expect.
 const EXPORT_STEP_S: f64 = 1.0 / 30.0;
 
@@ -123,10 +121,6 @@ fn row_step_s(given_s: Option<f64>, duration_s: Option<f64>) -> Outcome<f64> {
     let duration_s = duration_s.unwrap_or(0.0);
     let step_s =
         given_s.or(round_steps_s.into_iter().find(|step_s| duration_s >= 500.0 * step_s)).unwrap_or(1.0);
-    if duration_s / step_s > MOST_ROWS {
-        return Err(Failure::input(format!(
-            "--every {step_s}s would write over {MOST_ROWS} rows; use a longer step"
-        )));
-    }
+    outputs::check_rows(duration_s, step_s)?;
     Ok(step_s)
 }

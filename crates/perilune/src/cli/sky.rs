@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use perilune_frames::{BodyId, Geodetic, LatLon};
+use perilune_frames::{BodyId, LatLon};
 use perilune_sky::{Ephemeris, Epoch, SkyError, format_duration, parse_duration};
 use perilune_survey::{EventKind, Lookout, SkyReading, Window, WindowKind, WindowTotals};
 use perilune_terrain::Terrain;
@@ -15,6 +15,8 @@ use rayon::prelude::*;
 use super::{
     Failure, Outcome,
     options::{KernelArgs, TerrainArgs},
+    outputs,
+    standpoint::Standpoint,
     terminal,
 };
 
@@ -24,12 +26,8 @@ Examples:
   perilune sky --site -89.5,-137 --mast 2 --epoch 2027-03-01 --duration 30d --every 1h > sky.csv
   perilune sky --site 18.56N,61.81E --epoch 2025-03-02 --duration 15d --windows";
 
-/// Past this a table is of no use to anyone, and `--every` was mistyped.
-const MOST_ROWS: f64 = 1e8;
 /// The `utc` column's resolution.
 const SHORTEST_STEP_S: f64 = 1e-3;
-/// Beyond the Moon's sphere of influence.
-const TALLEST_MAST_M: f64 = 1e8;
 /// Threads format a block of rows each, and a batch of blocks is written before the next begins.
 const ROWS_A_BLOCK: usize = 512;
 const ROWS_A_BATCH: usize = 64 * ROWS_A_BLOCK;
@@ -65,22 +63,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    if !(0.0..=TALLEST_MAST_M).contains(&args.mast) {
-        return Err(Failure::input(format!(
-            "--mast {} is outside 0 to {TALLEST_MAST_M} m above the ground",
-            args.mast
-        )));
-    }
     let ephemeris = args.kernels.load()?;
     let duration_s = args.duration.unwrap_or(0.0);
     let end = args.epoch.plus_s(duration_s);
     ephemeris.check_span(args.epoch, end)?;
 
     let terrain = ground(&args, &ephemeris)?;
-    let ground_m = terrain.height(args.site).ok_or_else(|| {
-        Failure::input(format!("no --dem covers {}; move --site, or use --base global or sphere", args.site))
-    })?;
-    let eye_m = Geodetic { place: args.site, height_m: ground_m + args.mast }.position(terrain.radius_m());
+    let Standpoint { ground_m, eye_m } = Standpoint::new(&terrain, args.site, args.mast)?;
     let lookout = Lookout::new(Arc::new(terrain), args.body, eye_m);
     for epoch in [args.epoch, end] {
         ephemeris.state(args.body, BodyId::SUN, epoch)?;
@@ -153,13 +142,9 @@ impl Series {
                 "--every is {every_s} s; rows must be at least {SHORTEST_STEP_S} s apart"
             )));
         }
+        outputs::check_rows(self.duration_s, every_s)?;
         // 0.3 / 0.1 is just under 3, and must not lose the last row.
         let steps = (self.duration_s / every_s * (1.0 + 4.0 * f64::EPSILON)).floor();
-        if steps > MOST_ROWS {
-            return Err(Failure::input(format!(
-                "--every {every_s}s would write over {MOST_ROWS} rows; use a longer step, or --windows"
-            )));
-        }
         Ok(steps as usize + 1)
     }
 

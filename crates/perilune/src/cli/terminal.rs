@@ -8,6 +8,7 @@ use std::{
 };
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use perilune_survey::raster::{Progress, RasterError};
 
 use super::{Failure, Outcome};
 
@@ -66,4 +67,19 @@ pub fn catch_interrupts() -> Outcome {
 /// Fails once Ctrl-C has been pressed.
 pub fn check_interrupt() -> Outcome {
     if INTERRUPTED.load(Ordering::Relaxed) { Err(Failure::Interrupted) } else { Ok(()) }
+}
+
+/// Runs a raster job with a progress bar, until it ends or Ctrl-C stops it.
+pub fn raster_job<T>(job: impl FnOnce(Progress<'_>) -> Result<T, RasterError>) -> Outcome<T> {
+    const STEPS: u64 = 10_000;
+    catch_interrupts()?;
+    let bar = progress(STEPS);
+    let result = job(&|done| {
+        bar.set_position((done * STEPS as f64) as u64);
+        check_interrupt().is_ok()
+    });
+    match result {
+        Err(RasterError::Stopped) => Err(Failure::Interrupted),
+        other => Ok(other?),
+    }
 }

@@ -95,7 +95,10 @@ fn bad_input_is_refused_and_nothing_is_written() -> TestResult {
         ("horizon --site 0,0 --dem dem.tif --base none", "no --dem covers"),
         ("horizon --site 0,0 --dem absent.tif", "absent.tif"),
         ("horizon --out h.tif", "--dem"),
-        ("horizon --out ./dem.tif --dem dem.tif#1", "would replace"),
+        ("horizon --out ./dem.tif --dem dem.tif#1", "is an input"),
+        ("run --dem dem.tif#1 --telemetry dem.tif", "is an input"),
+        #[cfg(feature = "render")]
+        ("render --dem dem.tif --layer depth --out dem.tif", "is an input"),
         ("horizon --out absent/h.tif --dem dem.tif", "cannot write absent/h.tif"),
         ("horizon --out h.tif --dem dem.tif --mast nan", "--mast"),
         ("horizon --out h.tif --dem dem.tif --azimuths 100000", "--azimuths"),

@@ -16,7 +16,7 @@ use perilune_sim::Mission;
 use serde::{Deserialize, Serialize};
 
 use super::{Shard, case::CaseResult, plan::Plan, table};
-use crate::cli::{Failure, Outcome};
+use crate::cli::{Failure, Outcome, outputs};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -54,7 +54,6 @@ pub fn describe(plan: &Plan, base: &Mission, script: Option<&Asset>) -> Outcome<
     (0..plan.len())
         .flat_map(|index| table::inputs(&plan.case(index)))
         .for_each(|(_, cell)| cases.update(cell.as_bytes()));
-    let scene_dems = base.scene.site.iter().flat_map(|site| &site.dems);
     let script = script
         .map(|script| script.read().map_err(|error| Failure::input(format!("{script}: {error}"))))
         .transpose()?;
@@ -63,7 +62,7 @@ pub fn describe(plan: &Plan, base: &Mission, script: Option<&Asset>) -> Outcome<
         ("cases", cases.finalize()),
         ("scene", checksum(&base.scene.files)?),
         ("script", crc32fast::hash(&script.unwrap_or_default())),
-        ("terrain", checksum(scene_dems.chain(&options.dems))?),
+        ("terrain", checksum(&outputs::dems(&base.terrain))?),
         ("kernels", checksum(&options.kernels)?),
     ];
     Ok(Heading { version: FORMAT_VERSION, inputs: inputs.map(|(name, sum)| (name.to_owned(), sum)).into() })

@@ -88,7 +88,9 @@ pub fn run(args: Args) -> Outcome {
     if base.duration_s.is_none() && script.is_none() {
         return Err(Failure::input("nothing would end a case; give --duration or --script"));
     }
-    outputs::check([&*args.out], outputs::inputs(&base, script.as_ref()).chain(args.sites.as_deref()))?;
+    let mut inputs = outputs::inputs(&base, script.as_ref());
+    inputs.extend(args.sites.clone());
+    outputs::check([&*args.out], inputs)?;
     terminal::warn(&base.warnings);
 
     let shard = args.shard.unwrap_or(Shard { number: 1, count: 1 });
