@@ -4,6 +4,9 @@ use std::ops::Mul;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3, Quat, Vec3};
 
+/// Directions within this sine of each other are parallel: what parts them may be rounding alone.
+const PARALLEL: f64 = 1e-9;
+
 /// A position and attitude within a parent frame. It takes local points to the parent's.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pose {
@@ -35,7 +38,7 @@ impl Pose {
     /// A pose at `eye` whose -Z is along `forward` and whose +Y leans toward `up`.
     pub fn looking_to(eye: DVec3, forward: DVec3, up: DVec3) -> Self {
         let back = (-forward).normalize_or(DVec3::Z);
-        let right = up.cross(back).normalize_or(back.any_orthonormal_vector());
+        let right = direction_of(up.cross(back), up).unwrap_or(back.any_orthonormal_vector());
         let axes = DMat3::from_cols(right, back.cross(right), back);
         Self::new(eye, DQuat::from_mat3(&axes).normalize())
     }
@@ -114,12 +117,15 @@ pub fn split_affine(affine: DAffine3) -> (Pose, DMat3) {
     let x = (linear.x_axis * handedness)
         .try_normalize()
         .unwrap_or_else(|| linear.y_axis.cross(linear.z_axis).normalize_or(DVec3::X));
-    let y = linear
-        .y_axis
-        .reject_from_normalized(x)
-        .try_normalize()
-        .unwrap_or_else(|| linear.z_axis.cross(x).normalize_or(x.any_orthonormal_vector()));
+    let y = direction_of(linear.y_axis.reject_from_normalized(x), linear.y_axis)
+        .or_else(|| direction_of(linear.z_axis.cross(x), linear.z_axis))
+        .unwrap_or_else(|| x.any_orthonormal_vector());
     let axes = DMat3::from_cols(x, y, x.cross(y));
     let pose = Pose::new(affine.translation, DQuat::from_mat3(&axes).normalize());
     (pose, axes.transpose() * linear)
+}
+
+/// The direction of a part of `whole`, unless it is so small that rounding would choose it.
+fn direction_of(part: DVec3, whole: DVec3) -> Option<DVec3> {
+    part.try_normalize().filter(|_| part.length() > PARALLEL * whole.length())
 }

@@ -52,6 +52,21 @@ proptest! {
     }
 
     #[test]
+    fn a_pose_that_looks_along_its_up_still_looks_that_way(forward in vector(10.0), times in -9.0..9.0_f64) {
+        let looks = Pose::looking_to(DVec3::ZERO, forward, forward * times).rotation * DVec3::NEG_Z;
+        prop_assert!(looks.abs_diff_eq(forward.normalize(), 1e-12));
+    }
+
+    #[test]
+    fn a_turned_child_of_a_flattened_parent_splits(parent in pose(1.0), child in pose(1.0)) {
+        for (scale, turn) in [(DVec3::new(2.0, 0.0, 3.0), DQuat::from_rotation_z(0.7)), (DVec3::X, child.rotation)] {
+            let linear = DMat3::from_quat(parent.rotation) * DMat3::from_diagonal(scale) * DMat3::from_quat(turn);
+            let (pose, stretch) = split_affine(DAffine3::from_mat3(linear));
+            prop_assert!((DMat3::from_quat(pose.rotation) * stretch).abs_diff_eq(linear, 1e-9));
+        }
+    }
+
+    #[test]
     fn any_matrix_splits_into_a_pose_and_a_stretch(x in vector(5.0), y in vector(5.0), z in vector(5.0)) {
         let linear = DMat3::from_cols(x, y, z);
         let (pose, stretch) = split_affine(DAffine3::from_mat3(linear));
