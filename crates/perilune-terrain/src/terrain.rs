@@ -42,16 +42,17 @@ impl Terrain {
             detail: spec.detail_seed.map(Detail::new),
             ..Self::sphere(MOON_RADIUS_M)
         };
-        let mut dems = Vec::new();
+        let mut dems: Vec<(usize, Dem)> = Vec::new();
         for (order, path) in spec.dems.iter().enumerate() {
             let (dem, warnings) = Dem::open(path)?;
             terrain.warnings.extend(warnings);
             dems.push((order, dem));
         }
-        // Pixels within about 1% count as equal, and of equals the file named first wins.
-        dems.sort_by_key(|(order, dem)| {
-            std::cmp::Reverse(((dem.grid().pixel_m().ln() * 100.0).round() as i64, *order))
-        });
+        dems.sort_by(|(_, a), (_, b)| b.grid().pixel_m().total_cmp(&a.grid().pixel_m()));
+        // Pixels within 1% count as equal, and of equals the file named first wins.
+        for equals in dems.chunk_by_mut(|(_, a), (_, b)| b.grid().pixel_m() >= 0.99 * a.grid().pixel_m()) {
+            equals.sort_by_key(|(order, _)| std::cmp::Reverse(*order));
+        }
         terrain.first = dems.iter().position(|(order, _)| *order == 0).unwrap_or(0);
         for (_, dem) in dems {
             let layer = Layer::new(dem, terrain.stack());

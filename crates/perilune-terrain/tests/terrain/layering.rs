@@ -50,6 +50,18 @@ fn the_finest_dem_wins_in_any_order_and_a_small_residual_fades_over_four_coarse_
     Ok(())
 }
 
+/// The projection's scale makes the farther one's pixels 14 parts in a million smaller on the ground.
+#[test]
+fn of_two_dems_with_the_same_pixels_the_first_named_wins() -> TestResult {
+    let folder = tempfile::tempdir()?;
+    let near = PolarDem { centre_m: DVec2::X * 93_600.0, ..FINE }.write(folder.path(), "near", |_| 100.0);
+    let far = PolarDem { centre_m: DVec2::X * 94_500.0, ..FINE }.write(folder.path(), "far", |_| 200.0);
+    for (order, expected_m) in [([&*near, &*far], 100.0), ([&*far, &*near], 200.0)] {
+        assert_near(height_m(&load(&order, Base::None)?, DVec2::X * 94_000.0), expected_m, 1e-9, order);
+    }
+    Ok(())
+}
+
 #[test]
 fn edges_corners_and_holes_meet_the_global_grid_without_a_step() -> TestResult {
     let (folder, global) = (tempfile::tempdir()?, load(&[], Base::Global)?);
