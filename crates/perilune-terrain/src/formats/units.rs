@@ -8,6 +8,8 @@ use crate::{DemProblem, dem::Interpolation, global::Global};
 
 /// No lunar height, above or below the sphere, comes near this.
 const RELIEF_M: f64 = 25_000.0;
+/// The commonest mark of missing data is within that relief, but below the Moon's lowest ground.
+const USUAL_NODATA: f64 = -9999.0;
 
 /// A band's scale, offset and nodata value.
 #[derive(Clone, Copy)]
@@ -51,7 +53,7 @@ pub(super) fn check(band: &mut Band) -> Result<(), DemProblem> {
     if min > max {
         return Err(DemProblem::Empty);
     }
-    if min < -RELIEF_M || max > RELIEF_M {
+    if min < -RELIEF_M || max > RELIEF_M || min == USUAL_NODATA {
         return Err(DemProblem::Range { min, max });
     }
     let fits_in_km = |datum_m: f64| [min, max].iter().all(|km| (km * 1e3 - datum_m).abs() < RELIEF_M / 2.0);

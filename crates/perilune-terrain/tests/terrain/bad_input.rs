@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use super::*;
+use glam::DVec2;
+
+use super::{polar_dem::PolarDem, *};
 
 #[track_caller]
 fn assert_refused(path: &Path, cause: &str) {
@@ -34,6 +36,15 @@ fn each_bad_dem_is_named_with_its_cause() {
     ] {
         assert_refused(&fixture(name), cause);
     }
+}
+
+#[test]
+fn an_undeclared_9999_is_not_taken_for_a_pit() -> TestResult {
+    let folder = tempfile::tempdir()?;
+    let dem = PolarDem { centre_m: DVec2::ZERO, side: 5, pixel_m: 20.0 };
+    let path = dem.write(folder.path(), "holed", |at_m| if at_m == DVec2::ZERO { -9999.0 } else { 800.0 });
+    assert_refused(&path, "from -9999 to 800");
+    Ok(())
 }
 
 #[test]
