@@ -129,6 +129,7 @@ fn a_bad_oem_is_refused_with_its_line_and_cause() {
         ("CCSDS_OEM_VERS", "CCSDS_OPM_VERS", "line 1: it is neither"),
         ("MOON", "MOOM", "line 5: CENTER_NAME is `MOOM`"),
         ("ECLIPJ2000", "TEME", "line 6: REF_FRAME is `TEME`"),
+        ("ECLIPJ2000", "MOON_MEIAUE", "line 6: REF_FRAME is `MOON_MEIAUE`"),
         ("= TDB", "= MET", "line 7: TIME_SYSTEM is `MET`"),
         ("TIME_SYSTEM", "TIME", "line 3: this segment's metadata has no TIME_SYSTEM"),
         ("META_STOP\n", "", "line 9: META_STOP is missing"),

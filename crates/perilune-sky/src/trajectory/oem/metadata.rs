@@ -129,7 +129,8 @@ fn axes(name: &str) -> Result<Axes, String> {
         // SPICE takes these as one frame, and so do the tools that turn OEMs into SPKs.
         "EME2000" | "J2000" | "GCRF" | "ICRF" | "ICRF2" | "ICRF3" => Ok(Axes::Inertial(*EQUATOR)),
         "ECLIPJ2000" => Ok(Axes::Inertial(DQuat::IDENTITY)),
-        _ if name.starts_with("MOON_ME") => Ok(Axes::Fixed(BodyId::MOON)),
+        // MOON_MEIAUE is another frame, and does not turn with the Moon.
+        _ if name == "MOON_ME" || name.starts_with("MOON_ME_") => Ok(Axes::Fixed(BodyId::MOON)),
         _ if name.starts_with("ITRF") => Ok(Axes::Fixed(BodyId::EARTH)),
         _ => {
             Err("it is not supported; export the file in EME2000, ICRF, GCRF, ECLIPJ2000, ITRF or MOON_ME"
