@@ -8,7 +8,7 @@ use crate::text::did_you_mean;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BodyId(pub i32);
 
-const NAMES: [(i32, &str); 13] = [
+const NAMES: [(i32, &str); 14] = [
     (0, "Barycentre"),
     (10, "Sun"),
     (199, "Mercury"),
@@ -22,6 +22,7 @@ const NAMES: [(i32, &str); 13] = [
     (699, "Saturn"),
     (799, "Uranus"),
     (899, "Neptune"),
+    (999, "Pluto"),
 ];
 
 impl BodyId {

@@ -34,8 +34,8 @@ fn places_read_as_people_type_them() {
 #[test]
 fn bodies_read_by_name_or_id() {
     assert_eq!(
-        ["moon", "EARTH", " 10"].map(|text| text.parse().ok()),
-        [301, 399, 10].map(|id| Some(BodyId(id)))
+        ["moon", "EARTH", " 10", "Pluto"].map(|text| text.parse().ok()),
+        [301, 399, 10, 999].map(|id| Some(BodyId(id)))
     );
     let error = "Erth".parse::<BodyId>().expect_err("no such body");
     assert!(error.to_string().ends_with("did you mean `Earth`?"), "{error}");
