@@ -31,6 +31,10 @@ impl StagedFile {
             .suffix(".partial")
             .make_in(destination.parent().unwrap_or(&destination), |path| File::create_new(path))?
             .into_parts();
+        if let Ok(earlier) = destination.metadata() {
+            // Some file systems have no permissions to keep.
+            let _ = file.set_permissions(earlier.permissions());
+        }
         Ok(Self { writer: BufWriter::with_capacity(1 << 16, file), staged: Some(staged), destination })
     }
 

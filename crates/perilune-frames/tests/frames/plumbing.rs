@@ -13,6 +13,20 @@ fn an_abandoned_file_leaves_the_earlier_one_alone() -> std::io::Result<()> {
     Ok(())
 }
 
+#[cfg(unix)]
+#[test]
+fn a_replaced_file_keeps_its_permissions() -> std::io::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("table.csv");
+    fs::write(&path, "first")?;
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o660))?;
+    StagedFile::write_whole(&path, "second")?;
+    assert_eq!(fs::metadata(&path)?.permissions().mode() & 0o777, 0o660);
+    Ok(())
+}
+
 #[test]
 fn byte_order_marks_are_honoured() {
     assert_eq!(text::decode(b"\xEF\xBB\xBFab"), "ab");
