@@ -63,7 +63,8 @@ impl GeoTiffWriter {
             self.file.seek(SeekFrom::Start(self.start + 4 * pixel))?;
             self.file.write_all(&self.bytes)?;
         }
-        Ok(())
+        // A full disk must show here, before any file of a set takes its name.
+        self.file.flush()
     }
 
     /// Gives the file its name. Every pixel of every band must have been written.
