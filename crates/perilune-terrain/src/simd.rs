@@ -3,6 +3,16 @@
 //! The kernels are plain loops over arrays, compiled once for each instruction set. None uses a
 //! fused multiply-add, so all give the same bits.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
+static WIDEST_BITS: AtomicU32 = AtomicU32::new(u32::MAX);
+
+/// Keeps the whole process to vectors of at most this many bits, so that tests can compare the
+/// instruction sets: 128 is the baseline, 256 is AVX2 and 512 is AVX-512.
+pub fn limit_vectors(bits: u32) {
+    WIDEST_BITS.store(bits, Ordering::Relaxed);
+}
+
 /// Runs `kernel` with the widest vectors that this processor has. It and all that it calls in its
 /// loops must be `#[inline(always)]`, or they keep the baseline instructions.
 #[allow(unsafe_code, reason = "calling a `target_feature` function is unsafe")]
@@ -17,7 +27,9 @@ pub fn vectorised<R>(kernel: impl FnOnce() -> R) -> R {
         fn avx2<R>(kernel: impl FnOnce() -> R) -> R {
             kernel()
         }
-        if is_x86_feature_detected!("avx512f")
+        let widest_bits = WIDEST_BITS.load(Ordering::Relaxed);
+        if widest_bits >= 512
+            && is_x86_feature_detected!("avx512f")
             && is_x86_feature_detected!("avx512bw")
             && is_x86_feature_detected!("avx512dq")
             && is_x86_feature_detected!("avx512vl")
@@ -25,7 +37,7 @@ pub fn vectorised<R>(kernel: impl FnOnce() -> R) -> R {
             // SAFETY: the processor has every feature that the function enables.
             return unsafe { avx512(kernel) };
         }
-        if is_x86_feature_detected!("avx2") {
+        if widest_bits >= 256 && is_x86_feature_detected!("avx2") {
             // SAFETY: as above.
             return unsafe { avx2(kernel) };
         }

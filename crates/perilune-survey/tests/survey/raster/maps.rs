@@ -6,8 +6,9 @@ use perilune_frames::BodyId;
 use perilune_sky::Ephemeris;
 use perilune_survey::{
     Lookout,
-    raster::{MapRequest, Maps, Quantity, SiteLimits},
+    raster::{MapRequest, Maps, Quantity, SiteLimits, horizon_band},
 };
+use perilune_terrain::simd::limit_vectors;
 
 use super::{polar_dem::*, *};
 
@@ -165,5 +166,28 @@ fn the_number_of_threads_changes_no_bit() -> TestResult {
             }))
         };
     assert_eq!(bits(1)?, bits(3)?);
+    Ok(())
+}
+
+/// The limit also reaches the tests that run beside this one, whose answers it must not change either.
+#[test]
+fn the_instruction_set_changes_no_value() -> TestResult {
+    let folder = tempfile::tempdir()?;
+    let dem = PolarDem { centre_m: DVec2::new(10_000.0, 35_000.0), side: 70, pixel_m: 300.0 };
+    let height_m = |at_m: DVec2| if at_m == dem.point_m(9, 8) { f64::NAN } else { hills_m(at_m, 20e3) };
+    let dems = vec![dem.write(folder.path(), "hills", height_m)];
+    let terrain = Terrain::load(&TerrainSpec { dems, base: Base::Sphere, detail_seed: Some(1) })?;
+    let request = MapRequest { azimuths: 72, ..request("2030-01-01", 60.0, 1.0) };
+    let [baseline, avx2, avx512] = [128, 256, 512].map(|bits| {
+        limit_vectors(bits);
+        let maps = maps(&terrain, request);
+        let mut values = Quantity::ALL.map(|quantity| maps.values(quantity)).concat();
+        for azimuth_deg in [17.0, 251.0] {
+            values.extend(horizon_band(&terrain, 2.0, azimuth_deg).expect("a band"));
+        }
+        values.into_iter().map(|value| (!value.is_nan()).then_some(value)).collect::<Vec<_>>()
+    });
+    assert!(avx2 == baseline, "AVX2 differs from the baseline");
+    assert!(avx512 == baseline, "AVX-512 differs from the baseline");
     Ok(())
 }
