@@ -32,11 +32,6 @@ pub enum EventKind {
 }
 
 impl EventKind {
-    /// Whether it is one of the four contacts of an eclipse.
-    pub fn is_eclipse_contact(self) -> bool {
-        matches!(self, Self::EclipseBegins | Self::TotalityBegins | Self::TotalityEnds | Self::EclipseEnds)
-    }
-
     /// Whether it only parts a whole disc from a partly hidden one. A short list of events can omit these.
     pub fn is_minor(self) -> bool {
         matches!(self, Self::SunClear | Self::SunCut | Self::EarthClear | Self::EarthCut)

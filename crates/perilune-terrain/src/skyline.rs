@@ -56,16 +56,6 @@ impl Skyline {
         self.horizons.iter().enumerate().map(move |(index, horizon)| (index as f64 * 360.0 / count, *horizon))
     }
 
-    /// The elevation at any azimuth, linear between the rays.
-    pub fn elevation_deg(&self, azimuth_deg: f64) -> f64 {
-        let count = self.horizons.len();
-        let position = azimuth_deg.rem_euclid(360.0) / 360.0 * count as f64;
-        let at =
-            |index: usize| self.horizons.get(index % count.max(1)).map_or(-90.0, |ray| ray.elevation_deg);
-        let (before, after) = (at(position as usize), at(position as usize + 1));
-        before + (after - before) * position.fract()
-    }
-
     /// Says how much of the skyline rests on something weaker than a measured DEM, if any does.
     pub fn warning(&self) -> Option<String> {
         let percent = |source| {

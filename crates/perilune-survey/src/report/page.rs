@@ -20,27 +20,26 @@ pub(super) fn render(report: &Report) -> Result<String, ReportError> {
     let headlined = report.probes.iter().take(MOST_HEADLINED_PROBES).filter(|_| report.duration_s > 0.0);
     let mut figures: Vec<Figure> =
         headlined.flat_map(|probe| probe_figures(report, probe)).chain(report.figures.clone()).collect();
-
     figures.sort_by(|a, b| a.prim.cmp(&b.prim));
     let page = context! {
-           title => report.title,
-           place => report.place,
-           start => to_the_second(report.start),
-           end => to_the_second(report.end),
-           duration => format_duration(report.duration_s),
-           jumped => report.epoch_jumped,
-           synthetic => report.synthetic_terrain,
-           failure => report.failure,
-           warnings => report.warnings,
-           figures => figures.chunk_by(|a, b| a.prim == b.prim).collect::<Vec<_>>(),
-           probes => report.probes.iter().map(|each| probe(report, each)).collect::<Vec<_>>(),
-           tables => tables(report),
-    timeline => (report.duration_s > 0.0).then(|| timeline::chart(report)),
-           map => report.relief.as_ref().map(|ground| relief::chart(report, ground)).transpose()?,
-           telemetry => plot::charts(report),
-           inputs => report.inputs,
-           version => env!("CARGO_PKG_VERSION"),
-       };
+        title => report.title,
+        place => report.place,
+        start => to_the_second(report.start),
+        end => to_the_second(report.end),
+        duration => format_duration(report.duration_s),
+        jumped => report.epoch_jumped,
+        synthetic => report.synthetic_terrain,
+        failure => report.failure,
+        warnings => report.warnings,
+        figures => figures.chunk_by(|a, b| a.prim == b.prim).collect::<Vec<_>>(),
+        probes => report.probes.iter().map(|each| probe(report, each)).collect::<Vec<_>>(),
+        tables => tables(report),
+        timeline => (report.duration_s > 0.0).then(|| timeline::chart(report)),
+        map => report.relief.as_ref().map(|ground| relief::chart(report, ground)).transpose()?,
+        telemetry => plot::charts(report),
+        inputs => report.inputs,
+        version => env!("CARGO_PKG_VERSION"),
+    };
     let mut templates = Environment::new();
     templates.set_trim_blocks(true);
     templates.set_lstrip_blocks(true);

@@ -104,12 +104,6 @@ fn a_peak_has_a_skyline_below_zero_and_no_ground_is_the_nadir() -> TestResult {
     let global = load(&[], Base::Global)?;
     let summit = global.skyline(eye_m(&global, LatLon::new(5.4375, -158.6875)?.up(), 2.0), 72);
     assert!(summit.points().all(|(_, horizon)| horizon.elevation_deg < 0.0));
-    assert_near(
-        summit.elevation_deg(-2.5),
-        (summit.horizons[0].elevation_deg + summit.horizons[71].elevation_deg) / 2.0,
-        1e-9,
-        "between rays",
-    );
     let lonely = load(&[&fixture("strips.tif")], Base::None)?;
     assert_eq!(lonely.horizon_elevation_deg(DVec3::X * MOON_RADIUS_M, 0.0), -90.0);
     Ok(())
