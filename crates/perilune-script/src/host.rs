@@ -165,3 +165,44 @@ fn take_turns(world: &mut World) {
     });
     *lock(&world.resource::<Scripts>().running) = running;
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{error::Error, sync::atomic::Ordering::Relaxed};
+
+    use perilune_scene::Asset;
+    use perilune_sim::{Mission, MissionOptions, Run, SimError, Simulation};
+
+    use super::{ScriptPlugin, Scripts, lock, outcome, start};
+
+    const FILES: perilune_scene::Bundle = &[
+        ("empty.usda", b"#usda 1.0\n"),
+        ("wait.rhai", b"for i in 0..20 { try { wait(1); } catch {} }"),
+        ("wait_for.rhai", b"for i in 0..20 { try { wait_for(1); } catch {} }"),
+        ("wait_until.rhai", b"for i in 0..20 { wait_until(|| false, 0.1); }"),
+    ];
+
+    /// Runs a script that has ten of its million waits left, and gives what stopped it.
+    fn run_near_the_limit(script: &str, until_s: Option<f64>) -> Result<Option<String>, Box<dyn Error>> {
+        let asset = |name: &str| Asset::bundled(FILES, name).ok_or("not in the bundle");
+        let mission = Mission::load(&asset("empty.usda")?, &MissionOptions::default())?;
+        let mut simulation = Simulation::with(mission, |app| _ = app.add_plugins(ScriptPlugin))?;
+        start(simulation.world_mut(), &asset(script)?, |_| {})?;
+        for running in lock(&simulation.world().resource::<Scripts>().running).iter() {
+            running.session.open_ended_waits.store(999_990, Relaxed);
+        }
+        simulation.world_mut().resource_mut::<Run>().until_s = until_s;
+        simulation.run(|_| Ok::<_, SimError>(()))?;
+        Ok(outcome(simulation.world()).ok_or("no script ran")?.error.map(|error| error.message))
+    }
+
+    #[test]
+    fn endless_waiting_is_stopped_unless_a_duration_ends_the_run() -> Result<(), Box<dyn Error>> {
+        for script in ["wait.rhai", "wait_for.rhai", "wait_until.rhai"] {
+            let message = run_near_the_limit(script, None)?.unwrap_or_default();
+            assert!(message.contains("has waited 1000000 times"), "{script}: {message}");
+            assert_eq!(run_near_the_limit(script, Some(30.0))?, None, "{script}");
+        }
+        Ok(())
+    }
+}

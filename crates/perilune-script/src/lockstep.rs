@@ -52,6 +52,8 @@ pub(crate) struct Session {
     halt_reason: Mutex<Option<ScriptError>>,
     /// How many assertions have been made.
     pub assertions: AtomicU64,
+    /// How many waits have counted towards [`limits::OPEN_ENDED_WAITS`].
+    pub open_ended_waits: AtomicU64,
     /// The keys of the maps that queries have answered with, to offer for a misspelt one.
     pub known_keys: Mutex<BTreeSet<String>>,
 }
@@ -72,6 +74,7 @@ impl Session {
             halted: AtomicBool::new(false),
             halt_reason: Mutex::default(),
             assertions: AtomicU64::new(0),
+            open_ended_waits: AtomicU64::new(0),
             known_keys: Mutex::default(),
         };
         (Arc::new(session), HostEnd { requests, resume })
@@ -144,5 +147,22 @@ impl Session {
 
     fn abandon(&self) -> Box<EvalAltResult> {
         self.halt(ScriptError::new("the run ended before the script did"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::{Session, lock};
+
+    /// The turn's start is moved back, so that the test need not last that long.
+    #[test]
+    fn a_turn_that_computes_for_too_long_is_stopped() {
+        let (session, _host) = Session::open();
+        *lock(&session.turn_began) -= Duration::from_secs(11);
+        assert!((1..=100).any(|operations| session.is_spent(operations)));
+        let message = session.halt_reason().map(|reason| reason.message).unwrap_or_default();
+        assert!(message.contains("computed for 10 s without waiting"), "{message}");
     }
 }

@@ -15,7 +15,7 @@ use crate::{lockstep::Session, modules::Sources};
 
 pub(crate) fn register(engine: &mut Engine, world: &World, session: &Arc<Session>, sources: &Sources) {
     let judge = Judge { session: session.clone(), sources: sources.clone() };
-    let waiter = Waiter::new(session.clone());
+    let waiter = Waiter { session: session.clone() };
     registered::register(engine, world, &judge);
     assertions::register(engine, &judge);
     waiting::register(engine, &waiter);

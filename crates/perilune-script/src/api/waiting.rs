@@ -2,7 +2,7 @@
 
 use std::sync::{
     Arc,
-    atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+    atomic::{AtomicBool, Ordering::Relaxed},
 };
 
 use bevy::prelude::World;
@@ -22,34 +22,29 @@ pub(super) const NAMES: &[&str] = &["wait", "wait_for", "wait_until"];
 #[derive(Clone)]
 pub(super) struct Waiter {
     pub session: Arc<Session>,
-    open_ended_waits: Arc<AtomicU64>,
 }
 
 impl Waiter {
-    pub fn new(session: Arc<Session>) -> Self {
-        Self { session, open_ended_waits: Arc::default() }
-    }
-
     /// Lets ticks pass, paused or not. Waiting for none keeps the turn, and so its budget.
     fn ticks(&self, ticks: u64, counted: bool) -> Answer<()> {
         if ticks == 0 {
             return Ok(());
         }
-        let (mut end, waits) = (None, self.open_ended_waits.clone());
+        let (mut end, session) = (None, self.session.clone());
         self.session.wait(move |world| {
-            let (clock, run) = (world.resource::<Clock>(), world.resource::<Run>());
-            if counted
-                && end.is_none()
-                && run.ends_with_script
-                && (run.until_s.is_none() || clock.is_stopped())
-            {
-                waits.fetch_add(1, Relaxed);
+            let clock = world.resource::<Clock>();
+            if counted && end.is_none() && is_open_ended(world) {
+                session.open_ended_waits.fetch_add(1, Relaxed);
             }
             end.get_or_insert(clock.beats.saturating_add(ticks))
                 .checked_sub(clock.beats)
                 .filter(|left| *left > 0)
         })?;
-        if self.open_ended_waits.load(Relaxed) > limits::OPEN_ENDED_WAITS {
+        self.check_open_ended_waits()
+    }
+
+    fn check_open_ended_waits(&self) -> Answer<()> {
+        if self.session.open_ended_waits.load(Relaxed) > limits::OPEN_ENDED_WAITS {
             return Err(self.session.halt(ScriptError::new(format!(
                 "the script has waited {} times, and nothing else would end this run; \
                  let its loop end, or give --duration and keep the clock running",
@@ -88,10 +83,11 @@ impl Waiter {
         if seconds == 0.0 {
             return Ok(());
         }
-        self.until_elapsed(
-            self.session.call(|world| world.resource::<Clock>().elapsed_s())? + seconds,
-            |_| false,
-        )
+        let (now_s, counts) =
+            self.session.call(|world| (world.resource::<Clock>().elapsed_s(), is_open_ended(world)))?;
+        self.session.open_ended_waits.fetch_add(u64::from(counts), Relaxed);
+        self.check_open_ended_waits()?;
+        self.until_elapsed(now_s + seconds, |_| false)
     }
 
     fn until(
@@ -118,6 +114,12 @@ impl Waiter {
             left -= ticks;
         }
     }
+}
+
+/// Whether nobody is watching the run, and only the script can end it.
+fn is_open_ended(world: &World) -> bool {
+    let run = world.resource::<Run>();
+    run.ends_with_script && (run.until_s.is_none() || world.resource::<Clock>().is_stopped())
 }
 
 /// The nearest whole number of ticks, and at least one for any time at all.
