@@ -44,6 +44,12 @@ fn site_pose(world: &World, path: &str) -> Result<SitePose, SimError> {
     Ok(world.get::<SitePose>(world.resource::<PrimIndex>().find(path)?).copied().unwrap_or_default())
 }
 
+/// Whether the epoch was set between two readings of the clock.
+fn has_jumped(before: &Clock, after: &Clock) -> bool {
+    let origin_s = |clock: &Clock| clock.epoch().et_s() - clock.elapsed_s();
+    (origin_s(after) - origin_s(before)).abs() > 1e-3
+}
+
 impl Watch {
     fn begin(world: &World, path: &str) -> Result<Self, SimError> {
         let (mission, now) = (world.resource::<Mission>(), site_pose(world, path)?.now);
@@ -74,11 +80,10 @@ impl Watch {
 
     /// Says when the prim has left, or the epoch has jumped.
     fn spoilt(&self, path: String) -> impl Fn(&World) -> bool + Send + use<> {
-        let origin_s = |clock: &Clock| clock.epoch().et_s() - clock.elapsed_s();
-        let (point_m, began_s) = (self.point_m, origin_s(&self.clock));
+        let (point_m, began) = (self.point_m, self.clock);
         move |world| {
             !site_pose(world, &path).is_ok_and(|pose| pose.now.pose.translation.distance(point_m) <= MOVED_M)
-                || (origin_s(world.resource()) - began_s).abs() > 1e-3
+                || has_jumped(&began, world.resource::<Clock>())
         }
     }
 }
@@ -95,12 +100,15 @@ fn ask<T: Send + 'static>(
 
 /// Waits until the first tick at or after the event, and gives the event's own time.
 fn wait_for_event(waiter: &Waiter, path: &str, kind: EventKind) -> Answer<String> {
-    let mut before: Option<Conditions> = None;
+    let mut before: Option<(Clock, Conditions)> = None;
     let mut give_up_s = None;
     loop {
         let (watch, happened, forecast) = ask(waiter, path, move |world, watch| {
-            let happened =
-                before.is_some_and(|before| before.events_to(watch.conditions).any(|seen| seen == kind));
+            // A jump from night to day is no sunrise.
+            let happened = before.is_some_and(|(clock, conditions)| {
+                !has_jumped(&clock, &watch.clock)
+                    && conditions.events_to(watch.conditions).any(|seen| seen == kind)
+            });
             let forecast = if happened || watch.is_moving { None } else { watch.forecast(world, kind)? };
             Ok((watch, happened, forecast))
         })?;
@@ -127,7 +135,7 @@ fn wait_for_event(waiter: &Waiter, path: &str, kind: EventKind) -> Answer<String
                 .into());
             }
         }
-        before = Some(watch.conditions);
+        before = Some((watch.clock, watch.conditions));
     }
 }
 

@@ -79,3 +79,18 @@ fn waiting_for_the_sky_follows_the_users_clock() -> TestResult {
     assert!(("2030-01-09".."2030-01-12").contains(&sunrise.as_str()), "{sunrise}");
     Ok(())
 }
+
+#[test]
+fn a_jump_from_night_to_day_is_no_sunrise() -> TestResult {
+    let mut bench = Bench::new()?;
+    let printed =
+        bench.start(r#"assert(sky("/Site").sun_visible == 0); print(wait_for_sunrise("/Site"));"#)?;
+    bench.simulation.wait(10.0);
+    // The Moon is full on 19 January 2030, and next new on 2 February.
+    bench.simulation.send(SetEpoch { epoch: "2030-01-19".into() })?;
+    bench.simulation.send(SetClockRate { rate: 100_000.0 })?;
+    bench.simulation.wait(30.0);
+    let sunrise = printed.try_recv()?;
+    assert!(("2030-02-07".."2030-02-11").contains(&sunrise.as_str()), "{sunrise}");
+    Ok(())
+}
