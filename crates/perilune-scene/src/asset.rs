@@ -162,7 +162,8 @@ impl Asset {
             return Err(io::Error::other(format!("it unpacks to more than the limit of {limit_gb} GB")));
         }
         let mut bytes = Vec::new();
-        entry.take(size).read_to_end(&mut bytes)?;
+        // The checksum is compared only when a read meets the entry's own end.
+        entry.take(size + 1).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 }

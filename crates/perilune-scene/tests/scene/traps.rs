@@ -138,6 +138,19 @@ fn packages_nest_and_their_assets_can_be_read() -> TestResult {
 }
 
 #[test]
+fn a_package_with_a_changed_byte_is_refused() -> TestResult {
+    let mut bytes = package(&[("a.usda", b"#usda 1.0\ndef \"A\" {\ndouble mass = 1234\n}\n")])?;
+    let at = bytes.windows(4).position(|digits| digits == b"1234").ok_or("the layer is not stored")?;
+    bytes[at] = b'9';
+    let folder = Folder::new();
+    assert_refused(
+        Scene::load(&folder.write("a.usdz", bytes), &LoadOptions::default()),
+        &["a.usdz", "checksum"],
+    );
+    Ok(())
+}
+
+#[test]
 fn a_crate_file_too_old_for_openusd_is_refused() -> TestResult {
     let mut bytes = std::fs::read(reference_stage("random/ops.usdc"))?;
     bytes[9] = 3;
