@@ -70,6 +70,7 @@ fn read_primitive(primitive: &Primitive<'_>, resources: &Resources<'_>) -> Resul
     if mesh.normals.is_empty() {
         return Ok(faceted(&mesh));
     }
+    drop_unused_vertices(&mut mesh);
     mesh.normals.iter_mut().for_each(|normal| *normal = Vec3::from(*normal).normalize_or(Vec3::Y).into());
     Ok(mesh)
 }
@@ -98,20 +99,41 @@ fn triangles(mut order: Vec<u32>, mode: Mode) -> Vec<u32> {
     }
 }
 
+/// The values at `indices`; none of an attribute that the mesh lacks.
+fn pick<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
+    indices.iter().filter_map(|&index| values.get(index as usize).copied()).collect()
+}
+
+/// Primitives may share one list of vertices. Those of the others would swell a mesh and its collider.
+fn drop_unused_vertices(mesh: &mut Mesh) {
+    let mut is_used = vec![false; mesh.positions.len()];
+    for &index in &mesh.indices {
+        is_used[index as usize] = true;
+    }
+    if !is_used.contains(&false) {
+        return;
+    }
+    let kept: Vec<u32> = (0..is_used.len() as u32).filter(|&vertex| is_used[vertex as usize]).collect();
+    for index in &mut mesh.indices {
+        *index = kept.partition_point(|&vertex| vertex < *index) as u32;
+    }
+    mesh.positions = pick(&mesh.positions, &kept);
+    mesh.normals = pick(&mesh.normals, &kept);
+    mesh.uvs = pick(&mesh.uvs, &kept);
+    mesh.colours = pick(&mesh.colours, &kept);
+}
+
 /// glTF shades a mesh with no normals flat, so no two triangles can share a vertex.
 fn faceted(mesh: &Mesh) -> Mesh {
-    fn by_corner<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
-        indices.iter().filter_map(|&index| values.get(index as usize).copied()).collect()
-    }
-    let positions = by_corner(&mesh.positions, &mesh.indices);
+    let positions = pick(&mesh.positions, &mesh.indices);
     let normals = positions.as_chunks::<3>().0.iter().flat_map(|corners| {
         let [a, b, c] = corners.map(Vec3::from);
         [(b - a).cross(c - a).normalize_or(Vec3::Y).to_array(); 3]
     });
     Mesh {
         normals: normals.collect(),
-        uvs: by_corner(&mesh.uvs, &mesh.indices),
-        colours: by_corner(&mesh.colours, &mesh.indices),
+        uvs: pick(&mesh.uvs, &mesh.indices),
+        colours: pick(&mesh.colours, &mesh.indices),
         indices: (0..positions.len() as u32).collect(),
         subsets: Vec::new(),
         positions,

@@ -152,6 +152,32 @@ fn quantised_and_sparse_accessors_are_read() -> TestResult {
 }
 
 #[test]
+fn a_mesh_keeps_only_the_vertices_that_it_uses() -> TestResult {
+    let points = [[50.0_f32, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 60.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+    let bytes: Vec<u8> =
+        points.into_iter().flatten().flat_map(f32::to_le_bytes).chain([4, 1, 3, 0]).collect();
+    let document = json!({
+        "asset": {"version": "2.0"},
+        "nodes": [{"name": "Part", "mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "NORMAL": 0}, "indices": 1}]}],
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "count": 5, "type": "VEC3", "min": [0, 0, 0], "max": [50, 60, 1]},
+            {"bufferView": 0, "byteOffset": 60, "componentType": 5121, "count": 3, "type": "SCALAR"},
+        ],
+        "bufferViews": [{"buffer": 0, "byteLength": 64}],
+        "buffers": [{"byteLength": 64, "uri": "a.bin"}],
+    });
+    let folder = Folder::new();
+    folder.write("a.bin", bytes);
+    let scene = Scene::load(&folder.write("a.gltf", document.to_string()), &LoadOptions::default())?;
+    let part = mesh(&scene, "/a/Model/Part");
+    assert_eq!(part.positions, [points[1], points[3], points[4]]);
+    assert_eq!(part.normals, part.positions);
+    assert_eq!(part.indices, [2, 0, 1]);
+    Ok(())
+}
+
+#[test]
 fn a_faulty_model_is_refused_with_its_cause() {
     for (pointer, value, cause) in [
         ("/buffers/0", json!({"byteLength": 44, "uri": "gone.bin"}), "gone.bin"),
