@@ -1,6 +1,6 @@
 //! The composed scene and its transforms.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use glam::{DAffine3, DMat4, DQuat, DVec3};
@@ -48,6 +48,8 @@ pub struct Scene {
     pub(crate) part: Option<String>,
     /// Whether it read a layer or a model from the bundle.
     pub(crate) uses_bundle: bool,
+    /// The paths of the prims that a layer switches off, outside instances.
+    pub(crate) inactive_paths: HashSet<String>,
     ids_by_path: HashMap<String, PrimId>,
 }
 
@@ -71,6 +73,7 @@ impl Scene {
             spawn_points: Vec::new(),
             part: None,
             uses_bundle: false,
+            inactive_paths: HashSet::new(),
             ids_by_path: HashMap::new(),
         }
     }
@@ -78,6 +81,11 @@ impl Scene {
     /// The prim at `path`.
     pub fn find(&self, path: &str) -> Option<PrimId> {
         self.ids_by_path.get(path).copied()
+    }
+
+    /// Whether a prim has this path, even an inactive one, so that a new one cannot be saved there.
+    pub fn is_path_taken(&self, path: &str) -> bool {
+        self.ids_by_path.contains_key(path) || self.inactive_paths.contains(path)
     }
 
     /// The prim that `id` stands for.

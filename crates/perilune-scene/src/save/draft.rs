@@ -78,10 +78,10 @@ impl<'a> Draft<'a> {
     pub fn add_edits(&mut self) -> Result<(), SceneError> {
         for Spawned { path, entity, transform } in &self.edits.spawned {
             let (parent, name) = path.rsplit_once('/').unwrap_or_default();
-            if !crate::usd::is_prim_name(name) || self.scene.find(path).is_some() {
+            if !crate::usd::is_prim_name(name) || self.scene.is_path_taken(path) {
                 return Err(self.error(
                     path,
-                    "a spawned entity needs a name of letters, digits and `_` that no prim has",
+                    "a spawned entity needs a name of letters, digits and `_` that no prim has, not even a removed one",
                 ));
             }
             if !parent.is_empty() {

@@ -106,6 +106,9 @@ impl Walk<'_> {
         with_undefined: bool,
     ) -> Result<(), SceneError> {
         if !node.is_active() {
+            if !node.is_instance_proxy() {
+                self.scene.inactive_paths.insert(node.path);
+            }
             return Ok(());
         }
         if !with_undefined && !node.is_concrete() {

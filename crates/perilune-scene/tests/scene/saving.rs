@@ -173,6 +173,20 @@ fn saving_a_saved_scene_again_does_not_grow_its_stacks() -> TestResult {
 }
 
 #[test]
+fn an_entity_cannot_take_the_name_of_a_prim_that_an_earlier_save_removed() -> TestResult {
+    let (folder, scene) = sources()?;
+    let removal = Edits { removed: vec!["/Site/Litter".to_owned()], ..Edits::default() };
+    scene.save_edits(&removal, &folder.path("first.usda"))?;
+
+    let ball = Scene::from_shape(Shape::Sphere { radius_m: 1.0 }, [0.5; 3]);
+    let spawned = vec![Spawned { path: "/Site/Litter".into(), entity: &ball, transform: DAffine3::IDENTITY }];
+    let saved = open(folder.path("first.usda"))?
+        .save_edits(&Edits { spawned, ..Edits::default() }, &folder.path("second.usda"));
+    assert_refused(saved, &["/Site/Litter", "removed"]);
+    Ok(())
+}
+
+#[test]
 fn nothing_of_the_users_is_overwritten() -> TestResult {
     let (folder, scene) = sources()?;
     folder.write("other.usda", METRES);
