@@ -69,8 +69,10 @@ impl Meshes {
             vec![Ingredient::Flag(wanted.colours), Ingredient::Text(uv_set.unwrap_or_default().into())];
         recipe.extend(subsets.iter().map(|subset| Ingredient::Text(subset.name().into())));
         for property in subsets.iter().copied().chain([prim]).flat_map(|prim| &prim.properties) {
+            let is_constant = matches!(property.qualifier.as_deref(), None | Some("constant"));
             let ingredient = match (&*property.name, &property.value) {
-                (DISPLAY_COLOUR, Some(Value::Array { numbers, .. })) if numbers.len() <= 3 => continue,
+                // One colour for the whole mesh goes into its material.
+                (DISPLAY_COLOUR, _) if is_constant => continue,
                 (_, Some(Value::Array { numbers, .. })) => Ingredient::Array(numbers.as_ptr()),
                 ("orientation" | "subdivisionScheme", Some(Value::Text(text))) => {
                     Ingredient::Text(text.clone())

@@ -93,6 +93,26 @@ fn instances_share_one_mesh_whatever_their_colour() -> TestResult {
 }
 
 #[test]
+fn copies_of_one_face_keep_their_own_face_colours() -> TestResult {
+    let coloured = |name: &str, colour: &str| {
+        format!(
+            "def \"{name}\" (references = </Tile>) {{\ncolor3f[] primvars:displayColor = [{colour}] (interpolation = \"uniform\")\n}}\n"
+        )
+    };
+    let scene = load(
+        &[
+            format!("def Mesh \"Tile\" {{\n{SQUARE}}}\n"),
+            coloured("Red", "(1, 0, 0)"),
+            coloured("Blue", "(0, 0, 1)"),
+        ]
+        .concat(),
+    )?;
+    assert_eq!(mesh(&scene, "/Red").colours[0], [1.0, 0.0, 0.0, 1.0]);
+    assert_eq!(mesh(&scene, "/Blue").colours[0], [0.0, 0.0, 1.0, 1.0]);
+    Ok(())
+}
+
+#[test]
 fn shapes_take_their_schemas_fallbacks_and_the_stages_axes() -> TestResult {
     let scene = Folder::new().load(format!(
         "{Z_UP_CENTIMETRES}def Cube \"Cube\" {{}}\ndef Cone \"Cone\" {{\ntoken axis = \"Y\"\ndouble height = 300\n}}\ndef Capsule \"Capsule\" {{}}"
