@@ -89,6 +89,12 @@ impl Flattener<'_> {
         {
             return Ok(());
         }
+        if self.scene.is_animated(id) {
+            self.warnings.add(
+                &prim.path,
+                "a `PointInstancer`'s copies of it are not animated, and take the default values of its ops",
+            );
+        }
         let transform = from_parent * self.scene.local_transform(id, None);
         if prim.type_name == TYPE_NAME {
             for mut batch in self.batches(id)? {

@@ -187,6 +187,23 @@ fn nested_instancers_are_flattened_without_their_hidden_copies() -> TestResult {
 }
 
 #[test]
+fn an_animated_prototype_is_warned_of() -> TestResult {
+    let scene = load(
+        r#"def PointInstancer "Field" {
+            rel prototypes = </Field/Fan>
+            int[] protoIndices = [0]
+            point3f[] positions = [(0, 0, 0)]
+            def Cube "Fan" {
+                double xformOp:rotateY.timeSamples = { 0: 0, 24: 90 }
+                uniform token[] xformOpOrder = ["xformOp:rotateY"]
+            }
+        }"#,
+    )?;
+    assert_warns(&scene, &["/Field/Fan", "not animated"]);
+    Ok(())
+}
+
+#[test]
 fn an_unturned_camera_in_a_z_up_stage_looks_down_with_north_at_the_top() -> TestResult {
     let scene = Folder::new().load(format!(
         "{Z_UP_CENTIMETRES}def Camera \"C\" {{\ntoken projection = \"orthographic\"\nfloat horizontalAperture = 5000\nfloat verticalAperture = 1000\n}}"
