@@ -118,7 +118,7 @@ impl Composer {
             self.stage.composition_errors().iter().map(|error| self.describe(error)).collect();
         problems.sort();
         for (subject, message) in problems {
-            warnings.add(self.with_names(subject), self.with_names(message));
+            warnings.add(self.library.with_names(&subject), self.library.with_names(&message));
         }
     }
 
@@ -153,14 +153,6 @@ impl Composer {
             }
             other => (self.stage.root_layer().identifier().to_owned(), other.to_string()),
         }
-    }
-
-    /// Puts the layers' own names in place of openusd's.
-    fn with_names(&self, mut text: String) -> String {
-        for entry in self.library.entries() {
-            text = text.replace(&entry.identifier, &entry.name);
-        }
-        text
     }
 
     fn layer(&self, identifier: &str) -> Option<Rc<Layer>> {

@@ -78,6 +78,15 @@ impl Library {
         self.entries.borrow().get(index).cloned()
     }
 
+    /// Puts the layers' own names in place of their identifiers.
+    pub fn with_names(&self, text: &str) -> String {
+        let named = |piece: &str| -> Option<String> {
+            let (before, identifier) = piece.split_at(piece.rfind("<layer ")?);
+            Some(format!("{before}{}", self.identified(identifier)?.name))
+        };
+        text.split_inclusive(">.usdc").map(|piece| named(piece).unwrap_or_else(|| piece.to_owned())).collect()
+    }
+
     pub fn entries(&self) -> Vec<Rc<Entry>> {
         self.entries.borrow().clone()
     }

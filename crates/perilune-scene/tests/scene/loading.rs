@@ -89,6 +89,15 @@ fn likely_slips_are_warned_of() -> TestResult {
 }
 
 #[test]
+fn a_warning_about_an_arc_names_the_layer_by_its_file() -> TestResult {
+    let folder = Folder::new();
+    folder.write("part.usda", "#usda 1.0\ndef \"P\" {}\n");
+    let scene = folder.load("#usda 1.0\ndef \"A\" (references = @part.usda@) {}\n")?;
+    assert_warns(&scene, &["/A", "part.usda is left out", "`defaultPrim`"]);
+    Ok(())
+}
+
+#[test]
 fn targets_and_assets_follow_a_reference_through_an_asset_root() -> TestResult {
     let folder = Folder::new();
     folder.write(
