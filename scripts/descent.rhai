@@ -1,7 +1,5 @@
 // From orbit down to the site, in 25 seconds.
 
-import "vectors" as vectors;
-
 // At a higher rate the site would turn away from under the camera.
 let rate = clock().rate;
 set_clock_rate(0);

@@ -8,8 +8,8 @@ use crate::{Asset, Content, Geometry, LoadOptions, Material, Prim, Scene, SceneE
 impl Scene {
     /// Loads the asset that `reference` names, relative to `beside`. `PrimId(0)` is its root.
     ///
-    /// Of a USD file this is the default prim, or the top-level prim named as `file.usda#Prim`. Of a glTF file it is the
-    /// whole model, or one node or mesh as `file.glb#Wheel`.
+    /// Of a USD file this is the default prim, or the top-level prim named as `file.usda#Prim`.
+    /// Of a glTF file it is the whole model, or one node or mesh as `file.glb#Wheel`.
     pub fn load_entity(reference: &str, beside: &Asset, options: &LoadOptions) -> Result<Self, SceneError> {
         let source =
             options.locate(reference, beside).map_err(|reason| SceneError::in_file(reference, reason))?;

@@ -44,4 +44,4 @@ mod values;
 pub use api::function_names;
 pub use error::{Place, ScriptError};
 pub use host::{Outcome, ScriptPlugin, outcome, start, start_beside, stop, take_side_errors};
-pub use modules::{builtin_script, builtin_script_names};
+pub use modules::builtin_script;

@@ -20,7 +20,7 @@ use crate::{
 pub(crate) const LIBRARY_PREFIX: &str = "perilune://scripts/";
 
 /// The shipped scripts and modules, such as `frame_site`.
-pub fn builtin_script_names() -> impl Iterator<Item = &'static str> {
+fn builtin_script_names() -> impl Iterator<Item = &'static str> {
     BUNDLE.iter().filter_map(|(path, _)| path.strip_prefix("scripts/")?.strip_suffix(".rhai"))
 }
 

@@ -11,7 +11,7 @@ use crate::Asset;
 /// A metallic-roughness surface. Colours are linear, and each texture multiplies its factor.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
-    /// The material's prim path or glTF name; empty for one made from `displayColor`.
+    /// The name of its prim, or its glTF name; empty for one made from `displayColor`.
     pub name: String,
     /// Albedo and opacity.
     pub base_colour: [f32; 4],

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
-
 /// Indexed triangles, counter-clockwise seen from outside, in metres.
 ///
 /// A transform with a negative determinant turns them inside out; whoever applies one flips them.
@@ -36,11 +34,5 @@ impl Mesh {
     /// The vertex numbers of each triangle.
     pub fn triangles(&self) -> impl Iterator<Item = [u32; 3]> + '_ {
         self.indices.as_chunks().0.iter().copied()
-    }
-
-    /// The lowest and highest corners of the box around the vertices, if there are any.
-    pub fn bounds_m(&self) -> Option<(Vec3, Vec3)> {
-        let corners = self.positions.iter().map(|&position| (Vec3::from(position), Vec3::from(position)));
-        corners.reduce(|(low, high), (point, _)| (low.min(point), high.max(point)))
     }
 }
