@@ -128,7 +128,7 @@ impl Prim {
     }
 
     /// The names of its authored relationships.
-    pub(crate) fn relationship_names(&self) -> impl Iterator<Item = &str> {
+    pub fn relationship_names(&self) -> impl Iterator<Item = &str> {
         self.properties
             .iter()
             .filter(|property| property.type_name.is_empty())
