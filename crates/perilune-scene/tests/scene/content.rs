@@ -93,6 +93,26 @@ fn instances_share_one_mesh_whatever_their_colour() -> TestResult {
 }
 
 #[test]
+fn copies_of_one_face_keep_their_own_face_colours() -> TestResult {
+    let coloured = |name: &str, colour: &str| {
+        format!(
+            "def \"{name}\" (references = </Tile>) {{\ncolor3f[] primvars:displayColor = [{colour}] (interpolation = \"uniform\")\n}}\n"
+        )
+    };
+    let scene = load(
+        &[
+            format!("def Mesh \"Tile\" {{\n{SQUARE}}}\n"),
+            coloured("Red", "(1, 0, 0)"),
+            coloured("Blue", "(0, 0, 1)"),
+        ]
+        .concat(),
+    )?;
+    assert_eq!(mesh(&scene, "/Red").colours[0], [1.0, 0.0, 0.0, 1.0]);
+    assert_eq!(mesh(&scene, "/Blue").colours[0], [0.0, 0.0, 1.0, 1.0]);
+    Ok(())
+}
+
+#[test]
 fn shapes_take_their_schemas_fallbacks_and_the_stages_axes() -> TestResult {
     let scene = Folder::new().load(format!(
         "{Z_UP_CENTIMETRES}def Cube \"Cube\" {{}}\ndef Cone \"Cone\" {{\ntoken axis = \"Y\"\ndouble height = 300\n}}\ndef Capsule \"Capsule\" {{}}"
@@ -163,6 +183,23 @@ fn nested_instancers_are_flattened_without_their_hidden_copies() -> TestResult {
 
     let looped = "def PointInstancer \"P\" {\nrel prototypes = </P>\n}";
     assert_refused(load(looped), &["/P", "its own prototypes"]);
+    Ok(())
+}
+
+#[test]
+fn an_animated_prototype_is_warned_of() -> TestResult {
+    let scene = load(
+        r#"def PointInstancer "Field" {
+            rel prototypes = </Field/Fan>
+            int[] protoIndices = [0]
+            point3f[] positions = [(0, 0, 0)]
+            def Cube "Fan" {
+                double xformOp:rotateY.timeSamples = { 0: 0, 24: 90 }
+                uniform token[] xformOpOrder = ["xformOp:rotateY"]
+            }
+        }"#,
+    )?;
+    assert_warns(&scene, &["/Field/Fan", "not animated"]);
     Ok(())
 }
 
