@@ -94,6 +94,8 @@ pub enum Cause {
     Due,
     /// Someone wants the present [`Signals`](crate::Signals). The visit must change no later result.
     Glance,
+    /// Prims are about to come or go: keep what has been integrated with things as they are.
+    BeforeEdit,
     /// The epoch is about to jump: close what is being integrated.
     BeforeJump,
     /// The epoch has jumped: start again from here.
@@ -127,6 +129,11 @@ impl Instant {
     /// Whether it is a point of `grid`.
     pub fn is_due(&self, grid: GridId) -> bool {
         self.due.contains(&grid)
+    }
+
+    /// Whether an instrument that is sampled on `grid` keeps what it finds here.
+    pub(crate) fn is_node(&self, grid: GridId) -> bool {
+        self.is_due(grid) || !matches!(self.cause, Cause::Due | Cause::Glance)
     }
 }
 

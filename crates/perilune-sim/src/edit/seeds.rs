@@ -7,7 +7,7 @@ use perilune_scene::PrimId;
 
 use super::stance::Edited;
 use crate::{
-    Animated, Mission, PrimIndex, PrimParent, PrimRef, SimError, despawn_prim,
+    Animated, Cause, Mission, PrimIndex, PrimParent, PrimRef, SimError, agenda, despawn_prim,
     prims::{self, Seed},
 };
 
@@ -21,6 +21,7 @@ pub(super) fn is_spawned_root(world: &World, prim: &PrimRef) -> bool {
 /// Adds the prims, and gives the root's path. An error adds nothing.
 pub(super) fn plant(world: &mut World, seeds: &Seeds) -> Result<Arc<str>, SimError> {
     let root = seeds.first().ok_or_else(|| SimError::new("the asset has no prims"))?.0.prim.path.clone();
+    agenda::visit_now(world, Cause::BeforeEdit);
     let planted = seeds.iter().try_for_each(|(seed, edited)| {
         seed.clone().plant(world).map(|entity| Edited::set(world, entity, *edited))
     });
@@ -30,6 +31,7 @@ pub(super) fn plant(world: &mut World, seeds: &Seeds) -> Result<Arc<str>, SimErr
 
 /// Takes a tree of prims out of the world.
 pub(super) fn uproot(world: &mut World, path: &str) -> Seeds {
+    agenda::visit_now(world, Cause::BeforeEdit);
     let seed = |entity| {
         let parent = world.get::<PrimParent>(entity).and_then(|parent| world.get::<PrimRef>(parent.0));
         let seed = Seed {

@@ -14,8 +14,8 @@ use serde_json::{Value, json};
 pub use self::contact::{ContactTally, ContactWindow};
 use self::{contact::Link, sight::Scenery};
 use crate::{
-    Adopt, Cause, Clock, GridId, Instant, PrimIndex, SignalId, Signals, SimAppExt, SimError, Tick, TickSet,
-    Visit, VisitSet, glance, refuse,
+    Adopt, Clock, GridId, Instant, PrimIndex, SignalId, Signals, SimAppExt, SimError, Tick, TickSet, Visit,
+    VisitSet, glance, refuse,
     spacecraft::{self, Whereabouts},
 };
 
@@ -100,8 +100,7 @@ fn look(
     mut signals: ResMut<Signals>,
 ) {
     for mut antenna in &mut antennas {
-        let on_grid = instant.is_due(antenna.grid) || !matches!(instant.cause, Cause::Due | Cause::Glance);
-        let on_node = std::mem::take(&mut antenna.wants_node) || on_grid;
+        let on_node = std::mem::take(&mut antenna.wants_node) || instant.is_node(antenna.grid);
         for link in &mut antenna.links {
             link.visit(&instant, clock.world.ticks(), &scenery, on_node);
         }

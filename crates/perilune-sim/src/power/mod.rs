@@ -1,8 +1,9 @@
 //! Solar panels, loads and batteries.
 //!
 //! Energy is integrated over celestial time between *nodes*: the points of a grid counted from the
-//! run's start, and the moments at which something moves or is switched. A visit between two nodes
-//! integrates from the last one and keeps nothing, so rows, scripts and the rate change no result.
+//! run's start, and the moments at which something moves, is switched, comes or goes. A visit between
+//! two nodes integrates from the last one and keeps nothing, so rows, scripts and the rate change
+//! no result.
 
 mod authoring;
 mod battery;

@@ -6,7 +6,7 @@ use super::{
     JOULES_PER_WH,
     sunlight::{Cells, Light, Surroundings},
 };
-use crate::{Cause, Clock, GridId, Instant, SignalId, Signals, Vantage, spacecraft::Stance};
+use crate::{Clock, GridId, Instant, SignalId, Signals, Vantage, spacecraft::Stance};
 
 /// A stretch of time is halved while the light changes by more than this share across it.
 const WIDEST_CHANGE: f64 = 1.0 / 64.0;
@@ -113,8 +113,7 @@ impl Panel {
             self.now.energy_j +=
                 (start.light.power_w() + end.light.power_w()) / 2.0 * (end.elapsed_s - start.elapsed_s);
         }
-        let on_grid = instant.is_due(self.grid) || !matches!(instant.cause, Cause::Due | Cause::Glance);
-        self.on_node = std::mem::take(&mut self.wants_node) || on_grid;
+        self.on_node = std::mem::take(&mut self.wants_node) || instant.is_node(self.grid);
     }
 
     /// Extends the trace to `end`, through as many moments as the change in the light calls for.

@@ -1,7 +1,11 @@
 //! Antennas, against CSPICE and against the geometry of a sphere.
 
 use perilune_frames::MOON_RADIUS_M;
-use perilune_sim::{ProbeLog, SetEpoch, link::Antenna};
+use perilune_sim::{
+    ProbeLog, SetEpoch,
+    edit::{RemoveEntity, Undo},
+    link::Antenna,
+};
 use perilune_survey::WindowKind;
 
 use crate::{
@@ -121,6 +125,23 @@ fn a_jump_closes_one_window_and_opens_another() -> TestResult {
     let windows = part::<Antenna>(&mut simulation, "/Site/A").windows();
     let ends: Vec<String> = windows.iter().map(|window| window.to.to_string()).collect();
     assert_eq!(ends, ["2027-03-01T00:00:10.000Z", "2030-01-01T00:00:05.000Z"]);
+    Ok(())
+}
+
+#[test]
+fn contact_ends_when_a_target_is_removed_and_begins_when_it_returns() -> TestResult {
+    let target = format!("def Xform \"T\" {{\n{}\n}}", at(10.0, 2.0, 0.0));
+    let body = antenna("rel perilune:antenna:targets = </Site/T>") + &target;
+    let mut simulation = simulation(&reference_site(&body))?;
+    simulation.wait(100.0);
+    simulation.send(RemoveEntity { path: "/Site/T".into() })?;
+    simulation.wait(50.0);
+    simulation.send(Undo {})?;
+    simulation.wait(20.0);
+    let windows = part::<Antenna>(&mut simulation, "/Site/A").windows();
+    assert_eq!(windows.len(), 2, "{windows:?}");
+    assert_near(windows[0].to_s, 100.0, 0.01);
+    assert_near(windows[1].from_s, 150.0, 0.01);
     Ok(())
 }
 

@@ -1,7 +1,8 @@
-//! Batteries and loads, against sums done by hand.
+//! Batteries and loads, against closed-form sums.
 
 use perilune_sim::{
     Simulation,
+    edit::RemoveEntity,
     power::{Battery, BatteryEventKind, Load, Panel, SetLoad},
 };
 
@@ -113,6 +114,19 @@ fn a_switched_load_counts_from_the_tick_of_the_command() -> TestResult {
     ] {
         assert!(simulation.send(bad).is_err() && !part::<Load>(&mut simulation, "/Site/L").is_on());
     }
+    Ok(())
+}
+
+#[test]
+fn a_battery_keeps_what_a_removed_panel_gave() -> TestResult {
+    let body = battery("B", 100.0, &[("charge", 0.0)]) + &tracker();
+    let mut simulation = simulation(&sited(0.0, 0.0, "2027-03-22", &body))?;
+    simulation.wait(100.0);
+    simulation.send(RemoveEntity { path: "/Site/P".into() })?;
+    simulation.wait(10.0);
+    // The Moon is then 0.999 au from the Sun.
+    let given_wh = 136.1 / 0.999_f64.powi(2) * 100.0 / HOUR_S;
+    assert_near(part::<Battery>(&mut simulation, "/Site/B").stored_wh(), given_wh, 0.03);
     Ok(())
 }
 
