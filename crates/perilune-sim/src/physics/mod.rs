@@ -47,10 +47,17 @@ const ATTRIBUTES: &[&str] = &[
     "perilune:physics:record",
 ];
 
+/// The part of [`TickSet::Plan`] after which colliders are where commands have left their prims.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct PlaceColliders;
+
 pub(crate) fn plugin(app: &mut App) {
     let exists = |physics: Res<state::Physics>| physics.0.is_some();
     let tick = (
-        (admit::forget_lost, bridge::follow, bridge::plan).chain().in_set(TickSet::Plan),
+        (admit::forget_lost, bridge::follow, bridge::plan)
+            .chain()
+            .in_set(TickSet::Plan)
+            .in_set(PlaceColliders),
         bridge::step.pipe(bridge::publish).in_set(TickSet::Physics),
         // Instruments cast rays at what has just moved.
         bridge::follow.after(TickSet::Poses).before(TickSet::Instruments),

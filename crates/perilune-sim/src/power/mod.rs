@@ -24,7 +24,7 @@ pub use self::{
 };
 use crate::{
     Adopt, Clock, PrimRef, SimAppExt, SimError, SitePose, Tick, TickSet, Visit, VisitSet, Warnings, fmu,
-    glance, refuse,
+    glance, physics, refuse,
     spacecraft::{self, Whereabouts},
 };
 
@@ -99,7 +99,10 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(Adopt, adopt.chain().after(spacecraft::Launch).after(fmu::Instantiate))
         .add_systems(
             Tick,
-            (visit_changes.in_set(TickSet::Plan), warn_of_mixed_clocks.in_set(TickSet::Instruments))
+            (
+                visit_changes.in_set(TickSet::Plan).after(physics::PlaceColliders),
+                warn_of_mixed_clocks.in_set(TickSet::Instruments),
+            )
                 .run_if(powered),
         )
         .add_systems(

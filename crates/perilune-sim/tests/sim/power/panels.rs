@@ -1,6 +1,10 @@
 //! A panel's power and energy.
 
-use perilune_sim::{SetClockRate, SetEpoch, Signals, power::Panel};
+use perilune_sim::{
+    SetClockRate, SetEpoch, Signals,
+    edit::{RemoveEntity, TransformEntity},
+    power::Panel,
+};
 
 use super::{assert_near, assert_refused, part, reference_site, repository, run, table};
 use crate::{TestResult, at, simulation, sited};
@@ -112,6 +116,28 @@ fn a_shadow_that_passes_between_two_nodes_is_counted() -> TestResult {
     let panel = part::<Panel>(&mut simulation, "/Site/P");
     assert_near(panel.energy_wh() * 3600.0 / panel.power_w(), 96.0, 0.1);
     assert!(simulation.warnings().is_empty(), "{:?}", simulation.warnings());
+    Ok(())
+}
+
+#[test]
+fn a_shadow_ends_when_a_command_moves_or_removes_its_collider() -> TestResult {
+    for removes in [false, true] {
+        let mut simulation = simulation(&sited(0.0, 0.0, NOON, &(panel("P", "") + &roof(" = (0, 2.1, 0)"))))?;
+        simulation.wait(10.0);
+        let path = "/Site/Roof".to_owned();
+        if removes {
+            simulation.send(RemoveEntity { path })?;
+        } else {
+            simulation.send(TransformEntity {
+                path,
+                position_m: Some([50.0, 2.1, 0.0]),
+                ..Default::default()
+            })?;
+        }
+        simulation.wait(90.0);
+        let panel = part::<Panel>(&mut simulation, "/Site/P");
+        assert_near(panel.energy_wh() * 3600.0 / panel.power_w(), 90.0, 0.3);
+    }
     Ok(())
 }
 
