@@ -10,8 +10,8 @@ use super::{
     state::{Live, Physics},
 };
 use crate::{
-    Clock, Driven, Frames, Mission, PrimChildren, PrimRef, RateLocks, RuntimeFaults, SimError, SitePose,
-    Stride, Warnings, settle_poses,
+    Clock, CommandQueue, Driven, Frames, Mission, PrimChildren, PrimRef, RateLocks, RuntimeFaults,
+    SetClockRate, SimError, SitePose, Stride, Warnings, settle_poses,
 };
 
 const RATE_LOCK: &str = "physics";
@@ -80,8 +80,9 @@ pub(super) fn plan(
 
 pub(super) fn step(
     mut physics: ResMut<Physics>,
-    (mission, mut frames, mut clock): (Res<Mission>, ResMut<Frames>, ResMut<Clock>),
+    (mission, mut frames, clock): (Res<Mission>, ResMut<Frames>, Res<Clock>),
     (mut faults, mut warnings): (ResMut<RuntimeFaults>, ResMut<Warnings>),
+    mut queue: ResMut<CommandQueue>,
     prims: Query<(&PrimRef, &SitePose)>,
 ) -> bool {
     let Some(live) = physics.0.as_deref_mut().filter(|_| faults.is_empty()) else { return false };
@@ -103,8 +104,8 @@ pub(super) fn step(
         );
     }
     if let Err(path) = live.cross(&frames, clock.celestial.rate()) {
-        let clock = &mut *clock;
-        let _ = clock.celestial.set_rate(&clock.world, 1.0);
+        // Not at once: the instants of this tick are still to be visited, at the rate that it ran at.
+        queue.send(SetClockRate { rate: 1.0 });
         warnings.push(format!(
             "{path}: the rate is set to 1 at {:.2} s, as the body is leaving the site frame",
             clock.world.seconds()

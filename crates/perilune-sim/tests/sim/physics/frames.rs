@@ -4,14 +4,14 @@ use bevy::{ecs::system::RunSystemOnce, prelude::In};
 use glam::{DQuat, DVec3};
 use perilune_frames::{BodyId, Motion, Pose};
 use perilune_sim::{
-    Frames, PrimIndex, Simulation,
+    Frames, MissionOptions, PrimIndex, Simulation, Telemetry,
     physics::{CastShape, GridSpatialQuery},
     query_named,
 };
 use serde_json::{Value, json};
 
 use super::{crate_at, site};
-use crate::{TestResult, simulation};
+use crate::{TestResult, mission, simulation};
 
 fn body(simulation: &mut Simulation) -> TestResult<Value> {
     Ok(query_named(simulation.world_mut(), "body", vec![json!("/Site/Crate")])?)
@@ -37,7 +37,7 @@ fn momentum_is_kept_at_a_crossing() -> TestResult {
     let after = body(&mut crossing)?;
     assert_eq!(after["frame"], "inertial");
 
-    // The twin that stayed gives the motion in the site frame, which is carried over here by hand.
+    // The twin that stayed gives the motion in the site frame, which is converted here from first principles.
     let (local, seen) = (staying.pose("/Site/Crate")?, crossing.pose("/Site/Crate")?);
     let mission = crossing.mission();
     let moon = mission.ephemeris.sample(crossing.clock().epoch())?.body(BodyId::MOON).ok_or("no Moon")?;
@@ -49,6 +49,24 @@ fn momentum_is_kept_at_a_crossing() -> TestResult {
     assert!(velocity.distance(site.rotation * local.velocity) > 4.0, "the Moon's spin must count");
     assert!(seen.angular_velocity.distance(local.angular_velocity) < 1e-9 * local.angular_velocity.length());
     assert!(seen.pose.translation.distance(local.pose.translation) < 1e-8);
+    Ok(())
+}
+
+#[test]
+fn rows_keep_their_world_time_in_the_tick_that_ends_a_fast_rate() -> TestResult {
+    let rising = crate_at("Crate", [0.0, 109.0, 0.0], "vector3f physics:velocity = (0, 40, 0)");
+    let usda = site(&format!("double perilune:physics:ceiling = 100\n{rising}"));
+    let options = MissionOptions { rate: Some(600.0), every_s: Some(1.0), ..Default::default() };
+    let mut simulation = Simulation::new(mission(&usda, &options)?)?;
+    // It passes 110 m in the second tick, and crosses in the third.
+    for _ in 0..3 {
+        simulation.step();
+    }
+    assert_eq!(simulation.clock().celestial.rate(), 1.0);
+    assert_eq!(body(&mut simulation)?["frame"], "inertial");
+    let rows = simulation.world().resource::<Telemetry>().rows();
+    assert_eq!(rows.len(), 21);
+    assert!(rows.iter().all(|row| (row.world_s - row.elapsed_s / 600.0).abs() < 1e-9), "{rows:?}");
     Ok(())
 }
 
