@@ -164,9 +164,11 @@ fn add(live: &mut Live, world: &mut World, parts: Parts) -> Result<(), SimError>
         world.entity_mut(prim).insert(Member);
     }
     for prim in parts.avatars {
-        let motion = Motion::at_rest(motion_of(world, prim).pose);
-        live.walkers.push(Walker::new(prim, live.spaces.site, motion));
-        world.entity_mut(prim).insert((Member, Avatar, Driven(motion)));
+        let mut walker = Walker::new(prim, live.spaces.site, Motion::at_rest(motion_of(world, prim).pose));
+        let raised_m = walker.unearth(world.resource());
+        warn_if_raised(world, prim, "avatar", raised_m);
+        world.entity_mut(prim).insert((Member, Avatar, Driven(walker.motion)));
+        live.walkers.push(walker);
     }
     live.regroup();
     for (place, spec) in (first..).zip(&parts.bodies) {
@@ -210,14 +212,20 @@ fn start(live: &mut Live, world: &mut World, group: usize, root: &BodySpec) -> R
         return Err(blame(world, root.prim, problem));
     }
     live.enter(frames, group, frame);
-    if raised_m > HARMLESS_DEPTH_M && grounded.is_none() {
-        let problem = format!(
-            "the body starts {raised_m:.2} m into the ground, and is raised out of it; set perilune:onGround"
-        );
-        let warning = blame(world, root.prim, problem).to_string();
-        world.resource_mut::<Warnings>().push(warning);
+    if grounded.is_none() {
+        warn_if_raised(world, root.prim, "body", raised_m);
     }
     Ok(())
+}
+
+fn warn_if_raised(world: &mut World, prim: Entity, kind: &str, raised_m: f64) {
+    if raised_m > HARMLESS_DEPTH_M {
+        let problem = format!(
+            "the {kind} starts {raised_m:.2} m into the ground, and is raised out of it; set perilune:onGround"
+        );
+        let warning = blame(world, prim, problem).to_string();
+        world.resource_mut::<Warnings>().push(warning);
+    }
 }
 
 pub(super) fn note_loss(_: On<Remove, Member>, mut physics: ResMut<Physics>) {

@@ -48,6 +48,16 @@ impl Walker {
         (self.frame, self.motion, self.rise_mps) = (frame, motion, Some(0.0));
     }
 
+    /// Raises it out of the ground, through which it would fall for ever, and says by how much. It
+    /// must be in the site frame.
+    pub fn unearth(&mut self, mission: &Mission) -> f64 {
+        let feet = self.motion.pose.translation;
+        let is_buried = mission.clearance_m(feet).is_some_and(|above_m| above_m < 0.0);
+        let raised = mission.on_ground(feet.x, feet.z, 0.0).filter(|_| is_buried).unwrap_or(feet);
+        self.motion.pose.translation = raised;
+        raised.y - feet.y
+    }
+
     pub fn is_idle(&self) -> bool {
         self.gait == (DVec3::ZERO, 0.0)
             && self.rise_mps.is_none()

@@ -174,6 +174,7 @@ pub fn teleport(world: &mut World, prim: Entity, to: Pose) -> Result<(), SimErro
         }
         for walker in live.walkers.iter_mut().filter(|walker| beneath.contains(&walker.prim)) {
             walker.place(site, moved(convert(frames, walker.motion, walker.frame, site)));
+            walker.unearth(world.resource());
         }
     });
     // The caller settles the poses, once it has changed the placement too.

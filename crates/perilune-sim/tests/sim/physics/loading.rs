@@ -1,9 +1,9 @@
 //! What a scene's physics is refused, warned or faulted for.
 
-use perilune_sim::{MissionOptions, Simulation};
+use perilune_sim::{MissionOptions, Simulation, edit::TransformEntity};
 
 use super::{BODY, crate_at, site};
-use crate::{TestResult, mission, simulation};
+use crate::{TestResult, at, mission, simulation};
 
 fn joint(kind: &str, settings: &str) -> String {
     let apis = r#"(prepend apiSchemas = ["PhysicsDriveAPI:angular"])"#;
@@ -54,6 +54,22 @@ fn what_is_not_honoured_is_named() -> TestResult {
         let warnings = simulation(&site(&body))?.warnings().join("\n");
         assert!(warnings.contains(expected), "`{warnings}` lacks `{expected}`");
     }
+    Ok(())
+}
+
+#[test]
+fn an_avatar_that_is_put_underground_stands_on_the_ground() -> TestResult {
+    let walker = format!("def Xform \"Walker\" {{\nbool perilune:avatar = 1\n{}\n}}", at(0.0, -5.0, 0.0));
+    let mut simulation = simulation(&site(&walker))?;
+    let warnings = simulation.warnings().join("\n");
+    assert!(warnings.contains("/Site/Walker: the avatar starts 5.00 m into the ground"), "{warnings}");
+    simulation.wait(2.0);
+    assert!(simulation.pose("/Site/Walker")?.pose.translation.y.abs() < 0.05);
+
+    let (path, position_m) = ("/Site/Walker".to_owned(), Some([3.0, -5.0, 0.0]));
+    simulation.send(TransformEntity { path, position_m, ..Default::default() })?;
+    simulation.wait(2.0);
+    assert!(simulation.pose("/Site/Walker")?.pose.translation.y.abs() < 0.05);
     Ok(())
 }
 
