@@ -1,4 +1,7 @@
-//! Warns of `perilune:*` attributes that nothing reads, which are nearly always misspelt.
+//! The `perilune:*` properties: reading those with a range or a list of words, and warning of those
+//! that nothing reads, which are nearly always misspelt.
+
+use std::ops::RangeInclusive;
 
 use bevy::prelude::*;
 use perilune_frames::text::did_you_mean;
@@ -7,6 +10,37 @@ use crate::{Adopt, PrimRef, SimAppExt, SimError, Warnings};
 
 #[derive(Resource, Default)]
 pub(crate) struct KnownAttributes(pub(crate) Vec<&'static str>);
+
+/// A number, if it is authored, or an error that gives its range.
+pub(crate) fn number_within(
+    prim: &PrimRef,
+    name: &str,
+    range: RangeInclusive<f64>,
+) -> Result<Option<f64>, SimError> {
+    match prim.number(name)? {
+        Some(number) if !range.contains(&number) => {
+            let problem =
+                format!("{name} is {number}; give it a value from {} to {}", range.start(), range.end());
+            Err(SimError::at(prim, problem))
+        }
+        number => Ok(number),
+    }
+}
+
+/// What a token stands for, in any case. The first choice is the default.
+pub(crate) fn choice<T, const N: usize>(
+    prim: &PrimRef,
+    name: &str,
+    choices: [(&str, T); N],
+) -> Result<T, SimError> {
+    let (given, words) = (prim.text(name)?, choices.each_ref().map(|(word, _)| *word));
+    let chosen = choices
+        .into_iter()
+        .find(|(word, _)| given.is_none_or(|given| given.trim().eq_ignore_ascii_case(word)));
+    chosen.map(|(_, meaning)| meaning).ok_or_else(|| {
+        SimError::at(prim, format!("{name} is `{}`; use {}", given.unwrap_or_default(), words.join(" or ")))
+    })
+}
 
 fn warn_of_unknown(
     prims: Query<&PrimRef, Added<PrimRef>>,

@@ -8,7 +8,7 @@ use perilune_frames::text::did_you_mean;
 use super::{Description, Instance, Kind, Model, Output, Role, Stage, Variable, archive::Unpacked};
 use crate::{
     Agenda, Clock, PrimRef, Signals, SimError, TimeBase,
-    power::{choice, number_within},
+    attributes::{choice, number_within},
 };
 
 pub(super) const FILE: &str = "perilune:fmu:file";

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Agenda, Clock, Mission, PrimIndex, PrimRef, Signals, SimError, TimeBase,
-    power::number_within,
+    attributes::number_within,
     spacecraft::{Stance, Whereabouts},
 };
 

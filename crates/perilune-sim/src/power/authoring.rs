@@ -7,13 +7,13 @@ use perilune_scene::PrimId;
 use super::{
     Battery, JOULES_PER_WH, Load, OffRateTravel, Panel, WiredTo,
     cell::Rating,
-    choice,
     load::{Demand, MOST_POWER_W},
-    number_within,
     sunlight::{Cells, Facing},
 };
 use crate::{
-    Agenda, Clock, Mission, PrimIndex, PrimRef, Signals, SimError, SitePose, TimeBase, Warnings, fmu,
+    Agenda, Clock, Mission, PrimIndex, PrimRef, Signals, SimError, SitePose, TimeBase, Warnings,
+    attributes::{choice, number_within},
+    fmu,
     spacecraft::{Stance, Whereabouts},
 };
 

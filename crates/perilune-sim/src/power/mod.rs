@@ -10,12 +10,10 @@ mod battery;
 mod cell;
 mod load;
 mod panel;
-mod setting;
 mod sunlight;
 
 use bevy::prelude::*;
 
-pub(crate) use self::setting::{choice, number_within};
 pub use self::{
     battery::{Battery, BatteryEvent},
     cell::BatteryEventKind,

@@ -8,7 +8,9 @@ use perilune_scene::Asset;
 use perilune_sky::trajectory::Trajectory;
 
 use super::{Attitude, QUANTITIES, Spacecraft, frame_of};
-use crate::{Clock, Frames, Mission, PrimRef, Signals, SimError, Sky, Warnings, power::choice, settle_poses};
+use crate::{
+    Clock, Frames, Mission, PrimRef, Signals, SimError, Sky, Warnings, attributes::choice, settle_poses,
+};
 
 const FILE: &str = "perilune:trajectory:file";
 const OBJECT: &str = "perilune:trajectory:object";
