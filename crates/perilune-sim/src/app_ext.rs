@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    CommandRegistry, QueryRegistry, SimCommand, SimError, attributes::KnownAttributes,
+    CommandRegistry, QueryRegistry, SimCommand, SimError, attributes::KnownProperties,
     lifecycle::SceneResources,
 };
 
@@ -25,6 +25,9 @@ pub trait SimAppExt {
 
     /// Names the `perilune:*` attributes that a plugin reads. Any other is warned of as misspelt.
     fn declare_attributes(&mut self, names: &[&'static str]) -> &mut Self;
+
+    /// The same for its `perilune:*` relationships.
+    fn declare_relationships(&mut self, names: &[&'static str]) -> &mut Self;
 }
 
 impl SimAppExt for App {
@@ -49,7 +52,12 @@ impl SimAppExt for App {
     }
 
     fn declare_attributes(&mut self, names: &[&'static str]) -> &mut Self {
-        self.world_mut().get_resource_or_init::<KnownAttributes>().0.extend(names);
+        self.world_mut().get_resource_or_init::<KnownProperties>().attributes.extend(names);
+        self
+    }
+
+    fn declare_relationships(&mut self, names: &[&'static str]) -> &mut Self {
+        self.world_mut().get_resource_or_init::<KnownProperties>().relationships.extend(names);
         self
     }
 }

@@ -9,7 +9,10 @@ use perilune_frames::text::did_you_mean;
 use crate::{Adopt, PrimRef, SimAppExt, SimError, Warnings};
 
 #[derive(Resource, Default)]
-pub(crate) struct KnownAttributes(pub(crate) Vec<&'static str>);
+pub(crate) struct KnownProperties {
+    pub attributes: Vec<&'static str>,
+    pub relationships: Vec<&'static str>,
+}
 
 /// A number, if it is authored, or an error that gives its range.
 pub(crate) fn number_within(
@@ -44,14 +47,16 @@ pub(crate) fn choice<T, const N: usize>(
 
 fn warn_of_unknown(
     prims: Query<&PrimRef, Added<PrimRef>>,
-    known: Res<KnownAttributes>,
+    known: Res<KnownProperties>,
     mut warnings: ResMut<Warnings>,
 ) {
     for prim in &prims {
-        for name in prim.attribute_names() {
-            if name.starts_with("perilune:") && !known.0.contains(&name) {
-                let problem =
-                    format!("`{name}` is not an attribute, and is ignored{}", did_you_mean(name, &known.0));
+        let attributes = prim.attribute_names().map(|name| (name, "an attribute", &known.attributes));
+        let relationships =
+            prim.relationship_names().map(|name| (name, "a relationship", &known.relationships));
+        for (name, kind, names) in attributes.chain(relationships) {
+            if name.starts_with("perilune:") && !names.contains(&name) {
+                let problem = format!("`{name}` is not {kind}, and is ignored{}", did_you_mean(name, names));
                 warnings.push(SimError::at(prim, problem).to_string());
             }
         }

@@ -19,7 +19,7 @@ use super::{
 use crate::{FramePose, PrimIndex, SimCommand, SimError, Warnings};
 
 /// On the site root or a top-level prim, it names a camera to look through or a prim to follow.
-const STARTING_CAMERA: &str = "perilune:camera";
+pub(super) const STARTING_CAMERA: &str = "perilune:camera";
 /// With no authored camera, the view is from this far south of the site and above the ground.
 const START_M: DVec3 = DVec3::new(0.0, 3.0, 12.0);
 

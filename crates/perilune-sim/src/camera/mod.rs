@@ -63,6 +63,7 @@ fn check_duration(given_s: Option<f64>, default_s: f64) -> Result<f64, SimError>
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_plugins((settings::plugin, writer::plugin, view::plugin))
+        .declare_relationships(&[choosing::STARTING_CAMERA])
         .add_command::<Zoom>()
         .add_command::<ZoomBy>()
         .add_command::<Look>()

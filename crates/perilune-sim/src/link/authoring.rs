@@ -16,7 +16,7 @@ use crate::{
 };
 
 const ANTENNA: &str = "perilune:antenna";
-const TARGETS: &str = "perilune:antenna:targets";
+pub(super) const TARGETS: &str = "perilune:antenna:targets";
 const MASK: &str = "perilune:antenna:mask";
 const MAX_RANGE: &str = "perilune:antenna:maxRange";
 const LATITUDE: &str = "perilune:station:latitude";

@@ -153,6 +153,7 @@ fn query(world: &mut World, (path,): (String,)) -> Result<Value, SimError> {
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_attributes(authoring::ATTRIBUTES)
+        .declare_relationships(&[authoring::TARGETS])
         .add_query("antenna", query)
         .add_systems(
             Adopt,

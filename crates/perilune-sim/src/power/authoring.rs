@@ -33,7 +33,7 @@ const CHARGE_EFFICIENCY: &str = "perilune:battery:chargeEfficiency";
 const DISCHARGE_EFFICIENCY: &str = "perilune:battery:dischargeEfficiency";
 const MAX_CHARGE_POWER: &str = "perilune:battery:maxChargePower";
 const MAX_DISCHARGE_POWER: &str = "perilune:battery:maxDischargePower";
-const WIRE: &str = "perilune:wiredTo";
+pub(super) const WIRE: &str = "perilune:wiredTo";
 #[rustfmt::skip]
 pub(super) const ATTRIBUTES: &[&str] = &[
     AREA, EFFICIENCY, NORMAL, TRACKING, AXIS,

@@ -91,6 +91,7 @@ pub(crate) fn plugin(app: &mut App) {
     );
     let powered = any_with_component::<OffRateTravel>;
     app.declare_attributes(authoring::ATTRIBUTES)
+        .declare_relationships(&[authoring::WIRE])
         .init_scene_resource::<WarnedOfRate>()
         .add_command::<SetLoad>()
         .add_query("battery", battery::query)

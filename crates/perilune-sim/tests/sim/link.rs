@@ -179,6 +179,18 @@ fn a_crater_rim_hides_what_is_behind_it_and_not_what_is_in_front() -> TestResult
 }
 
 #[test]
+fn a_misspelt_relationship_is_warned_of() -> TestResult {
+    let warnings = |name: &str| -> TestResult<String> {
+        let body =
+            antenna(&format!("rel perilune:antenna:{name} = </Site/S>")) + &station("S", 1.0, 0.0, 0.0);
+        Ok(simulation(&reference_site(&body))?.warnings().join("\n"))
+    };
+    assert_eq!(warnings("targets")?, "");
+    assert!(warnings("target")?.ends_with("is ignored; did you mean `perilune:antenna:targets`?"));
+    Ok(())
+}
+
+#[test]
 fn a_bad_antenna_is_refused_with_its_prim_and_attribute() {
     let to_station = antenna("rel perilune:antenna:targets = </Site/S>");
     assert_refused(&[
