@@ -60,7 +60,10 @@ fn connect(prim: &PrimRef, model: &mut Model, signals: &Signals) -> Result<(), S
                 format!("{attribute}: only a numeric input can be connected; give it a value"),
             ));
         }
-        model.inputs.push(Input { variable: variable.clone(), source: Source::Connected(connection) });
+        // A command may have replaced the connection in the tick that spawned the model.
+        if model.inputs.iter().all(|input| input.variable.name != variable.name) {
+            model.inputs.push(Input { variable: variable.clone(), source: Source::Connected(connection) });
+        }
     }
     model.stage = Stage::Initialising;
     Ok(())

@@ -2,6 +2,7 @@
 
 use perilune_sim::{
     Pause, SetClockRate, Simulation, Telemetry,
+    edit::SpawnEntity,
     fmu::SetModelInput,
     power::{Battery, Panel},
 };
@@ -10,7 +11,7 @@ use super::Fmu;
 use crate::{
     TestResult, at,
     power::{assert_near, part, reference_site, run, signal},
-    simulation, sited,
+    simulation, sited, unsited,
 };
 
 const EACH_MINUTE: &str = "token perilune:fmu:clock = \"celestial\"\ndouble perilune:fmu:step = 60\n";
@@ -125,6 +126,22 @@ fn a_command_sets_an_input_from_the_next_point_on() -> TestResult {
     assert!(
         simulation.send(set("valve.gain")).is_err_and(|error| error.to_string().contains("has no input"))
     );
+    Ok(())
+}
+
+#[test]
+fn a_command_replaces_the_connection_of_a_model_that_was_just_spawned() -> TestResult {
+    let (tank, folder) = (Fmu::tank(), tempfile::tempdir()?);
+    let model =
+        tank.prim("T", "double perilune:fmu:step = 1\ndouble inputs:flow.connect = </Kit/T.outputs:level>");
+    let file = folder.path().join("kit.usda");
+    std::fs::write(&file, unsited(&format!("def Xform \"Kit\" {{\n{model}}}")))?;
+    let mut simulation = simulation(&reference_site(""))?;
+    let asset = Some(file.display().to_string());
+    simulation.send(SpawnEntity { name: "Kit".into(), asset, ..Default::default() })?;
+    simulation.send(SetModelInput { path: "/Site/Kit/T".into(), name: "flow".into(), value: 5.into() })?;
+    simulation.wait(3.0);
+    assert_eq!(signal(&mut simulation, "/Site/Kit/T.level"), 15.0);
     Ok(())
 }
 
