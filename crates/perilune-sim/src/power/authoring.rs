@@ -56,7 +56,10 @@ pub(super) fn adopt_batteries(
         let capacity_j =
             required(prim, CAPACITY, number_within(prim, CAPACITY, 1e-6..=1e12)?)? * JOULES_PER_WH;
         let least = number_within(prim, MIN_CHARGE, 0.0..=0.99)?.unwrap_or(0.0);
-        let most = number_within(prim, MAX_CHARGE, least.next_up()..=1.0)?.unwrap_or(1.0);
+        let most = number_within(prim, MAX_CHARGE, least..=1.0)?.unwrap_or(1.0);
+        if most == least {
+            return Err(SimError::at(prim, format!("{MAX_CHARGE} is {most}; raise it above {MIN_CHARGE}")));
+        }
         let efficiency = |name| Ok::<_, SimError>(number_within(prim, name, 0.01..=1.0)?.unwrap_or(1.0));
         let limit_w =
             |name| Ok::<_, SimError>(number_within(prim, name, 0.0..=MOST_POWER_W)?.unwrap_or(f64::MAX));

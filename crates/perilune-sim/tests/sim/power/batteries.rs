@@ -165,6 +165,8 @@ fn a_bad_battery_is_refused_with_its_prim_and_attribute() {
         (battery("B", 0.0, &[]), "capacityWh is 0"),
         (battery("B", 1.0, &[("charge", 80.0)]), "charge is 80; give it a value from 0 to 1"),
         (battery("B", 1.0, &[("minCharge", 0.5), ("maxCharge", 0.4)]), "maxCharge is 0.4"),
+        (battery("B", 1.0, &[("maxCharge", 90.0)]), "maxCharge is 90; give it a value from 0 to 1"),
+        (battery("B", 1.0, &[("maxCharge", 0.0)]), "maxCharge is 0; raise it"),
         (battery("B", 1.0, &[("dischargeEfficiency", 0.0)]), "dischargeEfficiency is 0"),
         (battery("A", 1.0, &[]) + &battery("B", 1.0, &[]) + &load("L", 1.0, ""), "several batteries"),
         (load("L", -1.0, ""), "power is -1"),
