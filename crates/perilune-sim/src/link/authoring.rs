@@ -11,12 +11,12 @@ use super::{
 };
 use crate::{
     Agenda, Clock, Mission, PrimIndex, PrimRef, Signals, SimError, TimeBase,
-    power::number_within,
+    attributes::number_within,
     spacecraft::{Stance, Whereabouts},
 };
 
 const ANTENNA: &str = "perilune:antenna";
-const TARGETS: &str = "perilune:antenna:targets";
+pub(super) const TARGETS: &str = "perilune:antenna:targets";
 const MASK: &str = "perilune:antenna:mask";
 const MAX_RANGE: &str = "perilune:antenna:maxRange";
 const LATITUDE: &str = "perilune:station:latitude";

@@ -1,20 +1,19 @@
 //! Solar panels, loads and batteries.
 //!
 //! Energy is integrated over celestial time between *nodes*: the points of a grid counted from the
-//! run's start, and the moments at which something moves or is switched. A visit between two nodes
-//! integrates from the last one and keeps nothing, so rows, scripts and the rate change no result.
+//! run's start, and the moments at which something moves, is switched, comes or goes. A visit between
+//! two nodes integrates from the last one and keeps nothing, so rows, scripts and the rate change
+//! no result.
 
 mod authoring;
 mod battery;
 mod cell;
 mod load;
 mod panel;
-mod setting;
 mod sunlight;
 
 use bevy::prelude::*;
 
-pub(crate) use self::setting::{choice, number_within};
 pub use self::{
     battery::{Battery, BatteryEvent},
     cell::BatteryEventKind,
@@ -23,7 +22,7 @@ pub use self::{
 };
 use crate::{
     Adopt, Clock, PrimRef, SimAppExt, SimError, SitePose, Tick, TickSet, Visit, VisitSet, Warnings, fmu,
-    glance, refuse,
+    glance, physics, refuse,
     spacecraft::{self, Whereabouts},
 };
 
@@ -92,13 +91,17 @@ pub(crate) fn plugin(app: &mut App) {
     );
     let powered = any_with_component::<OffRateTravel>;
     app.declare_attributes(authoring::ATTRIBUTES)
+        .declare_relationships(&[authoring::WIRE])
         .init_scene_resource::<WarnedOfRate>()
         .add_command::<SetLoad>()
         .add_query("battery", battery::query)
         .add_systems(Adopt, adopt.chain().after(spacecraft::Launch).after(fmu::Instantiate))
         .add_systems(
             Tick,
-            (visit_changes.in_set(TickSet::Plan), warn_of_mixed_clocks.in_set(TickSet::Instruments))
+            (
+                visit_changes.in_set(TickSet::Plan).after(physics::PlaceColliders),
+                warn_of_mixed_clocks.in_set(TickSet::Instruments),
+            )
                 .run_if(powered),
         )
         .add_systems(

@@ -1,7 +1,11 @@
 //! Antennas, against CSPICE and against the geometry of a sphere.
 
 use perilune_frames::MOON_RADIUS_M;
-use perilune_sim::{ProbeLog, SetEpoch, link::Antenna};
+use perilune_sim::{
+    ProbeLog, SetEpoch,
+    edit::{RemoveEntity, Undo},
+    link::Antenna,
+};
 use perilune_survey::WindowKind;
 
 use crate::{
@@ -125,6 +129,23 @@ fn a_jump_closes_one_window_and_opens_another() -> TestResult {
 }
 
 #[test]
+fn contact_ends_when_a_target_is_removed_and_begins_when_it_returns() -> TestResult {
+    let target = format!("def Xform \"T\" {{\n{}\n}}", at(10.0, 2.0, 0.0));
+    let body = antenna("rel perilune:antenna:targets = </Site/T>") + &target;
+    let mut simulation = simulation(&reference_site(&body))?;
+    simulation.wait(100.0);
+    simulation.send(RemoveEntity { path: "/Site/T".into() })?;
+    simulation.wait(50.0);
+    simulation.send(Undo {})?;
+    simulation.wait(20.0);
+    let windows = part::<Antenna>(&mut simulation, "/Site/A").windows();
+    assert_eq!(windows.len(), 2, "{windows:?}");
+    assert_near(windows[0].to_s, 100.0, 0.01);
+    assert_near(windows[1].from_s, 150.0, 0.01);
+    Ok(())
+}
+
+#[test]
 fn a_prim_that_drives_over_the_horizon_is_lost() -> TestResult {
     let rover = "def Xform \"Rover\" {
         bool perilune:onGround = true
@@ -154,6 +175,18 @@ fn a_crater_rim_hides_what_is_behind_it_and_not_what_is_in_front() -> TestResult
         let mut simulation = simulation(&usda.replace("\"sphere\"", "\"global\""))?;
         assert_eq!(part::<Antenna>(&mut simulation, "/Site/A").in_contact(), contact, "{north_m} m north");
     }
+    Ok(())
+}
+
+#[test]
+fn a_misspelt_relationship_is_warned_of() -> TestResult {
+    let warnings = |name: &str| -> TestResult<String> {
+        let body =
+            antenna(&format!("rel perilune:antenna:{name} = </Site/S>")) + &station("S", 1.0, 0.0, 0.0);
+        Ok(simulation(&reference_site(&body))?.warnings().join("\n"))
+    };
+    assert_eq!(warnings("targets")?, "");
+    assert!(warnings("target")?.ends_with("is ignored; did you mean `perilune:antenna:targets`?"));
     Ok(())
 }
 

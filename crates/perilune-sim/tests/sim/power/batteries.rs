@@ -1,7 +1,8 @@
-//! Batteries and loads, against sums done by hand.
+//! Batteries and loads, against closed-form sums.
 
 use perilune_sim::{
     Simulation,
+    edit::RemoveEntity,
     power::{Battery, BatteryEventKind, Load, Panel, SetLoad},
 };
 
@@ -117,6 +118,19 @@ fn a_switched_load_counts_from_the_tick_of_the_command() -> TestResult {
 }
 
 #[test]
+fn a_battery_keeps_what_a_removed_panel_gave() -> TestResult {
+    let body = battery("B", 100.0, &[("charge", 0.0)]) + &tracker();
+    let mut simulation = simulation(&sited(0.0, 0.0, "2027-03-22", &body))?;
+    simulation.wait(100.0);
+    simulation.send(RemoveEntity { path: "/Site/P".into() })?;
+    simulation.wait(10.0);
+    // The Moon is then 0.999 au from the Sun.
+    let given_wh = 136.1 / 0.999_f64.powi(2) * 100.0 / HOUR_S;
+    assert_near(part::<Battery>(&mut simulation, "/Site/B").stored_wh(), given_wh, 0.03);
+    Ok(())
+}
+
+#[test]
 fn a_drive_load_draws_only_while_its_prim_moves() -> TestResult {
     let moving = "bool perilune:load:whileMoving = true
         double3 xformOp:translate.timeSamples = {48: (0.0, 0.0, 0.0), 288: (5.0, 0.0, 0.0)}
@@ -151,6 +165,8 @@ fn a_bad_battery_is_refused_with_its_prim_and_attribute() {
         (battery("B", 0.0, &[]), "capacityWh is 0"),
         (battery("B", 1.0, &[("charge", 80.0)]), "charge is 80; give it a value from 0 to 1"),
         (battery("B", 1.0, &[("minCharge", 0.5), ("maxCharge", 0.4)]), "maxCharge is 0.4"),
+        (battery("B", 1.0, &[("maxCharge", 90.0)]), "maxCharge is 90; give it a value from 0 to 1"),
+        (battery("B", 1.0, &[("maxCharge", 0.0)]), "maxCharge is 0; raise it"),
         (battery("B", 1.0, &[("dischargeEfficiency", 0.0)]), "dischargeEfficiency is 0"),
         (battery("A", 1.0, &[]) + &battery("B", 1.0, &[]) + &load("L", 1.0, ""), "several batteries"),
         (load("L", -1.0, ""), "power is -1"),
