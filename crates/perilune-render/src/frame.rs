@@ -111,16 +111,15 @@ pub struct GroundView {
     pub ground: Arc<Ground>,
     /// The camera in the body's fixed frame.
     pub camera: Pose,
-    /// The tiles to draw, each with its transform to the camera's space.
-    pub tiles: Vec<(Arc<Tile>, Affine3A)>,
+    /// The transform to the camera's space of each of [`Ground::tiles`], in their order.
+    pub tile_placements: Vec<Affine3A>,
 }
 
 impl GroundView {
     /// Places every tile straight from its f64 pose.
     pub fn new(body: BodyId, ground: Arc<Ground>, camera: Pose) -> Self {
-        let place =
-            |tile: &Arc<Tile>| (tile.clone(), tile.pose().relative_to(camera).to_affine().as_affine3a());
-        Self { body, tiles: ground.tiles().iter().map(place).collect(), ground, camera }
+        let place = |tile: &Arc<Tile>| tile.pose().relative_to(camera).to_affine().as_affine3a();
+        Self { body, tile_placements: ground.tiles().iter().map(place).collect(), ground, camera }
     }
 }
 

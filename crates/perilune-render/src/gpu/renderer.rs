@@ -176,18 +176,17 @@ impl Renderer {
     }
 
     fn draw_tiles(&mut self, mut pass: wgpu::RenderPass, frame: &Frame, inputs: &FrameInputs) {
-        let Some(GroundView { ground, camera, tiles, .. }) = &frame.ground else { return };
+        let Some(GroundView { ground, camera, tile_placements, .. }) = &frame.ground else { return };
         let (planes, floor_m) =
             (frame.lens.planes(), ground.terrain().radius_m() + ground.terrain().height_range_m().0);
         let has_ground = |tile: &crate::Tile| tile.indices.as_ref().is_none_or(|indices| !indices.is_empty());
-        let seen: Vec<_> = tiles
-            .iter()
+        let seen: Vec<_> = (ground.tiles().iter().zip(tile_placements))
             .filter(|(tile, _)| has_ground(tile) && tile.is_in_view(*camera, &planes, floor_m))
             .collect();
         if seen.is_empty() {
             return;
         }
-        let instances: Vec<_> = seen.iter().map(|&&(_, placement)| rows(placement)).collect();
+        let instances: Vec<_> = seen.iter().map(|&(_, placement)| rows(*placement)).collect();
         pass.set_pipeline(&self.pipelines.get(Pass::Tiles));
         pass.set_bind_group(0, &inputs.group, &[]);
         pass.set_vertex_buffer(1, self.gpu.buffer(BufferUsages::VERTEX, &instances).slice(..));

@@ -73,12 +73,12 @@ impl Streaming {
 
 /// What the render world draws next.
 #[derive(Resource, Default)]
-pub struct NextFrame(Option<Frame>);
+pub struct NextFrame(Option<Arc<Frame>>);
 
 impl NextFrame {
     /// The frame composed in the last update, if a scene is loaded and its first ground has arrived.
     pub fn frame(&self) -> Option<&Frame> {
-        self.0.as_ref()
+        self.0.as_deref()
     }
 }
 
@@ -168,9 +168,10 @@ fn compose(
         object.placement = shift * object.placement;
     }
     let on_site = world.resource::<Mission>().site.zip(view.in_body);
-    let ground = world.resource::<CurrentGround>().0.clone().zip(on_site).map(|(ground, (site, camera))| {
-        GroundView { body: site.body, tiles: tiles::placed(world, &ground, place), ground, camera }
-    });
+    let ground =
+        tiles::placed(world, into_camera).zip(on_site).map(|((ground, tile_placements), (site, camera))| {
+            GroundView { body: site.body, ground, camera, tile_placements }
+        });
     // Until the first ground arrives, the sky would show through the Moon.
     if ground.is_none() && on_site.is_some() {
         return Ok(());
@@ -185,7 +186,7 @@ fn compose(
     };
     let frame = ViewPoint { lens: view.lens.resized(size), ..view }.frame(world, look, ground, objects)?;
     let lines = settings.guides.lines(world, &view);
-    world.resource_mut::<NextFrame>().0 = Some(Frame { lines, ..frame });
+    world.resource_mut::<NextFrame>().0 = Some(Arc::new(Frame { lines, ..frame }));
     Ok(())
 }
 

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use bevy::{platform::collections::HashMap, prelude::*};
 use big_space::prelude::Stationary;
-use perilune_render::{Ground, Tile, TileKey};
+use glam::Affine3A;
+use perilune_render::{Ground, TileKey};
 use perilune_sim::{FramePose, Frames, Mission};
 
 use super::CurrentGround;
@@ -13,6 +14,8 @@ use super::CurrentGround;
 pub(super) struct TileEntities {
     of: Option<Arc<Ground>>,
     entities: HashMap<TileKey, Entity>,
+    /// As the ground lists its tiles, so that a frame need neither hash nor touch thousands of them.
+    in_order: Vec<Entity>,
     unsettled: Vec<Entity>,
 }
 
@@ -30,6 +33,7 @@ pub(super) fn spawn(
         return;
     };
     let mut leaving = std::mem::take(&mut tiles.entities);
+    tiles.in_order.clear();
     for tile in ground.tiles() {
         let entity = leaving.remove(&tile.key()).unwrap_or_else(|| {
             let entity = commands.spawn(FramePose { frame, pose: tile.pose() }).id();
@@ -37,6 +41,7 @@ pub(super) fn spawn(
             entity
         });
         tiles.entities.insert(tile.key(), entity);
+        tiles.in_order.push(entity);
     }
     leaving.into_values().for_each(|entity| commands.entity(entity).despawn());
     tiles.of = Some(ground.clone());
@@ -49,15 +54,12 @@ pub(super) fn settle(mut commands: Commands, mut tiles: ResMut<TileEntities>) {
     }
 }
 
-pub(super) fn placed(
-    world: &World,
-    ground: &Ground,
-    place: impl Fn(EntityRef) -> Option<glam::Affine3A>,
-) -> Vec<(Arc<Tile>, glam::Affine3A)> {
-    let entities = &world.resource::<TileEntities>().entities;
-    let placed = ground
-        .tiles()
-        .iter()
-        .filter_map(|tile| Some((tile.clone(), place(world.get_entity(*entities.get(&tile.key())?).ok()?)?)));
-    placed.collect()
+/// The ground that has entities, and the transform of each of its tiles to the camera's space.
+pub(super) fn placed(world: &World, into_camera: Affine3A) -> Option<(Arc<Ground>, Vec<Affine3A>)> {
+    let tiles = world.resource::<TileEntities>();
+    let mut placements = Vec::with_capacity(tiles.in_order.len());
+    for &entity in &tiles.in_order {
+        placements.push(into_camera * world.get::<GlobalTransform>(entity)?.affine());
+    }
+    Some((tiles.of.clone()?, placements))
 }

@@ -89,7 +89,7 @@ fn tiles_are_stationary_and_lie_where_f64_puts_them() -> TestResult {
         &lander(900.0).replace("def Xform \"Far\" {", "def Xform \"Far\" {\nbool perilune:onGround = 1"),
     ))?;
     let frame = streamed(&mut simulation)?;
-    let tiles = frame.ground.as_ref().ok_or("no ground")?.tiles.len();
+    let tiles = frame.ground.as_ref().ok_or("no ground")?.ground.tiles().len();
     let world = simulation.world_mut();
     assert_eq!(world.query_filtered::<(), (With<FramePose>, With<Stationary>)>().iter(world).count(), tiles);
 

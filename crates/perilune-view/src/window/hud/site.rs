@@ -8,7 +8,7 @@ use super::{LEFT_WIDTH, theme, widgets};
 use crate::window::{input::actions, reload::Reload, stage};
 
 pub(super) fn show(world: &mut World, ui: &mut Ui) {
-    let mission = world.resource::<Mission>().clone();
+    let (mission, mut clicked) = (world.resource::<Mission>(), None);
     widgets::card(ui, LEFT_WIDTH, |ui| {
         let body = mission.site.map_or_else(String::new, |site| site.body.to_string());
         widgets::title(
@@ -16,7 +16,7 @@ pub(super) fn show(world: &mut World, ui: &mut Ui) {
             "Mission site",
             if world.resource::<Reload>().is_loading() { "reloading" } else { &body },
         );
-        ui.add(egui::Label::new(RichText::new(stage::name(&mission)).heading()).truncate());
+        ui.add(egui::Label::new(RichText::new(stage::name(mission)).heading()).truncate());
         let Some(site) = mission.site else {
             ui.weak("This scene has no site, and so no ground or sky.");
             return;
@@ -30,10 +30,11 @@ pub(super) fn show(world: &mut World, ui: &mut Ui) {
         widgets::badge(ui, label, colour)
             .on_hover_ui(|ui| _ = ui.label(mission.terrain.sources().join("\n")));
         ui.add_space(2.0);
-        match widgets::buttons(ui, [("Frame site", false), ("Start view", false)]) {
-            Some(0) => actions::frame_site(world),
-            Some(_) => actions::go_home(world),
-            None => {}
-        }
+        clicked = widgets::buttons(ui, [("Frame site", false), ("Start view", false)]);
     });
+    match clicked {
+        Some(0) => actions::frame_site(world),
+        Some(_) => actions::go_home(world),
+        None => {}
+    }
 }
