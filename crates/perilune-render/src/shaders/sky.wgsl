@@ -14,7 +14,7 @@ fn cloud_cover(up: vec3f, span: f32) -> f32 {
         point = point.yzx * 2.13 + 0.16 * layer.xyz;
         weight *= 0.72;
     }
-    let belts = 0.13 * cos(6.4 * asin(up.z)) + 0.1 * abs(up.z);
+    let belts = 0.13 * cos(6.4 * asin(clamp(up.z, -1.0, 1.0))) + 0.1 * abs(up.z);
     let cover = smoothstep(-0.3, 0.62, sum + belts);
     return cover * sqrt(cover);
 }

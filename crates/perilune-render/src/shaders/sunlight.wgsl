@@ -4,9 +4,16 @@ const SEARCH_TAPS = 14;
 const FILTER_TAPS = 20;
 
 // The share of a disc above a straight edge `height` radii below its centre.
+// The ends are exact: a GPU may round toward zero as it stores an f16, and 1 would become 0.9995.
 fn disc_above(height: f32) -> f32 {
     let x = clamp(height, -1.0, 1.0);
-    return 0.5 + (x * sqrt(1.0 - x * x) + asin(x)) / PI;
+    return select(0.5 + (x * sqrt(1.0 - x * x) + asin(x)) / PI, f32(x > 0.0), abs(x) > 0.9999);
+}
+
+// A GPU's `asin` may be 7e-5 off, which is 1.5% of the Sun's radius, so small angles take the series.
+fn angle_of(sine: f32) -> f32 {
+    let square = sine * sine;
+    return select(asin(min(sine, 1.0)), sine * (1.0 + square * (1.0 / 6.0 + 0.075 * square)), sine < 0.2);
 }
 
 // The share of the Sun's disc that the eclipsing body leaves clear.
@@ -14,8 +21,8 @@ fn unocculted(position: vec3f, to_sun: vec3f, sun_radius: f32) -> f32 {
     let offset = frame.eclipser.xyz - position;
     let distance = length(offset);
     // In radii of the Sun. The chord keeps small angles that a cosine would lose.
-    let radius = asin(min(frame.eclipser.w / distance, 1.0)) / sun_radius;
-    let apart = 2.0 * asin(min(0.5 * length(offset / distance - to_sun), 1.0)) / sun_radius;
+    let radius = angle_of(frame.eclipser.w / distance) / sun_radius;
+    let apart = 2.0 * angle_of(0.5 * length(offset / distance - to_sun)) / sun_radius;
     if radius == 0.0 || apart >= 1.0 + radius {
         return 1.0;
     }
