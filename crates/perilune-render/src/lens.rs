@@ -33,7 +33,7 @@ pub enum Projection {
 
 impl Lens {
     /// The least near distance, which also serves cameras that author none.
-    pub const NEAREST_M: f64 = 0.01;
+    const NEAREST_M: f64 = 0.01;
 
     /// A pinhole that sees `fov_rad` from the top of the picture to the bottom.
     pub fn with_vertical_fov(size: UVec2, fov_rad: f64) -> Self {

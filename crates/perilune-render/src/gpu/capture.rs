@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use futures_lite::future::block_on;
 use glam::UVec2;
-use wgpu::{BufferUsages, TextureFormat, TextureUsages};
+use wgpu::{BufferUsages, ErrorFilter, TextureFormat, TextureUsages};
 
 use super::{
     Renderer,
@@ -30,10 +30,12 @@ impl Renderer {
         static SCOPES: Mutex<()> = Mutex::new(());
         let _turn = SCOPES.lock().unwrap_or_else(PoisonError::into_inner);
         let device = self.gpu.device.clone();
-        let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory]
+        // The first error in this order is reported, since each kind causes those after it.
+        let scopes = [ErrorFilter::OutOfMemory, ErrorFilter::Internal, ErrorFilter::Validation]
             .map(|filter| device.push_error_scope(filter));
         let buffer = self.submit(frame);
         if let Some(error) = scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())).last() {
+            self.forget();
             return Err(RenderError::Driver(error.to_string()));
         }
         let (mapped, when_mapped) = std::sync::mpsc::channel();

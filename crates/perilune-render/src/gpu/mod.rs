@@ -56,11 +56,6 @@ impl Gpu {
         Ok(Self { device, queue })
     }
 
-    /// The adapter's name, as its driver gives it.
-    pub fn name(&self) -> String {
-        self.device.adapter_info().name
-    }
-
     fn buffer<T: bytemuck::Pod>(&self, usage: wgpu::BufferUsages, items: &[T]) -> wgpu::Buffer {
         self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: None,

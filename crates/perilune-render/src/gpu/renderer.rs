@@ -94,6 +94,11 @@ impl Renderer {
         self.resident.sweep();
     }
 
+    /// Drops what a failed frame may have left invalid, which would fail every later one.
+    pub(super) fn forget(&mut self) {
+        (self.resident, self.maps, self.kept) = (Resident::default(), None, None);
+    }
+
     /// The last frame's textures, or new ones where its sizes differed.
     fn take_kept(&mut self, shape: (UVec2, u32), level_texels: u32) -> (Targets, FrameInputs) {
         let ((targets, inputs), layouts) = (self.kept.take().unzip(), &self.pipelines.layouts);
