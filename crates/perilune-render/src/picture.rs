@@ -13,7 +13,9 @@ use crate::{Layer, RenderError};
 pub(crate) const FIRST_PRIM: u32 = 3;
 pub(crate) const ROCK: u32 = 2;
 /// A pixel whose channels all lie within this many 255ths of another's counts as the same.
-const SAME_WITHIN: u8 = 12;
+const SAME_WITHIN: u16 = 12;
+/// So does a depth within one part in this many.
+const DEPTH_PARTS: u16 = 100;
 
 /// One layer of one frame.
 #[derive(Clone, Debug, PartialEq)]
@@ -184,13 +186,18 @@ impl Picture {
             path: expected.to_owned(),
             cause: error.to_string(),
         };
-        let (mut difference, actual) =
-            (image::open(expected).map_err(unreadable)?.into_rgb8(), self.to_image().into_rgb8());
+        let saved = image::open(expected).map_err(unreadable)?;
+        let (mut difference, saved, actual) =
+            (saved.to_rgb8(), saved.to_rgb16(), self.to_image().into_rgb16());
+        let slack = |value: u16| match self.layer {
+            Layer::Depth => (value / DEPTH_PARTS).max(1),
+            _ => SAME_WITHIN * (u16::MAX / 255),
+        };
         let same_size = difference.dimensions() == actual.dimensions();
         let mut differing = 0_u32;
-        for (x, y, pixel) in difference.enumerate_pixels_mut() {
+        for ((x, y, pixel), wanted) in difference.enumerate_pixels_mut().zip(saved.pixels()) {
             let is_near =
-                |other: &Rgb<u8>| pixel.0.iter().zip(other.0).all(|(a, b)| a.abs_diff(b) <= SAME_WITHIN);
+                |other: &Rgb<u16>| wanted.0.into_iter().zip(other.0).all(|(a, b)| a.abs_diff(b) <= slack(a));
             let same = same_size && actual.get_pixel_checked(x, y).is_some_and(is_near);
             *pixel = Rgb(if same { pixel.0.map(|channel| channel / 3) } else { [255, 0, 0] });
             differing += u32::from(!same);

@@ -209,3 +209,20 @@ fn a_prim_is_seen_and_picked_from_its_spawning_to_its_removal() -> TestResult {
     assert_eq!(seen(&take(&mut simulation, Layer::Prim)?, 48, 32), "sky");
     Ok(())
 }
+
+#[test]
+fn a_saved_depth_tells_a_wall_at_8_m_from_one_at_8_2_m() -> TestResult {
+    let depth = |z_m: f64| -> TestResult<Picture> {
+        let wall = format!(
+            "def Plane \"Wall\" {{\ndouble width = 20\ndouble length = 20\n{}\n}}",
+            at(0.0, 0.0, z_m)
+        );
+        Ok(take(&mut before_camera(&wall)?, Layer::Depth)?.picture)
+    };
+    let folder = tempfile::tempdir()?;
+    let golden = folder.path().join("wall.png");
+    depth(0.0)?.save(&golden)?;
+    assert_eq!(depth(-0.02)?.compare(&golden)?.differing, 0.0);
+    assert_eq!(depth(-0.2)?.compare(&golden)?.differing, 1.0);
+    Ok(())
+}
