@@ -5,9 +5,7 @@ use glam::{DVec2, DVec3};
 use perilune_frames::Pose;
 use perilune_render::{Detail, Frame, GroundView, Lamp, Lens, Look, Object, Sky, Viewpoint};
 use perilune_scene::{Content, LightKind};
-use perilune_sim::{
-    FramePose, Frames, Mission, PrimRef, SimError, SimulationPresentationTime, SitePose, camera,
-};
+use perilune_sim::{FramePose, Frames, Mission, PrimRef, SimError, SitePose, camera};
 
 /// What the brightest light of a scene without a site is scaled to: daylight, to a camera that has no Sun.
 const KEY_LIGHT_LUX: f64 = 90.0;
@@ -23,6 +21,8 @@ pub struct ViewPoint {
     pub in_body: Option<Pose>,
     /// Its projection.
     pub lens: Lens,
+    /// How far through the last step it looks: 1, unless a window draws between ticks.
+    pub(crate) share: f64,
 }
 
 impl ViewPoint {
@@ -33,7 +33,7 @@ impl ViewPoint {
             .site
             .map(|site| frames.fixed(site.body).and_then(|fixed| frames.express(placed, fixed)));
         let in_site = frames.express(placed, frames.site).map_err(SimError::new)?;
-        Ok(Self { placed, in_site, in_body: in_body.transpose().map_err(SimError::new)?, lens })
+        Ok(Self { placed, in_site, in_body: in_body.transpose().map_err(SimError::new)?, lens, share: 1.0 })
     }
 
     /// Where a point of the site frame is seen, in pixels from the top left, unless it is behind the camera.
@@ -76,11 +76,10 @@ impl ViewPoint {
     }
 
     fn lamps(&self, world: &mut World) -> Vec<Lamp> {
-        let share = world.resource::<SimulationPresentationTime>().share;
         let mut prims = world.query::<(&PrimRef, &SitePose)>();
         let lamps = prims.iter(world).filter_map(|(prim, pose)| match prim.content {
             Content::Light(light) if prim.visible && light.intensity > 0.0 => {
-                Some(Lamp { light, pose: pose.at(share).relative_to(self.in_site) })
+                Some(Lamp { light, pose: pose.at(self.share).relative_to(self.in_site) })
             }
             _ => None,
         });

@@ -9,7 +9,8 @@ use bevy::{prelude::*, render::extract_component::ExtractComponent};
 use glam::DAffine3;
 use perilune_render::{Detail, Frame, GroundStream, GroundView, Layer, Look};
 use perilune_sim::{
-    ActiveCamera, Mission, Presented, Projection, SimAppExt, SimError, Warnings, camera, is_loaded,
+    ActiveCamera, Mission, Presented, Projection, SimAppExt, SimError, SimulationPresentationTime, Warnings,
+    camera, is_loaded,
 };
 use perilune_terrain::Terrain;
 
@@ -151,8 +152,9 @@ fn compose(
     else {
         return Ok(());
     };
-    let (view, into_camera) =
-        (ViewPoint::new(world, placed, fit_lens(lens, target))?, eye.affine().inverse());
+    let share = world.resource::<SimulationPresentationTime>().share;
+    let view = ViewPoint { share, ..ViewPoint::new(world, placed, fit_lens(lens, target))? };
+    let into_camera = eye.affine().inverse();
     world.insert_resource(view);
 
     let settings = world.resource::<DrawSettings>().clone();

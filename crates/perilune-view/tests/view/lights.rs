@@ -75,3 +75,21 @@ fn a_distant_light_casts_the_shadows_only_where_there_is_no_site() -> TestResult
     );
     Ok(())
 }
+
+#[test]
+fn a_still_has_its_lamps_at_the_last_tick_whatever_moment_a_window_draws() -> TestResult {
+    let bulb = r#"def SphereLight "Bulb" {
+        float inputs:intensity = 200000
+        float inputs:radius = 0.05
+        double3 xformOp:translate.timeSamples = { 0: (-3, 1, 0), 1: (3, 1, 0) }
+        uniform token[] xformOpOrder = ["xformOp:translate"]
+    }"#;
+    let body = format!("{}{bulb}", camera([0.0, 8.0, 0.0], [-90.0, 0.0, 0.0]));
+    let mut simulation = simulation(&sited(0.0, 180.0, "2027-02-19", &body))?;
+    simulation.step();
+    let unwatched = take(&mut simulation, Layer::Colour)?.picture;
+    assert!(pixels().any(|(x, y)| grey(&unwatched, x, y) > 25));
+    simulation.world_mut().insert_resource(perilune_sim::SimulationPresentationTime { share: 0.0 });
+    assert_eq!(differing(&unwatched, &take(&mut simulation, Layer::Colour)?.picture, 0), 0);
+    Ok(())
+}
