@@ -19,6 +19,9 @@ use perilune_terrain::Terrain;
 
 use crate::{Guides, ViewPoint, cast, guides, view_point::fit_lens};
 
+/// Far enough past this the gains overflow f32, and the picture is undefined.
+const MOST_STOPS: f32 = 20.0;
+
 /// Lets [`photograph`], the [`Screenshot`] command and the script function `assert_image` work. It
 /// costs nothing until the first picture, which opens the graphics device.
 pub struct PhotographPlugin;
@@ -50,7 +53,7 @@ pub struct Shot {
     pub layer: Layer,
     /// Samples along each side of a colour pixel, 1 to 4.
     pub samples: u32,
-    /// Stops above the automatic exposure.
+    /// Stops above the automatic exposure, from -20 to 20.
     pub exposure_ev: f32,
     /// Whether stars are drawn.
     pub stars: bool,
@@ -102,6 +105,9 @@ pub fn photograph(world: &mut World, shot: &Shot) -> Result<Photograph, SimError
         return Err(SimError::new("a picture needs a loaded scene and the PhotographPlugin"));
     }
     Renderer::check_size(shot.size).map_err(SimError::new)?;
+    if !(-MOST_STOPS..=MOST_STOPS).contains(&shot.exposure_ev) {
+        return Err(SimError::new(format!("the exposure must be from -{MOST_STOPS} to {MOST_STOPS} stops")));
+    }
     let view = view_point(world, shot)?;
     let gpu = Gpu::headless().map_err(SimError::new)?;
     let place = |prim: EntityRef| {

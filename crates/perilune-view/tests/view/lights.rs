@@ -93,3 +93,13 @@ fn a_still_has_its_lamps_at_the_last_tick_whatever_moment_a_window_draws() -> Te
     assert_eq!(differing(&unwatched, &take(&mut simulation, Layer::Colour)?.picture, 0), 0);
     Ok(())
 }
+
+#[test]
+fn an_exposure_that_would_overflow_is_refused() -> TestResult {
+    let mut simulation = simulation(&unsited(&front_camera()))?;
+    for exposure_ev in [200.0, -200.0, f32::NAN] {
+        let taken = photograph(simulation.world_mut(), &Shot { exposure_ev, ..small(Layer::Colour) });
+        assert!(taken.is_err_and(|error| error.to_string().contains("-20 to 20")));
+    }
+    Ok(())
+}
