@@ -1,6 +1,6 @@
 //! The prims that can be seen, and their models.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use glam::DVec3;
@@ -16,8 +16,10 @@ use perilune_sim::{
 pub(crate) struct Cast {
     cache: ModelCache,
     models: EntityHashMap<Option<(Arc<Model>, u32)>>,
-    /// By id. A prim keeps its id for the whole run.
+    /// By id.
     paths: Vec<Arc<str>>,
+    /// A path keeps its id for the whole run, even if its prim goes and comes back.
+    ids: HashMap<Arc<str>, u32>,
 }
 
 impl Cast {
@@ -38,8 +40,12 @@ impl Cast {
             .collect();
         arrivals.sort_by_key(|&(_, prim)| &prim.path);
         for (entity, prim) in arrivals {
-            self.models.insert(entity, self.cache.model(prim).map(|model| (model, self.paths.len() as u32)));
-            self.paths.push(prim.path.clone());
+            let unused = self.paths.len() as u32;
+            let id = *self.ids.entry(prim.path.clone()).or_insert(unused);
+            if id == unused {
+                self.paths.push(prim.path.clone());
+            }
+            self.models.insert(entity, self.cache.model(prim).map(|model| (model, id)));
         }
         for warning in self.cache.take_warnings() {
             world.resource_mut::<Warnings>().push(warning);

@@ -1,7 +1,10 @@
 //! Shapes, meshes and materials.
 
 use glam::DVec3;
-use perilune_sim::{PrimIndex, despawn_prim, edit::SpawnEntity};
+use perilune_sim::{
+    PrimIndex, despawn_prim,
+    edit::{RemoveEntity, SpawnEntity, Undo},
+};
 
 use super::*;
 
@@ -224,5 +227,17 @@ fn a_saved_depth_tells_a_wall_at_8_m_from_one_at_8_2_m() -> TestResult {
     depth(0.0)?.save(&golden)?;
     assert_eq!(depth(-0.02)?.compare(&golden)?.differing, 0.0);
     assert_eq!(depth(-0.2)?.compare(&golden)?.differing, 1.0);
+    Ok(())
+}
+
+#[test]
+fn a_prim_keeps_its_colour_when_its_removal_is_undone() -> TestResult {
+    let mut simulation = before_camera("def Sphere \"It\" {}")?;
+    let before = take(&mut simulation, Layer::Prim)?;
+    simulation.send(RemoveEntity { path: "/It".into() })?;
+    simulation.send(Undo {})?;
+    let after = take(&mut simulation, Layer::Prim)?;
+    assert_eq!(seen(&after, 32, 32), "/It");
+    assert_eq!(before.caption.legend(), after.caption.legend());
     Ok(())
 }
