@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use bevy::prelude::*;
 use bevy_egui::egui;
-use perilune_sim::{CommandQueue, Run, RuntimeFaults, edit, is_loaded};
+use perilune_sim::{Clock, CommandQueue, Run, RuntimeFaults, edit, is_loaded};
 
 use super::{Closed, ViewerOptions, editor, hud::theme};
 
@@ -56,7 +56,24 @@ pub(super) fn close(world: &mut World) {
     world.write_message(AppExit::Success);
 }
 
+/// Whether a screenshot waits for the end of a run that never comes. No input is heard meanwhile.
+pub(super) fn is_stalled(world: &World) -> bool {
+    let (options, run) = (world.resource::<ViewerOptions>(), world.resource::<Run>());
+    let is_waiting = options.ends_with_run && options.screenshot.is_some() && !run.has_ended();
+    let is_short = |clock: &Clock| run.until_s.is_some_and(|until_s| !clock.has_reached(until_s));
+    is_waiting
+        && !run.script_running
+        && world.resource::<RuntimeFaults>().is_empty()
+        && world.get_resource::<Clock>().is_some_and(|clock| clock.is_stopped() && is_short(clock))
+}
+
 pub(super) fn poll(world: &mut World) {
+    if is_stalled(world) {
+        let problem = "the clock is stopped, so the duration would never pass; \
+                       use a rate above 0, and resume before the script ends";
+        world.resource::<Farewell>().note(|closed| closed.screenshot_error = Some(problem.into()));
+        return close(world);
+    }
     let (options, has_ended) = (world.resource::<ViewerOptions>(), world.resource::<Run>().has_ended());
     if has_ended && options.screenshot.is_none() {
         return close(world);

@@ -167,7 +167,11 @@ fn run_frame(world: &mut World) {
     let (is_timed, is_interrupted) = (options.benchmark_frames.is_some(), options.is_interrupted);
     // Only the end of such a run is looked at, so the way there is not drawn.
     if options.ends_with_run && options.screenshot.is_some() {
-        while is_loaded(world) && !world.resource::<Run>().has_ended() && !is_interrupted() {
+        while is_loaded(world)
+            && !world.resource::<Run>().has_ended()
+            && !closing::is_stalled(world)
+            && !is_interrupted()
+        {
             super::advance(world, 1.0);
         }
     }

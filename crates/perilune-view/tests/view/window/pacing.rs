@@ -61,3 +61,16 @@ fn uneven_frames_and_the_hud_leave_every_bit_alone() {
     assert!(viewer.position_m("/Site/Crate").y < 0.9);
     assert_eq!(state(&mut viewer.simulation), state(&mut unwatched));
 }
+
+#[test]
+fn a_screenshot_at_the_end_does_not_wait_on_a_stopped_clock() {
+    let mut viewer = Viewer::new(&scene(""));
+    let (path, world) = (viewer.path("end.png"), viewer.simulation.world_mut());
+    world.resource_mut::<perilune_sim::Run>().until_s = Some(3600.0);
+    let mut options = world.resource_mut::<ViewerOptions>();
+    (options.ends_with_run, options.screenshot) = (true, Some(path));
+    viewer.wait(0.2);
+    assert!(!viewer.has_closed);
+    viewer.press(Key::Space);
+    assert!(viewer.has_closed);
+}
