@@ -33,8 +33,8 @@ pub(super) struct Reload {
 }
 
 impl Reload {
-    /// Whether a reload waits because it would lose unsaved edits.
-    pub fn is_held(&self) -> bool {
+    /// Whether a reload is due and has not begun.
+    pub fn is_owed(&self) -> bool {
         self.stale && self.loading.is_none()
     }
 

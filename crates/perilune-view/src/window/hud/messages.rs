@@ -6,7 +6,7 @@ use perilune_sim::RuntimeFaults;
 
 use super::{MARGIN, area, theme, widgets};
 use crate::window::{
-    Level, ViewerOptions,
+    Level, ViewerOptions, editor,
     notices::{Notice, Notices},
     reload::Reload,
 };
@@ -37,7 +37,7 @@ pub(super) fn show_fresh(world: &mut World, ctx: &egui::Context, width: f32) {
     // A picture for publication keeps only what is wrong.
     let errors_only = world.resource::<ViewerOptions>().screenshot.is_some();
     area("messages", Align2::CENTER_TOP, vec2(0.0, MARGIN)).show(ctx, |ui| {
-        if world.resource::<Reload>().is_held() {
+        if world.resource::<Reload>().is_owed() && editor::is_unsaved(world) {
             toast(ui, width, theme::CAUTION, |ui| {
                 ui.label("Reloading would lose your unsaved edits. Save them to go on.");
                 if ui.button("Discard the edits and reload").clicked() {

@@ -60,3 +60,11 @@ fn a_saved_script_or_module_starts_the_run_again() {
     fs::write(viewer.path("main.rhai"), "\nlet = ;").expect("a save");
     viewer.wait_until("the error", |viewer| viewer.shows("main.rhai:2"));
 }
+
+#[test]
+fn a_reload_with_no_edits_warns_of_no_loss() {
+    let mut viewer = Viewer::new(&scene(""));
+    viewer.frame(TICK_S, [key(Key::R, true, Modifiers::COMMAND)]);
+    assert!(!viewer.shows("unsaved edits"));
+    viewer.wait_until("the reload", |_| !reported(Level::Note, "Reloaded").is_empty());
+}
