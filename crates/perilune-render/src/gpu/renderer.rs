@@ -94,6 +94,11 @@ impl Renderer {
         self.resident.sweep();
     }
 
+    /// Drops what a failed frame may have left invalid, which would fail every later one.
+    pub(super) fn forget(&mut self) {
+        (self.resident, self.maps, self.kept) = (Resident::default(), None, None);
+    }
+
     /// The last frame's textures, or new ones where its sizes differed.
     fn take_kept(&mut self, shape: (UVec2, u32), level_texels: u32) -> (Targets, FrameInputs) {
         let ((targets, inputs), layouts) = (self.kept.take().unzip(), &self.pipelines.layouts);
@@ -176,18 +181,17 @@ impl Renderer {
     }
 
     fn draw_tiles(&mut self, mut pass: wgpu::RenderPass, frame: &Frame, inputs: &FrameInputs) {
-        let Some(GroundView { ground, camera, tiles, .. }) = &frame.ground else { return };
+        let Some(GroundView { ground, camera, tile_placements, .. }) = &frame.ground else { return };
         let (planes, floor_m) =
             (frame.lens.planes(), ground.terrain().radius_m() + ground.terrain().height_range_m().0);
         let has_ground = |tile: &crate::Tile| tile.indices.as_ref().is_none_or(|indices| !indices.is_empty());
-        let seen: Vec<_> = tiles
-            .iter()
+        let seen: Vec<_> = (ground.tiles().iter().zip(tile_placements))
             .filter(|(tile, _)| has_ground(tile) && tile.is_in_view(*camera, &planes, floor_m))
             .collect();
         if seen.is_empty() {
             return;
         }
-        let instances: Vec<_> = seen.iter().map(|&&(_, placement)| rows(placement)).collect();
+        let instances: Vec<_> = seen.iter().map(|&(_, placement)| rows(*placement)).collect();
         pass.set_pipeline(&self.pipelines.get(Pass::Tiles));
         pass.set_bind_group(0, &inputs.group, &[]);
         pass.set_vertex_buffer(1, self.gpu.buffer(BufferUsages::VERTEX, &instances).slice(..));

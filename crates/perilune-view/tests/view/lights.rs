@@ -75,3 +75,31 @@ fn a_distant_light_casts_the_shadows_only_where_there_is_no_site() -> TestResult
     );
     Ok(())
 }
+
+#[test]
+fn a_still_has_its_lamps_at_the_last_tick_whatever_moment_a_window_draws() -> TestResult {
+    let bulb = r#"def SphereLight "Bulb" {
+        float inputs:intensity = 200000
+        float inputs:radius = 0.05
+        double3 xformOp:translate.timeSamples = { 0: (-3, 1, 0), 1: (3, 1, 0) }
+        uniform token[] xformOpOrder = ["xformOp:translate"]
+    }"#;
+    let body = format!("{}{bulb}", camera([0.0, 8.0, 0.0], [-90.0, 0.0, 0.0]));
+    let mut simulation = simulation(&sited(0.0, 180.0, "2027-02-19", &body))?;
+    simulation.step();
+    let unwatched = take(&mut simulation, Layer::Colour)?.picture;
+    assert!(pixels().any(|(x, y)| grey(&unwatched, x, y) > 25));
+    simulation.world_mut().insert_resource(perilune_sim::SimulationPresentationTime { share: 0.0 });
+    assert_eq!(differing(&unwatched, &take(&mut simulation, Layer::Colour)?.picture, 0), 0);
+    Ok(())
+}
+
+#[test]
+fn an_exposure_that_would_overflow_is_refused() -> TestResult {
+    let mut simulation = simulation(&unsited(&front_camera()))?;
+    for exposure_ev in [200.0, -200.0, f32::NAN] {
+        let taken = photograph(simulation.world_mut(), &Shot { exposure_ev, ..small(Layer::Colour) });
+        assert!(taken.is_err_and(|error| error.to_string().contains("-20 to 20")));
+    }
+    Ok(())
+}
