@@ -7,11 +7,7 @@ use bevy::{
     asset::AssetEventSystems,
     core_pipeline::tonemapping::{DebandDither, Tonemapping},
     ecs::schedule::SingleThreadedExecutor,
-    gizmos::GizmoPlugin,
-    gizmos_render::GizmoRenderPlugin,
-    light::LightPlugin,
     log::LogPlugin,
-    pbr::PbrPlugin,
     prelude::*,
     render::renderer::RenderAdapterInfo,
     window::{ExitCondition, PresentMode, PrimaryWindow, WindowCloseRequested},
@@ -82,7 +78,7 @@ pub fn open(mission: Mission, options: ViewerOptions) -> Result<Closed, WindowEr
     }
 }
 
-/// An app with a window and a render world, but none of Bevy's own lighting.
+/// An app with a window and a render world.
 fn connect(options: &ViewerOptions) -> Result<App, WindowError> {
     let uses_x11 = cfg!(all(unix, not(target_os = "macos")));
     let display = std::env::var("DISPLAY").unwrap_or_default();
@@ -110,11 +106,7 @@ fn connect(options: &ViewerOptions) -> Result<App, WindowError> {
         .set(LogPlugin { level: bevy::log::Level::ERROR, filter: String::new(), ..default() })
         .disable::<PanicHandlerPlugin>()
         .disable::<TerminalCtrlCHandlerPlugin>()
-        .disable::<TransformPlugin>()
-        .disable::<LightPlugin>()
-        .disable::<PbrPlugin>()
-        .disable::<GizmoPlugin>()
-        .disable::<GizmoRenderPlugin>();
+        .disable::<TransformPlugin>();
     let mut app = App::new();
     // It also panics, with no other way to ask, on a display that is unreachable or lacks a library.
     quietly(|| _ = app.add_plugins(plugins)).map_err(|cause| {
