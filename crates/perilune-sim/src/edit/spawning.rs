@@ -15,7 +15,7 @@ use super::{
     stance::placement_for,
 };
 use crate::{
-    BUNDLE, Clock, Mission, Placement, PrimIndex, PrimRef, SimCommand, SimError, Warnings, prims::Seed,
+    BUNDLE, Clock, Mission, Placement, PrimIndex, PrimRef, SimCommand, SimError, Warnings, fmu, prims::Seed,
 };
 
 const ASSET_EXTENSIONS: [&str; 6] = ["usda", "usdc", "usd", "usdz", "gltf", "glb"];
@@ -92,6 +92,7 @@ fn load_asset(world: &mut World, reference: &str) -> Result<Arc<Scene>, SimError
     let mission = world.resource::<Mission>();
     let options = LoadOptions { bundle: BUNDLE, ..mission.options.scene.clone() };
     let asset = Arc::new(Scene::load_entity(reference, &mission.scene.source, &options)?);
+    fmu::check_named_by(&mission.scene, &asset)?;
     asset.warnings.iter().for_each(|warning| world.resource_mut::<Warnings>().push(warning));
     world.resource_mut::<LoadedAssets>().0.insert(reference.to_owned(), asset.clone());
     Ok(asset)
@@ -114,7 +115,7 @@ impl SpawnEntity {
         }
         let path = format!("{}/{name}", site_root(scene).unwrap_or_default());
         // A removed prim of the scene keeps its name, as the saved layer must switch it off.
-        if world.resource::<PrimIndex>().get(&path).is_some() || scene.find(&path).is_some() {
+        if world.resource::<PrimIndex>().get(&path).is_some() || scene.is_path_taken(&path) {
             return Err(SimError::new(format!("the name `{path}` is taken; choose another")));
         }
         Ok(path)

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use bevy::prelude::*;
 use perilune_frames::text::did_you_mean;
+use perilune_scene::{Prim, Scene};
 
 use super::{Description, Instance, Kind, Model, Output, Role, Stage, Variable, archive::Unpacked};
 use crate::{
@@ -109,4 +110,18 @@ fn settings<'a>(
         settings.extend(setting.map(|setting| (variable, setting)));
     }
     Ok(settings)
+}
+
+/// Refuses an asset with an FMU that the scene does not name, so that a script brings no native code.
+pub(crate) fn check_named_by(scene: &Scene, asset: &Scene) -> Result<(), SimError> {
+    let file = |prim: &Prim| prim.asset(FILE).ok()??.path()?.canonicalize().ok();
+    for prim in &asset.prims {
+        let Some(wanted) = file(prim) else { continue };
+        if !scene.prims.iter().filter_map(file).any(|named| named == wanted) {
+            let problem =
+                "its FMU is native code, and the scene does not name it; reference this asset in the scene";
+            return Err(prim.error(problem).into());
+        }
+    }
+    Ok(())
 }

@@ -15,9 +15,9 @@ use perilune_frames::text::did_you_mean;
 use serde::Deserialize;
 use serde_json::Value;
 
-pub(crate) use self::connection::Connection;
 pub use self::description::{Description, Kind, Role, Variable};
 use self::instance::Instance;
+pub(crate) use self::{authoring::check_named_by, connection::Connection};
 use crate::{
     Adopt, Clock, GridId, Instant, Load, PrimIndex, PrimRef, RuntimeFaults, SignalId, Signals, SimAppExt,
     SimCommand, SimError, Tick, TickSet, Visit, VisitSet, Warnings, refuse,

@@ -130,15 +130,19 @@ fn a_command_sets_an_input_from_the_next_point_on() -> TestResult {
 }
 
 #[test]
-fn a_command_replaces_the_connection_of_a_model_that_was_just_spawned() -> TestResult {
+fn a_spawned_model_needs_an_fmu_of_the_scenes_and_takes_commands_at_once() -> TestResult {
     let (tank, folder) = (Fmu::tank(), tempfile::tempdir()?);
     let model =
         tank.prim("T", "double perilune:fmu:step = 1\ndouble inputs:flow.connect = </Kit/T.outputs:level>");
     let file = folder.path().join("kit.usda");
     std::fs::write(&file, unsited(&format!("def Xform \"Kit\" {{\n{model}}}")))?;
-    let mut simulation = simulation(&reference_site(""))?;
     let asset = Some(file.display().to_string());
-    simulation.send(SpawnEntity { name: "Kit".into(), asset, ..Default::default() })?;
+    let spawn = SpawnEntity { name: "Kit".into(), asset, ..Default::default() };
+    let unnamed = simulation(&reference_site(""))?.send(spawn.clone());
+    assert!(unnamed.is_err_and(|error| error.to_string().contains("the scene does not name it")));
+
+    let mut simulation = simulation(&reference_site(&tank.prim("Own", "double perilune:fmu:step = 1")))?;
+    simulation.send(spawn)?;
     simulation.send(SetModelInput { path: "/Site/Kit/T".into(), name: "flow".into(), value: 5.into() })?;
     simulation.wait(3.0);
     assert_eq!(signal(&mut simulation, "/Site/Kit/T.level"), 15.0);
