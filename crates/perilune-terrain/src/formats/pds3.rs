@@ -7,7 +7,7 @@ use std::{
 };
 
 use glam::DAffine2;
-use perilune_frames::text;
+use perilune_frames::{MOON_RADIUS_M, text};
 
 use super::{
     Band, GeoKeys, band_index,
@@ -69,14 +69,14 @@ pub(super) fn read(path: &Path, band: usize) -> Result<Band, DemProblem> {
     }
     let principal =
         label.text(MAP, "COORDINATE_SYSTEM_NAME").filter(|name| name.to_uppercase().contains("PRINCIPAL"));
-    let warnings = principal.map(|_| "is in the principal-axes frame, up to 875 m from the mean-Earth frame used here; prefer the mean-Earth product".to_owned());
-    Ok(Band {
-        grid,
-        values,
-        declares_metres: unit.is_some(),
-        bands,
-        warnings: warnings.into_iter().collect(),
-    })
+    let other_frame = principal.map(|_| "is in the principal-axes frame, up to 875 m from the mean-Earth frame used here; prefer the mean-Earth product".to_owned());
+    // An OFFSET of a radius makes the values radii, which need no sphere.
+    let radius_m = grid.keys.radius_m()?;
+    let other_sphere = ((radius_m - MOON_RADIUS_M).abs() > 1.0 && calibration.offset < radius_m / 2.0).then(|| {
+        format!("is mapped on a {radius_m} m sphere, but its heights are taken as above 1,737,400 m; if they are not, correct its OFFSET")
+    });
+    let warnings = other_frame.into_iter().chain(other_sphere).collect();
+    Ok(Band { grid, values, declares_metres: unit.is_some(), bands, warnings })
 }
 
 /// The label at the head of this file, or else in the `.LBL` beside it.

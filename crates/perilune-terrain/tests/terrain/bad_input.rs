@@ -62,6 +62,18 @@ fn a_truncated_dem_is_refused() -> TestResult {
 }
 
 #[test]
+fn heights_on_another_sphere_are_warned_of_and_radii_are_not() -> TestResult {
+    let (folder, label) = (tempfile::tempdir()?, fs::read_to_string(fixture("polar.lbl"))?);
+    let (path, label) = (folder.path().join("polar.lbl"), label.replace("1737.4 <KM>", "1738 <KM>"));
+    fs::copy(fixture("polar.img"), folder.path().join("polar.img"))?;
+    for (offset, is_warned_of) in [("OFFSET = 1737400.", false), ("OFFSET = 0", true)] {
+        fs::write(&path, label.replace("OFFSET = 1737400.", offset))?;
+        assert_eq!(Dem::open(&path)?.1.concat().contains("1738000 m sphere"), is_warned_of, "{offset}");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_faulty_label_names_its_key() -> TestResult {
     let (folder, label) = (tempfile::tempdir()?, fs::read_to_string(fixture("polar.lbl"))?);
     let path = folder.path().join("polar.lbl");
