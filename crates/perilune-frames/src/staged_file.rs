@@ -48,7 +48,10 @@ impl StagedFile {
     /// Gives the file its name, replacing any earlier one.
     pub fn commit(mut self) -> io::Result<()> {
         self.writer.flush()?;
-        Ok(self.staged.map_or(Ok(()), |staged| staged.persist(&self.destination))?)
+        let Some(staged) = self.staged else { return Ok(()) };
+        // A network file system may report a full disk only now.
+        self.writer.get_ref().sync_data()?;
+        Ok(staged.persist(&self.destination)?)
     }
 }
 
