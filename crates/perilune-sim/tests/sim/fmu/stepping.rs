@@ -145,7 +145,8 @@ fn a_spawned_model_needs_an_fmu_of_the_scenes_and_takes_commands_at_once() -> Te
     simulation.send(spawn)?;
     simulation.send(SetModelInput { path: "/Site/Kit/T".into(), name: "flow".into(), value: 5.into() })?;
     simulation.wait(3.0);
-    assert_eq!(signal(&mut simulation, "/Site/Kit/T.level"), 15.0);
+    // It starts at the next communication point, at 1 s, and fills for 2 s.
+    assert_eq!(signal(&mut simulation, "/Site/Kit/T.level"), 10.0);
     Ok(())
 }
 
