@@ -72,6 +72,8 @@ pub struct Goldens {
     pub folder: PathBuf,
     /// Whether one that is missing or differs is written anew, instead of failing.
     pub bless: bool,
+    /// Whether one has been written so.
+    pub has_blessed: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -114,7 +116,10 @@ fn assert_image(world: &mut World, arguments: Vec<Value>) -> Result<Option<Strin
     let failure = match picture.compare(&path) {
         Ok(comparison) if comparison.differing <= tolerance => None,
         _ if goldens.bless => {
-            make_folder_for(&path).and_then(|()| picture.save(&path).map_err(SimError::new)).map(|()| None)?
+            make_folder_for(&path)?;
+            picture.save(&path).map_err(SimError::new)?;
+            world.resource_mut::<Goldens>().has_blessed = true;
+            None
         }
         Ok(comparison) => {
             picture

@@ -1,6 +1,6 @@
 //! `perilune horizon`.
 
-use std::{io, path::PathBuf};
+use std::path::PathBuf;
 
 use perilune_frames::LatLon;
 use perilune_survey::raster::{self, HorizonRequest};
@@ -62,7 +62,7 @@ fn print_skyline(terrain: &Terrain, site: LatLon, args: &Args) -> Outcome {
     let eye_m = Standpoint::new(terrain, site, args.mast)?.eye_m;
     let skyline = terrain.skyline(eye_m, azimuths);
     terminal::warn(skyline.warning());
-    let mut table = csv::Writer::from_writer(io::stdout().lock());
+    let mut table = csv::Writer::from_writer(terminal::Stdout);
     table.write_record(
         &["azimuth_deg", "elevation_deg", "distance_m", "source"][..if args.sources { 4 } else { 2 }],
     )?;

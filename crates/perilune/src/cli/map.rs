@@ -1,10 +1,6 @@
 //! `perilune map`.
 
-use std::{
-    io::{self, Write},
-    ops::RangeInclusive,
-    path::PathBuf,
-};
+use std::{io::Write, ops::RangeInclusive, path::PathBuf};
 
 use perilune_sky::{Epoch, parse_duration};
 use perilune_survey::raster::{self, MapRequest, Maps, Quantity, Site, SiteLimits};
@@ -97,6 +93,9 @@ pub fn run(args: Args) -> Outcome {
     for quantity in Quantity::ALL {
         outputs::spare(&args.out.join(quantity.name()).with_extension("tif"), &outputs::dems(&terrain))?;
     }
+    if args.out.is_file() {
+        return Err(Failure::input(format!("{} is a file; --out names a folder", args.out.display())));
+    }
     // A folder that cannot be written is found now, and not when the work is done.
     std::fs::create_dir_all(&args.out)
         .and_then(|()| tempfile::tempfile_in(&args.out))
@@ -131,5 +130,5 @@ pub fn run(args: Args) -> Outcome {
         maps.shadowed_area_m2() / 1e6,
         args.out.display()
     ));
-    Ok(io::stdout().write_all(Site::table(&sites).as_bytes())?)
+    Ok(terminal::Stdout.write_all(Site::table(&sites).as_bytes())?)
 }

@@ -114,7 +114,7 @@ fn dispatch(cli: Cli) -> Outcome {
             // The generator panics on a failed write, so it never meets the pipe.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "perilune", &mut script);
-            Ok(std::io::stdout().write_all(&script)?)
+            Ok(terminal::Stdout.write_all(&script)?)
         }
     }
 }

@@ -3,12 +3,12 @@
 use std::{
     fs,
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use perilune_frames::StagedFile;
 
-use super::{Failure, Outcome};
+use super::{Failure, Outcome, terminal};
 
 const STARTER: [(&str, &str); 4] = [
     ("mission.usda", include_str!("../../starter/mission.usda")),
@@ -36,10 +36,17 @@ pub fn run(args: Args) -> Outcome {
     if let Some((taken, _)) = files.iter().find(|(path, _)| path.exists()) {
         return Err(Failure::input(format!("{} is already there; choose another folder", taken.display())));
     }
-    for (path, text) in &files {
-        path.parent().map(fs::create_dir_all).transpose().map_err(Failure::writing(path))?;
-        StagedFile::write_whole(path, text).map_err(Failure::writing(path))?;
+    // No file takes its name until all are written, so that a full disk leaves no half of a mission.
+    let stage = |path: &Path, text: &str| -> io::Result<StagedFile> {
+        path.parent().map(fs::create_dir_all).transpose()?;
+        let mut file = StagedFile::create(path)?;
+        file.write_all(text.as_bytes()).and_then(|()| file.flush())?;
+        Ok(file)
+    };
+    let staged = files.iter().map(|(path, text)| stage(path, text).map_err(Failure::writing(path)));
+    for file in staged.collect::<Outcome<Vec<_>>>()? {
+        file.commit().map_err(Failure::writing(&args.folder))?;
     }
     let names = STARTER.map(|(name, _)| name).join(", ");
-    Ok(writeln!(io::stdout(), "Wrote {names} in {}\n\n{NEXT_STEPS}", args.folder.display())?)
+    Ok(writeln!(terminal::Stdout, "Wrote {names} in {}\n\n{NEXT_STEPS}", args.folder.display())?)
 }

@@ -42,6 +42,11 @@ pub fn check<'a>(outputs: impl IntoIterator<Item = &'a Path>, inputs: Vec<PathBu
     let mut taken = inputs;
     // A device or a pipe is written in place, and opening one twice would end its reader's input.
     for output in outputs.into_iter().filter(|path| !path.exists() || path.is_file() || path.is_dir()) {
+        if output == Path::new("-") {
+            return Err(Failure::input(
+                "`-` does not mean standard output here; give a file, or /dev/stdout",
+            ));
+        }
         spare(output, &taken)?;
         StagedFile::create(output).map_err(Failure::writing(output))?;
         taken.push(output.to_owned());

@@ -1,9 +1,6 @@
 //! `perilune run`.
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::{io::Write, path::PathBuf};
 
 use perilune_sim::{Mission, Telemetry, camera, edit};
 use perilune_sky::parse_duration;
@@ -70,7 +67,7 @@ pub fn run(args: Args) -> Outcome {
         duration_s.map_or_else(terminal::spinner, |duration_s| terminal::progress(duration_s as u64));
     let above = progress.clone();
     // The files are still wanted when whoever reads the script's lines has gone.
-    let print = move |line: &str| above.suspend(|| _ = writeln!(io::stdout(), "{line}"));
+    let print = move |line: &str| above.suspend(|| _ = writeln!(terminal::Stdout, "{line}"));
     let mut simulation = launch::start(mission, script.as_ref(), print, |app| {
         if args.report.is_some() {
             report::record(app);
@@ -110,7 +107,7 @@ pub fn run(args: Args) -> Outcome {
         edit::export_motion(simulation.world_mut(), path)?;
         terminal::warn(simulation.warnings().iter().skip(warned));
     }
-    let printed = io::stdout().write_all(summary::text(&simulation).as_bytes());
+    let printed = terminal::Stdout.write_all(summary::text(&simulation).as_bytes());
     // A closed pipe must not hide a failure.
     launch::verdict(&simulation)?;
     Ok(printed?)

@@ -118,10 +118,10 @@ struct Series {
 impl Series {
     fn write(&self) -> Outcome {
         let rows = self.row_count()?;
-        let mut out = io::stdout().lock();
+        let mut out = terminal::Stdout;
         writeln!(out, "utc,et_s,ground_m,{}", SkyReading::COLUMNS.join(","))?;
         // On a terminal the rows are their own progress.
-        let progress = (!out.is_terminal()).then(|| terminal::progress(rows as u64));
+        let progress = (!io::stdout().is_terminal()).then(|| terminal::progress(rows as u64));
         for first in (0..rows).step_by(ROWS_A_BATCH) {
             let last = rows.min(first + ROWS_A_BATCH);
             let starts = (first..last).into_par_iter().step_by(ROWS_A_BLOCK);
@@ -165,7 +165,7 @@ impl Series {
 
 /// The table on standard output, and its totals on standard error.
 fn write_windows(windows: &[Window], duration_s: f64) -> Outcome {
-    let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(io::stdout().lock());
+    let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(terminal::Stdout);
     table.write_record([
         "window",
         "start_utc",
@@ -194,8 +194,9 @@ fn write_windows(windows: &[Window], duration_s: f64) -> Outcome {
         let WindowTotals { count, total_s, longest_s } = WindowTotals::of(kind, windows);
         if total_s > 0.0 {
             let (percent, longest) = (100.0 * total_s / duration_s, format_duration(longest_s));
+            let noun = if count == 1 { "window" } else { "windows" };
             terminal::note(format_args!(
-                "{kind:<10} {percent:>6.2}% of the time in {count}, the longest {longest}"
+                "{kind:<10} {percent:>6.2}% of the time in {count} {noun}, the longest {longest}"
             ));
         }
     }

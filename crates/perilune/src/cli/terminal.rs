@@ -1,4 +1,4 @@
-//! Standard error and Ctrl-C. Data goes to standard output with `writeln!`, as `println!` panics on
+//! The standard streams and Ctrl-C. Data goes to [`Stdout`] with `writeln!`, as `println!` panics on
 //! a closed pipe.
 
 use std::{
@@ -13,6 +13,25 @@ use perilune_survey::raster::{Progress, RasterError};
 use super::{Failure, Outcome};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Standard output, which names itself in its errors.
+pub struct Stdout;
+
+impl Stdout {
+    fn named(error: io::Error) -> io::Error {
+        io::Error::new(error.kind(), format!("cannot write to standard output: {error}"))
+    }
+}
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        io::stdout().write(bytes).map_err(Self::named)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush().map_err(Self::named)
+    }
+}
 
 /// The text with its control characters spelt out, so that a terminal shows them and obeys none.
 pub fn printable(text: &str) -> String {

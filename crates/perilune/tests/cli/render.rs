@@ -143,7 +143,7 @@ fn a_golden_image_is_blessed_held_and_its_difference_shown() {
     desk.write("site.rhai", r#"assert_image("box.png", #{ width: 48, layer: "prim" });"#);
     let missing = desk.attempt(&["test", "site.rhai"]);
     assert!(missing.status == Some(1) && format!("{}{}", missing.stdout, missing.stderr).contains("--bless"));
-    desk.succeed(&["test", "site.rhai", "--bless"]);
+    assert!(desk.succeed(&["test", "site.rhai", "--bless"]).contains("ok, blessed"));
     desk.succeed(&["test", "site.rhai"]);
 
     desk.write("site.usda", STAGE.replace("size = 2", "size = 3"));

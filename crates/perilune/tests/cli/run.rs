@@ -64,6 +64,9 @@ fn bad_input_is_refused_and_leaves_an_earlier_table_alone() {
 fn a_full_disk_is_an_error_and_a_closed_pipe_is_none() -> TestResult {
     let desk = Desk::new();
     desk.refuse(&["run", "--telemetry", "/dev/full"], "cannot write /dev/full");
+    let full = desk.command(&["run"]).stdout(std::fs::File::create("/dev/full")?).output()?;
+    assert!(String::from_utf8(full.stderr)?.contains("cannot write to standard output"));
+    desk.refuse(&["run", "--telemetry", "-"], "/dev/stdout");
 
     let (reader, writer) = std::io::pipe()?;
     drop(reader);

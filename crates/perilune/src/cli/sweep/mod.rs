@@ -130,7 +130,10 @@ pub fn run(args: Args) -> Outcome {
     table::write(&args.out, &plan, &results).map_err(Failure::writing(&args.out))?;
     journal.remove()?;
     match results.values().filter(|result| result.status != case::Status::Ok).count() {
-        0 => Ok(()),
+        0 => {
+            terminal::note(format_args!("wrote {}, with a row for each case", args.out.display()));
+            Ok(())
+        }
         bad => Err(Failure::Verdict(format!(
             "{bad} of {} cases did not finish; {} says why",
             plan.len(),

@@ -153,6 +153,10 @@ impl Trial<'_> {
         if let Some(expected) = self.header.expect_faults.iter().find(|expected| !raised(expected)) {
             return Err(unmet("fault", expected, "none"));
         }
+        #[cfg(feature = "render")]
+        if simulation.world().resource::<perilune_view::Goldens>().has_blessed {
+            self.tell(News::Blessed);
+        }
         if simulation.world().resource::<Snapshots>().save().map_err(broken)? {
             self.tell(News::Blessed);
         }
@@ -175,6 +179,7 @@ impl Trial<'_> {
             app.add_plugins(perilune_view::PhotographPlugin).insert_resource(perilune_view::Goldens {
                 folder: script.with_file_name(""),
                 bless: self.terms.bless,
+                has_blessed: false,
             });
         })
         .map_err(refused)?;

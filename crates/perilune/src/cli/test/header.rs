@@ -36,17 +36,37 @@ impl Header {
     /// Reads the comments that open a script. An error gives its line.
     pub fn parse(script: &str) -> Result<Self, (usize, String)> {
         let mut header = Self::default();
-        let lines = script.lines().map(str::trim).enumerate();
-        for (index, line) in lines.take_while(|(_, line)| line.is_empty() || line.starts_with("//")) {
-            // Rhai's own `//!` comments are prose, in which no single word comes before a colon.
-            let entry = line.strip_prefix("//!").and_then(|rest| rest.split_once(':'));
-            if let Some((key, value)) = entry.filter(|(key, _)| !key.trim().contains(' ')) {
-                header
-                    .set(&key.trim().to_lowercase(), value.trim())
-                    .map_err(|problem| (index + 1, problem))?;
+        let mut is_at_top = true;
+        for (index, line) in script.lines().map(str::trim).enumerate() {
+            is_at_top &= line.is_empty() || line.starts_with("//");
+            if let Some(comment) = line.strip_prefix("//!") {
+                header.read(comment.trim(), is_at_top).map_err(|problem| (index + 1, problem))?;
             }
         }
         Ok(header)
+    }
+
+    /// Takes an entry, passes over prose, and refuses an entry that would otherwise go unheeded.
+    fn read(&mut self, comment: &str, is_at_top: bool) -> Result<(), String> {
+        // Rhai's own `//!` comments are prose, in which no single word comes before a colon.
+        match comment.split_once(':').filter(|(key, _)| !key.trim().contains(' ')) {
+            Some((key, value)) if is_at_top => self.set(&key.trim().to_lowercase(), value.trim()),
+            Some((key, _)) if KEYS.contains(&key.trim()) => {
+                Err(format!("`{key}` comes after code; move it to the top of the script"))
+            }
+            Some(_) => Ok(()),
+            None => Self::without_colon(comment).map_or(Ok(()), |(key, value)| {
+                Err(format!("a colon is missing; write `//! {key}: {value}`"))
+            }),
+        }
+    }
+
+    /// The key and value of `epoch 2027-03-01` or `rate = 10`, but not of a sentence that opens with a key.
+    fn without_colon(comment: &str) -> Option<(&str, &str)> {
+        let (key, value) = comment.split_once([' ', '='])?;
+        let value = value.trim_start_matches([' ', '=']);
+        let is_sentence = ["scene", "ignore"].contains(&key) && value.contains(' ');
+        (!is_sentence && Self::default().set(key, value).is_ok()).then_some((key, value))
     }
 
     fn set(&mut self, key: &str, value: &str) -> Result<(), String> {

@@ -13,7 +13,7 @@ use super::case::{Record, Verdict};
 use crate::cli::{Outcome, terminal};
 
 pub fn print(text: &str) -> io::Result<()> {
-    io::stdout().write_all(terminal::printable(text).as_bytes())
+    terminal::Stdout.write_all(terminal::printable(text).as_bytes())
 }
 
 pub fn heading(count: usize) -> String {
