@@ -50,6 +50,7 @@ fn each_way_to_end_has_its_status_text_and_xml() {
         ("//! scene: lost.usda\nassert(true);", 2, "lost.usda", "<error"),
         ("//! timout: 1s\nassert(true);", 2, "did you mean `timeout`", "<error"),
         ("//! epoch 2027-06-01T12:00\nassert(true);", 2, "write `//! epoch: 2027-06-01T12:00`", "<error"),
+        ("//! rate: 10\r//! ignore: old\rassert(false);", 0, "ignored, old", "<skipped"),
         ("//! rate = 10\nassert(true);", 2, "write `//! rate: 10`", "<error"),
         ("assert(true);\n//! rate: 10", 2, "case.rhai:2: `rate` comes after code", "<error"),
         ("//! scene and script are in\n//! every way plain.\nassert(true);", 0, "case ... ok", "<testcase"),

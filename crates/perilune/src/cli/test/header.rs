@@ -37,7 +37,7 @@ impl Header {
     pub fn parse(script: &str) -> Result<Self, (usize, String)> {
         let mut header = Self::default();
         let mut is_at_top = true;
-        for (index, line) in script.lines().map(str::trim).enumerate() {
+        for (index, line) in script.replace("\r\n", "\n").split(['\n', '\r']).map(str::trim).enumerate() {
             is_at_top &= line.is_empty() || line.starts_with("//");
             if let Some(comment) = line.strip_prefix("//!") {
                 header.read(comment.trim(), is_at_top).map_err(|problem| (index + 1, problem))?;
