@@ -108,6 +108,13 @@ fn names_stay_text() {
 }
 
 #[test]
+fn a_path_wraps_at_its_slashes_and_each_warning_is_an_item() {
+    let page = html(&Report { warnings: vec!["one".into(), "two".into()], ..full_report("/Site/<b>/Mast") });
+    assert!(page.contains("<code>/Site/<wbr>&lt;b&gt;/<wbr>Mast</code>"));
+    assert!(page.contains("<li>one</li><li>two</li>"));
+}
+
+#[test]
 fn the_traverse_is_drawn_north_up() {
     let page = html(&full_report("Lander"));
     // 100 m east and then 100 m north, in a map 150 m and 640 units wide.
