@@ -4,7 +4,9 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use bevy::prelude::*;
 use glam::DVec3;
-use perilune_sim::{Animated, Clock, Driven, Load, PrimRef, Probe, Run, SitePose, Tick, TickSet};
+use perilune_sim::{
+    Animated, Clock, Driven, Load, PrimRef, Probe, Run, SitePose, Tick, TickSet, physics::Vehicle,
+};
 use perilune_survey::report::Trail;
 
 const TICKS_BETWEEN_LOOKS: u64 = 10;
@@ -21,7 +23,7 @@ const MOST_TRAILS: usize = 8;
 /// The paths so far of the prims that physics, animation or a probe marks as of interest.
 #[derive(Resource, Default)]
 pub(super) struct Trails {
-    /// By the prim's place in the scene, which puts a vehicle before its parts.
+    /// By the prim's place in the scene, which puts a prim before those that ride on it.
     by_prim: BTreeMap<(usize, Arc<str>), Recording>,
     next_tick: u64,
 }
@@ -31,6 +33,7 @@ struct Recording {
     trail: Trail,
     latest_m: Option<DVec3>,
     spacing_m: f64,
+    is_chassis: bool,
 }
 
 type MayMove = Or<(With<Driven>, With<Animated>, With<Probe>)>;
@@ -41,7 +44,7 @@ pub fn record(app: &mut App) {
 }
 
 fn look(
-    prims: Query<(&PrimRef, &SitePose), MayMove>,
+    prims: Query<(&PrimRef, &SitePose, Has<Vehicle>), MayMove>,
     clock: Res<Clock>,
     run: Res<Run>,
     mut trails: ResMut<Trails>,
@@ -50,8 +53,10 @@ fn look(
         return;
     }
     trails.next_tick = clock.world.ticks() + TICKS_BETWEEN_LOOKS;
-    for (prim, pose) in &prims {
-        trails.by_prim.entry((prim.id.0, prim.path.clone())).or_default().add(pose.now.pose.translation);
+    for (prim, pose, is_chassis) in &prims {
+        let recording = trails.by_prim.entry((prim.id.0, prim.path.clone())).or_default();
+        recording.is_chassis = is_chassis;
+        recording.add(pose.now.pose.translation);
     }
 }
 
@@ -64,8 +69,11 @@ impl Trails {
         let together = |a: &Trail, b: &Trail| {
             ends(a).into_iter().zip(ends(b)).all(|(a, b)| a.distance(b) < VEHICLE_SIZE_M)
         };
+        // The first of a vehicle's parts stands for it, and a file may list a wheel before the chassis.
+        let mut recordings: Vec<_> = self.by_prim.into_iter().collect();
+        recordings.sort_by_key(|(_, recording)| !recording.is_chassis);
         let mut kept: Vec<Trail> = Vec::new();
-        for ((_, prim), Recording { mut trail, latest_m, .. }) in self.by_prim {
+        for ((_, prim), Recording { mut trail, latest_m, .. }) in recordings {
             trail.points_m.extend(latest_m);
             let on_the_map = trail.points_m.iter().all(|point_m| point_m.length() < FARTHEST_M);
             let wanted = on_the_map && trail.length_m >= SHORTEST_TRAIL_M && kept.len() < MOST_TRAILS;

@@ -65,6 +65,23 @@ fn the_report_holds_the_traverse_the_windows_the_power_and_the_inputs() {
 }
 
 #[test]
+fn the_traverse_follows_the_chassis_though_a_wheel_comes_first() {
+    let cart = crate::root().join("tests/scenes/physics/skid_steering.usda");
+    let cart = std::fs::read_to_string(cart).expect("the scene");
+    let [hull, wheel, axle] =
+        ["def Cube", "def Cylinder", "def PhysicsRevoluteJoint"].map(|kind| cart.find(kind).expect("a prim"));
+    let wheel_first = [&cart[..hull], &cart[wheel..axle], &cart[hull..wheel], &cart[axle..]].concat();
+
+    let desk = Desk::new();
+    desk.write("cart.usda", wheel_first.as_str());
+    desk.write("cart.rhai", r#"drive("/Site/Cart", 0.5, 0); wait(6);"#);
+    desk.succeed(&["run", "cart.usda", "--script", "cart.rhai", "--report", "cart.html"]);
+    let page = desk.read("cart.html");
+    assert!(page.contains("Hull</code><span>travelled"));
+    assert_eq!(page.matches("travelled").count(), 1);
+}
+
+#[test]
 fn a_failed_script_and_a_jump_of_the_epoch_are_in_the_report() {
     let desk = Desk::new();
     desk.write("cart.usda", CART);
