@@ -2,6 +2,7 @@
 
 mod horizons;
 mod maps;
+mod pictures;
 #[path = "../../../perilune-terrain/tests/terrain/polar_dem.rs"]
 mod polar_dem;
 

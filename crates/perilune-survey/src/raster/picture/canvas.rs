@@ -1,8 +1,8 @@
-//! Rectangles, rings and lettering on an image.
+//! Rectangles, lines, rings and lettering on an image.
 
 use std::{io, sync::LazyLock};
 
-use glam::{IVec2, Vec3};
+use glam::{IVec2, Vec2, Vec3};
 use image::{GrayImage, ImageFormat, RgbImage};
 
 /// A row of square cells, one for each character from the space to the tilde and then the degree
@@ -34,6 +34,17 @@ impl Canvas {
         cells(size).for_each(|cell| self.blend(corner + cell, colour, 1.0));
     }
 
+    /// The two ends, which must differ, are counted from `origin`.
+    pub fn line(&mut self, origin: IVec2, [from, to]: [Vec2; 2], thickness: f32, colour: Vec3) {
+        let (along, reach) = (to - from, (from.abs().max(to.abs()).max_element() + thickness) as i32 + 1);
+        for offset in cells(IVec2::splat(2 * reach + 1)).map(|cell| cell - reach) {
+            let point = offset.as_vec2() - from;
+            let nearest = along * (point.dot(along) / along.length_squared()).clamp(0.0, 1.0);
+            let cover = thickness / 2.0 + 0.5 - point.distance(nearest);
+            self.blend(origin + offset, colour, cover.clamp(0.0, 1.0));
+        }
+    }
+
     pub fn ring(&mut self, centre: IVec2, radius: f32, thickness: f32, colour: Vec3) {
         let reach = (radius + thickness) as i32 + 1;
         for offset in cells(IVec2::splat(2 * reach + 1)).map(|cell| cell - reach) {
@@ -53,6 +64,12 @@ impl Canvas {
             }
             at.x += i32::from(FONT.get_pixel(left, 0).0[0]);
         }
+    }
+
+    /// Writes as `text` does, with an edge that sets the letters off from any ground.
+    pub fn edged_text(&mut self, at: IVec2, text: &str, colour: Vec3, edge: Vec3) {
+        cells(IVec2::splat(3)).for_each(|offset| self.text(at + offset - 1, text, edge));
+        self.text(at, text, colour);
     }
 
     pub fn png(self) -> io::Result<Vec<u8>> {

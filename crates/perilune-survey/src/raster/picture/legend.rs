@@ -20,7 +20,7 @@ pub(super) struct Legend {
 }
 
 impl Legend {
-    pub fn new(quantity: Quantity, values: &[f32]) -> Self {
+    pub fn new(quantity: Quantity, values: &[f32], has_permanent_shadow: bool) -> Self {
         let (title, colours, unit, scale) = match quantity {
             Quantity::SunMean => ("Mean visibility of the Sun", EMBER, "%", 100.0),
             Quantity::EarthMean => ("Mean visibility of the Earth", OCEAN, "%", 100.0),
@@ -55,6 +55,11 @@ impl Legend {
             .into_iter()
             .map(|value| (legend.share(value / scale), format!("{value}{unit}")))
             .collect();
+        // Such ground's darkness is as long as the span mapped, and no measure of a night.
+        if legend.is_darkness && has_permanent_shadow && legend.top == greatest {
+            legend.ticks.pop();
+            legend.ticks.push((1.0, "never lit".into()));
+        }
         legend
     }
 
@@ -80,4 +85,19 @@ impl Legend {
 pub(super) fn round_length(limit: f64) -> f64 {
     let power = 10.0_f64.powi(limit.log10().floor() as i32);
     [5.0, 2.0].into_iter().map(|digit| digit * power).find(|length| *length <= limit).unwrap_or(power)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn darkness_ends_at_never_lit_only_if_some_ground_is() {
+        let words = |has_permanent_shadow| -> Vec<String> {
+            let legend = Legend::new(Quantity::LongestDark, &[5.0, 48.0], has_permanent_shadow);
+            legend.ticks.into_iter().map(|(_, words)| words).collect()
+        };
+        assert_eq!(words(true), ["0 h", "10 h", "30 h", "never lit"]);
+        assert_eq!(words(false), ["0 h", "10 h", "30 h", "48 h"]);
+    }
 }

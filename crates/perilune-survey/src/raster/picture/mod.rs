@@ -1,6 +1,7 @@
-//! A map as a picture: its colours over a hillshade, with a colour bar, a scale and the best sites.
+//! A map as a picture: its colours over a hillshade, with a colour bar, a scale, a compass and the best sites.
 
 mod canvas;
+mod compass;
 mod legend;
 
 use std::io;
@@ -19,7 +20,6 @@ const CORNER: IVec2 = IVec2::new(24, 76);
 const PAPER: Vec3 = Vec3::splat(255.0);
 const INK: Vec3 = Vec3::new(24.0, 26.0, 32.0);
 const FAINT_INK: Vec3 = Vec3::new(96.0, 100.0, 110.0);
-const MARKED_SITES: usize = 10;
 
 /// The hillshade that all of a set's pictures share, at their size.
 pub(super) struct Backdrop {
@@ -65,6 +65,11 @@ impl Backdrop {
         Self { size, zoom, metres_per_pixel, shade: shade.collect() }
     }
 
+    /// Where a pixel coordinate of the raster lies on the canvas.
+    fn place(&self, pixel: DVec2) -> IVec2 {
+        CORNER + ((pixel + 0.5) / self.zoom).as_ivec2()
+    }
+
     /// The mean of the raster's pixels under one of the picture's.
     fn value(&self, values: &[f32], width: usize, cell: IVec2) -> f32 {
         let [low, high] = [0.0, 1.0].map(|side| ((cell.as_dvec2() + side) * self.zoom).as_ivec2());
@@ -86,7 +91,7 @@ pub(super) fn draw(
     sites: &[Site],
 ) -> io::Result<Vec<u8>> {
     let (values, grid) = (maps.values(quantity), maps.grid());
-    let legend = Legend::new(quantity, values);
+    let legend = Legend::new(quantity, values, maps.values(Quantity::PermanentShadow).contains(&1.0));
     let frame = backdrop.size.max(IVec2::new(760, 320));
     let mut canvas = Canvas::new(CORNER + frame + IVec2::new(140, 56), PAPER);
     for (cell, shade) in cells(backdrop.size).zip(&backdrop.shade) {
@@ -97,12 +102,9 @@ pub(super) fn draw(
             canvas.blend(CORNER + cell, colour, 1.0);
         }
     }
-    for (index, site) in sites.iter().enumerate().take(MARKED_SITES).rev() {
-        mark(
-            &mut canvas,
-            CORNER + ((coordinate(site.pixel.0, site.pixel.1) + 0.5) / backdrop.zoom).as_ivec2(),
-            index + 1,
-        );
+    compass::draw(&mut canvas, grid, backdrop, IVec2::new(CORNER.x + frame.x + 31, 36));
+    for (index, site) in sites.iter().enumerate().rev() {
+        mark(&mut canvas, backdrop.place(coordinate(site.pixel.0, site.pixel.1)), index + 1);
     }
     canvas.text(IVec2::new(CORNER.x, 26), legend.title, INK);
     canvas.text(IVec2::new(CORNER.x + 1, 26), legend.title, INK);
@@ -118,7 +120,7 @@ pub(super) fn draw(
     canvas.text(below + IVec2::new(length + 10, 0), &words, INK);
     if let Some(middle) = grid.up_at(coordinate(grid.width() - 1, grid.height() - 1) / 2.0) {
         let sites = if sites.is_empty() { "" } else { "; rings mark the best sites" };
-        let words = format!("Centre {:.3}{sites}", LatLon::from_direction(middle));
+        let words = compass::centre_words(LatLon::from_direction(middle)) + sites;
         canvas.text(below + IVec2::new(330, 0), &words, FAINT_INK);
     }
     canvas.png()
@@ -154,7 +156,5 @@ fn colour_bar(canvas: &mut Canvas, corner: IVec2, height: i32, legend: &Legend) 
 fn mark(canvas: &mut Canvas, at: IVec2, rank: usize) {
     canvas.ring(at, 7.0, 4.0, INK);
     canvas.ring(at, 7.0, 2.0, PAPER);
-    let (words, beside) = (rank.to_string(), at + IVec2::new(12, -9));
-    cells(IVec2::splat(3)).for_each(|offset| canvas.text(beside + offset - 1, &words, INK));
-    canvas.text(beside, &words, PAPER);
+    canvas.edged_text(at + IVec2::new(12, -9), &rank.to_string(), PAPER, INK);
 }

@@ -1,0 +1,63 @@
+//! The marks on a map's picture, read back as pixels.
+
+use glam::IVec2;
+use image::RgbImage;
+use perilune_sky::Ephemeris;
+use perilune_survey::raster::{MapRequest, Maps, Site, SiteLimits};
+
+use super::{polar_dem::PolarDem, *};
+
+/// A raster of 16 pixels a side is drawn 64 times as large, from this corner.
+const CORNER: IVec2 = IVec2::new(24, 76);
+const ARROW: IVec2 = IVec2::new(1079, 36);
+
+/// The slope's picture of level ground, and its 20 sites.
+fn picture(centre_m: DVec2) -> Result<(RgbImage, Vec<Site>), Box<dyn std::error::Error>> {
+    let folder = tempfile::tempdir()?;
+    let dem = PolarDem { centre_m, side: 16, pixel_m: 100.0 };
+    let terrain = load(dem.write(folder.path(), "plain", |_| 0.0), Base::Sphere);
+    let start = "2027-01-01".parse().expect("an epoch");
+    let request = MapRequest { mast_m: 2.0, start, duration_s: 86_400.0, every_s: 3600.0, azimuths: 72 };
+    let maps = Maps::new(&terrain, &Ephemeris::load(&[]).expect("the kernels"), request, &|_| true)?;
+    let sites = maps.best_sites(&SiteLimits {
+        max_slope_deg: 90.0,
+        min_sun: 0.0,
+        min_earth: 0.0,
+        max_dark_h: f64::INFINITY,
+        separation_m: 0.0,
+        count: 20,
+    });
+    maps.write(folder.path(), &sites)?;
+    Ok((image::open(folder.path().join("slope_deg.png"))?.into_rgb8(), sites))
+}
+
+fn is_white(picture: &RgbImage, at: IVec2) -> bool {
+    picture.get_pixel(at.x as u32, at.y as u32).0 == [255; 3]
+}
+
+/// Only an arrow's head has ink beside its shaft.
+fn points(picture: &RgbImage, direction: IVec2) -> bool {
+    let beside = ARROW + 4 * direction.perp();
+    !is_white(picture, beside + 8 * direction) && is_white(picture, beside - 8 * direction)
+}
+
+#[test]
+fn a_polar_map_marks_the_pole_and_the_prime_meridian() -> TestResult {
+    // The pole is 2 pixels left of the middle and 1 below it. Longitude 0 is up in this projection.
+    let (picture, _) = picture(DVec2::new(200.0, 100.0))?;
+    assert!(is_white(&picture, CORNER + 64 * IVec2::new(6, 9)));
+    assert!(points(&picture, IVec2::NEG_Y));
+    Ok(())
+}
+
+#[test]
+fn north_is_away_from_the_south_pole_and_every_site_is_ringed() -> TestResult {
+    let (picture, sites) = picture(DVec2::new(-30_000.0, 0.0))?;
+    assert!(points(&picture, IVec2::NEG_X));
+    assert_eq!(sites.len(), 20);
+    for Site { pixel: (column, row), .. } in sites {
+        let centre = CORNER + 64 * IVec2::new(column as i32, row as i32) + 32;
+        assert!(is_white(&picture, centre - 7 * IVec2::X) && !is_white(&picture, centre));
+    }
+    Ok(())
+}
