@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::{
     Adopt, Mission, PrimChildren, PrimIndex, PrimParent, PrimRef, SimAppExt, SimError, Step, Tick, TickSet,
-    refuse,
+    physics::warn_if_left_behind, refuse,
 };
 
 /// A prim's transform within its [`PrimParent`], scale and all, in Y-up metres.
@@ -172,7 +172,8 @@ fn require_ground(
     }
 }
 
-fn site_pose(world: &World, path: &str) -> Result<SitePose, SimError> {
+fn site_pose(world: &mut World, path: &str) -> Result<SitePose, SimError> {
+    warn_if_left_behind(world, path);
     Ok(world.get::<SitePose>(world.resource::<PrimIndex>().find(path)?).copied().unwrap_or_default())
 }
 
@@ -190,8 +191,8 @@ pub(crate) fn plugin(app: &mut App) {
             }))
         })
         .add_query("location", |world, (path,): (String,)| {
-            let (mission, point_m) =
-                (world.resource::<Mission>(), site_pose(world, &path)?.now.pose.translation);
+            let point_m = site_pose(world, &path)?.now.pose.translation;
+            let mission = world.resource::<Mission>();
             Ok(mission.geodetic(point_m).map(|at| {
                 json!({
                     "latitude_deg": at.place.latitude_deg,

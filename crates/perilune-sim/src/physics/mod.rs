@@ -26,6 +26,7 @@ mod vehicle;
 
 use bevy::prelude::*;
 
+pub(crate) use self::target::warn_if_left_behind;
 pub use self::{
     avatar::Avatar,
     bridge::teleport,

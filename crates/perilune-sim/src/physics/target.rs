@@ -4,11 +4,11 @@ use bevy::prelude::*;
 use glam::DVec3;
 
 use super::{
-    admit::forget_lost,
+    admit::{Member, forget_lost},
     bridge::family,
     state::{Live, Physics},
 };
-use crate::{PrimIndex, PrimParent, SimError};
+use crate::{Animated, Mission, PrimIndex, PrimParent, SimError, SitePose, Warnings};
 
 /// A prim that a command or a query names.
 pub(super) struct Target<'a> {
@@ -118,4 +118,25 @@ pub(super) fn bounded(name: &str, value: f64, most: f64) -> Result<f64, SimError
 /// The same for a vector's length.
 pub(super) fn bounded_vector(name: &str, value: [f64; 3], most: f64) -> Result<DVec3, SimError> {
     bounded(name, DVec3::from(value).length(), most).map(|_| value.into())
+}
+
+/// Warns if the prim at `path` stays put above a body that commands would take the path to mean.
+pub(crate) fn warn_if_left_behind(world: &mut World, path: &str) {
+    let Some(prim) = world.resource::<PrimIndex>().get(path) else { return };
+    let scene = &world.resource::<Mission>().scene;
+    let is_site = scene.site.as_ref().is_some_and(|site| scene.prim(site.prim).path == path);
+    let is_carried = world.get::<SitePose>(prim).is_some_and(SitePose::is_driven);
+    let has_own_role = world.get::<Animated>(prim).is_some() || world.get::<Member>(prim).is_some();
+    if is_site || is_carried || has_own_role {
+        return;
+    }
+    let free_body = with_target(world, path, |target| {
+        let body = &target.live.bodies[target.body()?];
+        Ok((!target.live.groups[body.group].anchored).then(|| body.path.clone()))
+    });
+    if let Ok(Some(body)) = free_body {
+        world.resource_mut::<Warnings>().push(format!(
+            "{path} stays where it is while the bodies in it move; to follow them, ask about {body}"
+        ));
+    }
 }

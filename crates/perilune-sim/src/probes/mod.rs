@@ -10,7 +10,9 @@ use perilune_survey::{Lookout, SkyReading};
 pub use self::log::ProbeLog;
 use crate::{
     Adopt, Instant, Mission, PrimIndex, PrimRef, SignalId, Signals, SimAppExt, SimError, SitePose, Sky, Tick,
-    TickSet, Visit, VisitSet, Warnings, refuse,
+    TickSet, Visit, VisitSet, Warnings,
+    physics::warn_if_left_behind,
+    refuse,
     spacecraft::{Launch, Whereabouts},
 };
 
@@ -86,6 +88,7 @@ fn publish(
 
 pub(crate) fn read_sky(world: &mut World, (path,): (String,)) -> Result<SkyReading, SimError> {
     let entity = world.resource::<PrimIndex>().find(&path)?;
+    warn_if_left_behind(world, &path);
     let point_m = world.get::<SitePose>(entity).map_or(DVec3::ZERO, |pose| pose.now.pose.translation);
     let mut vantage = world.entity_mut(entity).take::<Vantage>().unwrap_or_default();
     let reading =

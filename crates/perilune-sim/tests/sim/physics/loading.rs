@@ -1,6 +1,6 @@
 //! What a scene's physics is refused, warned or faulted for.
 
-use perilune_sim::{MissionOptions, Simulation, edit::TransformEntity};
+use perilune_sim::{MissionOptions, Simulation, edit::TransformEntity, query_named};
 
 use super::{BODY, crate_at, site};
 use crate::{TestResult, at, mission, simulation};
@@ -104,5 +104,21 @@ fn a_body_that_starts_in_orbit_needs_a_rate_of_one() -> TestResult {
         .err()
         .ok_or("it loaded")?;
     assert!(error.to_string().contains("needs a rate of 1 and not 10"), "{error}");
+    Ok(())
+}
+
+#[test]
+fn asking_where_the_group_above_a_body_is_names_the_body_once() -> TestResult {
+    let cart = format!("def Xform \"Cart\" {{\n{}}}", crate_at("Hull", [0.0, 1.0, 0.0], ""));
+    for function in ["pose", "location", "sky"] {
+        let mut simulation = simulation(&site(&cart))?;
+        for path in ["/Site", "/Site/Cart/Hull", "/Site/Cart", "/Site/Cart"] {
+            query_named(simulation.world_mut(), function, vec![path.into()])?;
+        }
+        let warnings: Vec<_> =
+            simulation.warnings().iter().filter(|text| text.contains("stays where")).collect();
+        assert_eq!(warnings.len(), 1, "{function}: {warnings:?}");
+        assert!(warnings[0].starts_with("/Site/Cart ") && warnings[0].ends_with(" /Site/Cart/Hull"));
+    }
     Ok(())
 }
