@@ -5,17 +5,17 @@ use image::RgbImage;
 use perilune_sky::Ephemeris;
 use perilune_survey::raster::{MapRequest, Maps, Site, SiteLimits};
 
-use super::{polar_dem::PolarDem, *};
+use super::{polar_dem::*, *};
 
 /// A raster of 16 pixels a side is drawn 64 times as large, from this corner.
 const CORNER: IVec2 = IVec2::new(24, 76);
 const ARROW: IVec2 = IVec2::new(1079, 36);
 
-/// The slope's picture of level ground, and its 20 sites.
+/// The slope's picture of gentle ground, and its 20 sites.
 fn picture(centre_m: DVec2) -> Result<(RgbImage, Vec<Site>), Box<dyn std::error::Error>> {
     let folder = tempfile::tempdir()?;
     let dem = PolarDem { centre_m, side: 16, pixel_m: 100.0 };
-    let terrain = load(dem.write(folder.path(), "plain", |_| 0.0), Base::Sphere);
+    let terrain = load(dem.write(folder.path(), "hills", |at_m| 0.3 * hills_m(at_m, 20e3)), Base::Sphere);
     let start = "2027-01-01".parse().expect("an epoch");
     let request = MapRequest { mast_m: 2.0, start, duration_s: 86_400.0, every_s: 3600.0, azimuths: 72 };
     let maps = Maps::new(&terrain, &Ephemeris::load(&[]).expect("the kernels"), request, &|_| true)?;
@@ -43,8 +43,8 @@ fn points(picture: &RgbImage, direction: IVec2) -> bool {
 
 #[test]
 fn a_polar_map_marks_the_pole_and_the_prime_meridian() -> TestResult {
-    // The pole is 2 pixels left of the middle and 1 below it. Longitude 0 is up in this projection.
-    let (picture, _) = picture(DVec2::new(200.0, 100.0))?;
+    // The pole is about 2 pixels left of the middle and 1 below it. Longitude 0 is up in this projection.
+    let (picture, _) = picture(DVec2::new(199.5, 100.5))?;
     assert!(is_white(&picture, CORNER + 64 * IVec2::new(6, 9)));
     assert!(points(&picture, IVec2::NEG_Y));
     Ok(())
