@@ -146,6 +146,7 @@ impl Mission {
         warnings.extend(terrain.warnings().iter().cloned());
         let site = anchor.map(|anchor| place_site(anchor, options.site, &terrain));
         let site = site.transpose().map_err(|why| blame("site:latitude", &why))?;
+        warnings.extend(site.and_then(|site| terrain.coverage_warning(site.origin.place)));
 
         let (every_s, options) = (options.every_s, options.clone());
         Ok(Self {

@@ -107,6 +107,23 @@ impl Terrain {
         &self.warnings
     }
 
+    /// A warning, if there are elevation models and none has a measured height at the site.
+    pub fn coverage_warning(&self, site: LatLon) -> Option<String> {
+        let covers = |dem: &Dem| {
+            dem.grid().pixel_at(site.up()).is_some_and(|pixel| {
+                !dem.height_at(pixel, Interpolation::Bilinear).is_nan() && !dem.is_filled(pixel)
+            })
+        };
+        if self.layers.is_empty() || self.dems().any(covers) {
+            return None;
+        }
+        let names = self.dems().map(Dem::name).collect::<Vec<_>>().join(", ");
+        Some(format!(
+            "the site at {site} is not covered by {names}, so the ground there comes from the {} base; check the site and the georeferencing",
+            self.base
+        ))
+    }
+
     /// A line for each thing that shapes the ground, finest first.
     pub fn sources(&self) -> Vec<String> {
         let detail =

@@ -4,7 +4,7 @@ use glam::DVec3;
 use perilune_frames::{Geodetic, LatLon};
 use perilune_terrain::Terrain;
 
-use super::{Failure, Outcome};
+use super::{Failure, Outcome, terminal};
 
 /// Beyond the Moon's sphere of influence.
 const TALLEST_MAST_M: f64 = 1e8;
@@ -18,6 +18,7 @@ pub struct Standpoint {
 }
 
 impl Standpoint {
+    /// Places the eye, and warns if the elevation models miss the site.
     pub fn new(terrain: &Terrain, site: LatLon, mast_m: f64) -> Outcome<Self> {
         if !(0.0..=TALLEST_MAST_M).contains(&mast_m) {
             return Err(Failure::input(format!(
@@ -27,6 +28,7 @@ impl Standpoint {
         let ground_m = terrain.height(site).ok_or_else(|| {
             Failure::input(format!("no --dem covers {site}; move --site, or use --base global or sphere"))
         })?;
+        terminal::warn(terrain.coverage_warning(site));
         let eye_m = Geodetic { place: site, height_m: ground_m + mast_m }.position(terrain.radius_m());
         Ok(Self { ground_m, eye_m })
     }

@@ -41,6 +41,24 @@ fn the_global_grid_is_warned_of_and_named_as_a_source() {
 }
 
 #[test]
+fn a_dem_that_misses_the_site_is_named_unless_another_covers_it() -> TestResult {
+    let desk = desk_with("degrees.tif")?;
+    fs::copy(root().join("tests/reference/terrain/strips.tif"), desk.path("other.tif"))?;
+    for command in ["horizon --azimuths 4", "sky --epoch 2027-01-01", "run --duration 1s"] {
+        let warnings = |flags: &str| {
+            let line = format!("{command} --base sphere --dem dem.tif {flags}");
+            desk.attempt(&line.split(' ').collect::<Vec<_>>()).stderr
+        };
+        let outside = warnings("--site 10,100");
+        assert!(outside.contains("is not covered by dem.tif"), "{command}: {outside}");
+        // The centre of column 10, row 9.
+        let inside = warnings("--site 40.962,23.042 --dem other.tif");
+        assert!(!inside.contains("is not covered") && !inside.contains("error"), "{command}: {inside}");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_horizon_raster_agrees_with_the_site_at_its_pixel() -> TestResult {
     let desk = desk_with("degrees.tif")?;
     let common = ["horizon", "--dem", "dem.tif", "--base", "none", "--mast", "2", "--azimuths", "8"];
