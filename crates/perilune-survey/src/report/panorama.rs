@@ -17,7 +17,8 @@ use crate::SkyReading;
 const AZIMUTHS: usize = 1080;
 /// The nearer ridges are the skylines of the ground within these shares of the farthest one's distance.
 const DEPTHS: [f64; 5] = [0.6, 0.36, 0.2, 0.1, 0.03];
-const MARCHED_STEPS: i32 = 160;
+/// Ridges are sought right up to the eye, or far ground would show through a crater's wall beside it.
+const NEAREST_M: f64 = 0.5;
 const STEP_GROWTH: f64 = 1.04;
 const ACROSS: Range<f64> = 46.0..1090.0;
 /// With tracks this far above the skyline, it gets a closer chart of its own.
@@ -47,7 +48,8 @@ impl Panorama {
             let (sin, cos) = azimuth_deg.to_radians().sin_cos();
             let mut highest_deg =
                 DEPTHS.map(|depth| if crest.distance_m <= depth * reach_m { skyline_deg } else { -90.0 });
-            for share in (0..MARCHED_STEPS).map(|step| DEPTHS[0] * STEP_GROWTH.powi(-step)) {
+            let shares = std::iter::successors(Some(DEPTHS[0]), |share| Some(share / STEP_GROWTH));
+            for share in shares.take_while(|share| share * reach_m > NEAREST_M) {
                 let (across, along) = (share * reach_m / terrain.radius_m()).sin_cos();
                 let beneath = up * along + (east * sin + north * cos) * across;
                 let Some(height_m) = terrain.height_filtered(beneath, share * reach_m * (STEP_GROWTH - 1.0))

@@ -4,7 +4,7 @@ mod horizons;
 mod maps;
 mod pictures;
 #[path = "../../../perilune-terrain/tests/terrain/polar_dem.rs"]
-mod polar_dem;
+pub(crate) mod polar_dem;
 
 use std::path::{Path, PathBuf};
 

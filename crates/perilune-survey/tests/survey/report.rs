@@ -1,13 +1,16 @@
 //! The report's page, read back as text.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use perilune_frames::{Geodetic, LatLon, MOON_RADIUS_M};
 use perilune_survey::report::{
     Column, Entry, Figure, Lane, Listing, Panorama, Probe, Relief, Report, Topic, Trail,
 };
-use perilune_terrain::Terrain;
+use perilune_terrain::{Base, Terrain, TerrainSpec};
 
-use crate::sites::{DAY_S, epoch, on_sphere, read, sky};
+use crate::{
+    raster::polar_dem::PolarDem,
+    sites::{DAY_S, epoch, on_sphere, read, sky},
+};
 
 /// Two days around Blue Ghost's eclipse, with `name` wherever a user's text can go.
 fn full_report(name: &str) -> Report {
@@ -112,6 +115,21 @@ fn a_path_wraps_at_its_slashes_and_each_warning_is_an_item() {
     let page = html(&Report { warnings: vec!["one".into(), "two".into()], ..full_report("/Site/<b>/Mast") });
     assert!(page.contains("<code>/Site/<wbr>&lt;b&gt;/<wbr>Mast</code>"));
     assert!(page.contains("<li>one</li><li>two</li>"));
+}
+
+#[test]
+fn the_nearest_ridge_is_the_ground_beside_the_eye_however_far_the_skyline() {
+    let folder = tempfile::tempdir().expect("a folder");
+    let tower_m = |at_m: DVec2| if at_m.length() <= 20.5 { 5000.0 } else { 0.0 };
+    let dem =
+        PolarDem { centre_m: DVec2::ZERO, side: 61, pixel_m: 1.0 }.write(folder.path(), "tower", tower_m);
+    let spec = TerrainSpec { dems: vec![dem], base: Base::Sphere, detail_seed: None };
+    let terrain = Terrain::load(&spec).expect("the DEM loads");
+    let panorama = Panorama::survey(&terrain, DVec3::NEG_Z * (MOON_RADIUS_M + 5002.0));
+    // The limb is 131 km away. The tower's edge is 20 m away and 2 m down, which is 5.7 degrees.
+    assert!(panorama.reach_m > 100e3);
+    let nearest_deg = panorama.ridges_deg.last().expect("a ridge");
+    assert!(nearest_deg.iter().all(|degrees| (degrees + 5.7).abs() < 0.8), "{nearest_deg:?}");
 }
 
 #[test]
