@@ -7,6 +7,25 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+/// What to tell the user, if [`decode`] has to put U+FFFD for some of these bytes.
+pub fn encoding_problem(bytes: &[u8]) -> Option<String> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    is_malformed.then(|| {
+        let line =
+            text.chars().take_while(|&c| c != char::REPLACEMENT_CHARACTER).filter(|&c| c == '\n').count() + 1;
+        format!("the file is not UTF-8, first on line {line}; save it as UTF-8")
+    })
+}
+
+/// Whether an editor shows it as a plain space or as nothing, though it is neither.
+pub fn is_invisible(character: char) -> bool {
+    let is_format = matches!(
+        character,
+        '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}'
+    );
+    is_format || ((character.is_whitespace() || character.is_control()) && !character.is_ascii_whitespace())
+}
+
 /// Reads a file and [`decode`]s it.
 pub fn read(path: &Path) -> io::Result<String> {
     Ok(decode(&std::fs::read(path)?).into_owned())

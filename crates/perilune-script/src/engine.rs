@@ -56,6 +56,11 @@ impl Program {
         Ok(Self { engine, ast, session: session.clone(), explainer })
     }
 
+    /// The files that it has read, and those that it will go on to import.
+    pub fn sources(&self) -> Sources {
+        self.explainer.sources.clone()
+    }
+
     /// Runs the script, from its first turn to its end.
     pub fn run(self) {
         let run = || self.session.await_turn().and_then(|()| self.engine.run_ast(&self.ast));

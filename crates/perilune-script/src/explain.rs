@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use perilune_frames::text::did_you_mean;
+use perilune_frames::text::{did_you_mean, is_invisible};
 use rhai::EvalAltResult;
 
 use crate::{
@@ -33,10 +33,23 @@ impl Explainer {
             explained.trace.drain(..own);
         }
         explained.trace.truncate(TRACE_LENGTH);
+        if matches!(error.unwrap_inner(), EvalAltResult::ErrorParsing(..))
+            && let Some(cause) = explained.trace.first().and_then(|place| self.unseen_cause(place))
+        {
+            explained.message = format!("{}; {cause}", explained.message);
+        }
         if explained.trace.is_empty() && !explained.message.contains(&self.main) {
             explained.message = format!("{}: {}", self.main, explained.message);
         }
         explained
+    }
+
+    /// A cause of a syntax error that the user's editor would not show.
+    fn unseen_cause(&self, place: &Place) -> Option<String> {
+        self.sources.encoding_problem(&place.file).or_else(|| {
+            let code = u32::from(place.text.chars().find(|&character| is_invisible(character))?);
+            Some(format!("the line holds the invisible character U+{code:04X}; retype it"))
+        })
     }
 
     /// The lines that an error came through, outermost first.

@@ -7,12 +7,13 @@ use std::{
 
 use bevy::prelude::*;
 use perilune_scene::Asset;
-use perilune_sim::{Run, SimAppExt, Stride, Tick, TickSet};
+use perilune_sim::{Run, SimAppExt, Stride, Tick, TickSet, Warnings};
 
 use crate::{
     ScriptError,
     engine::Program,
     lockstep::{Alarm, HostEnd, Request, Session, lock},
+    modules::Sources,
 };
 
 /// Rhai walks nested values recursively. Unused stack costs nothing.
@@ -51,6 +52,7 @@ struct Running {
     is_main: bool,
     line: HostEnd,
     session: Arc<Session>,
+    sources: Sources,
     alarm: Option<Alarm>,
 }
 
@@ -110,12 +112,13 @@ fn launch(
         world.get_resource::<Scripts>().ok_or_else(|| ScriptError::new("the app has no ScriptPlugin"))?;
     let (session, line) = Session::open();
     let program = Program::compile(world, source, &session, print)?;
+    let sources = program.sources();
     let thread = thread::Builder::new().name("perilune-script".into()).stack_size(STACK_BYTES);
     thread.spawn(move || program.run()).map_err(|error| ScriptError::new(format!("{source}: {error}")))?;
     let mut running = lock(&scripts.running);
     running.retain(|other| other.is_main != is_main || (!is_main && other.source != *source));
     let place = if is_main { 0 } else { running.len() };
-    running.insert(place, Running { source: source.clone(), is_main, line, session, alarm: None });
+    running.insert(place, Running { source: source.clone(), is_main, line, session, sources, alarm: None });
     Ok(())
 }
 
@@ -142,6 +145,9 @@ fn take_turns(world: &mut World) {
     let mut running = std::mem::take(&mut *lock(&world.resource::<Scripts>().running));
     running.retain_mut(|script| {
         let turn = script.take_turn(world);
+        for warning in script.sources.take_warnings() {
+            world.resource_mut::<Warnings>().push(warning);
+        }
         if let Ok(ticks) = turn {
             world.resource_mut::<Stride>().limit(ticks);
         }

@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use perilune_frames::text::{decode, did_you_mean};
+use perilune_frames::text::{decode, did_you_mean, encoding_problem};
 use perilune_scene::Asset;
 use perilune_sim::BUNDLE;
 use rhai::{AST, Engine, EvalAltResult, Module, ModuleResolver, Position, Scope};
@@ -38,6 +38,7 @@ pub fn builtin_script(name: &str) -> Result<Asset, ScriptError> {
 struct Source {
     asset: Asset,
     text: String,
+    encoding_problem: Option<String>,
     /// None while it does not compile.
     ast: Option<Arc<AST>>,
 }
@@ -47,6 +48,7 @@ struct Source {
 pub(crate) struct Sources {
     files: Arc<Mutex<HashMap<String, Source>>>,
     importing: Arc<Mutex<Vec<Asset>>>,
+    warnings: Arc<Mutex<Vec<String>>>,
 }
 
 impl Sources {
@@ -68,8 +70,27 @@ impl Sources {
             ast.set_source(name.as_str());
             Arc::new(ast)
         });
-        lock(&self.files).insert(name, Source { asset: asset.clone(), text, ast: compiled.clone().ok() });
+        let source = Source {
+            asset: asset.clone(),
+            text,
+            encoding_problem: encoding_problem(&bytes),
+            ast: compiled.clone().ok(),
+        };
+        if let (Some(problem), Some(_)) = (&source.encoding_problem, &source.ast) {
+            lock(&self.warnings).push(format!("{name}: {problem}"));
+        }
+        lock(&self.files).insert(name, source);
         Ok(compiled?)
+    }
+
+    /// Why some of a file's text was misread, if any was.
+    pub fn encoding_problem(&self, file: &str) -> Option<String> {
+        lock(&self.files).get(file)?.encoding_problem.clone()
+    }
+
+    /// The warnings about the files compiled since this was last asked.
+    pub fn take_warnings(&self) -> Vec<String> {
+        std::mem::take(&mut *lock(&self.warnings))
     }
 
     /// The line at a position, if Rhai knows one.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use openusd::sdf::{self, SpecData, Specifier, Value as Usd};
 use openusd::tf::Token;
+use perilune_frames::text::{decode, encoding_problem};
 
 use super::convert::Converter;
 use super::lifted::Lifted;
@@ -37,6 +38,8 @@ pub(super) struct Layer {
     pub spec_by_path: HashMap<sdf::Path, usize>,
     /// The first line that Pixar's parser would refuse for want of a line break or a `;`.
     pub unportable_line: Option<usize>,
+    /// Why some of its text was misread, if any was.
+    pub encoding_problem: Option<String>,
 }
 
 pub(super) struct PrimSpec {
@@ -102,11 +105,16 @@ impl Layer {
     /// Reads a text or binary layer, whatever its name ends in.
     pub fn read(asset: &Asset, options: &LoadOptions) -> Result<Self, String> {
         let bytes = asset.read().map_err(|error| format!("it cannot be read: {error}"))?;
-        let raw = match binary::is_binary(&bytes) {
-            true => binary::read(bytes.into_owned())?,
-            false => text::read(&perilune_frames::text::decode(&bytes))?,
-        };
-        Self::from_raw(raw, asset, options)
+        if binary::is_binary(&bytes) {
+            return Self::from_raw(binary::read(bytes.into_owned())?, asset, options);
+        }
+        let source = decode(&bytes);
+        let layer = text::read(&source).and_then(|raw| Self::from_raw(raw, asset, options));
+        match (layer, encoding_problem(&bytes)) {
+            (Ok(layer), encoding_problem) => Ok(Self { encoding_problem, ..layer }),
+            (Err(error), Some(problem)) if text::has_header(&source) => Err(format!("{error}; {problem}")),
+            (Err(error), _) => Err(error),
+        }
     }
 
     pub fn from_raw(raw: RawLayer, asset: &Asset, options: &LoadOptions) -> Result<Self, String> {
@@ -119,6 +127,7 @@ impl Layer {
                 specs: Vec::new(),
                 spec_by_path: HashMap::new(),
                 unportable_line,
+                encoding_problem: None,
             },
         };
         builder.place("/".into(), 0)?.ok_or("it has no root")?;

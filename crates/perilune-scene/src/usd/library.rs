@@ -9,6 +9,7 @@ use openusd::ar::{self, ResolvedPath};
 
 use super::layer::Layer;
 use super::skeleton;
+use crate::error::Warnings;
 use crate::{Asset, LoadOptions};
 
 /// A layer that has been named, whether or not it can be read.
@@ -89,6 +90,17 @@ impl Library {
 
     pub fn entries(&self) -> Vec<Rc<Entry>> {
         self.entries.borrow().clone()
+    }
+
+    /// Warns of each layer whose text was misread.
+    pub fn report(&self, warnings: &mut Warnings) {
+        for entry in self.entries() {
+            if let Some(Ok(layer)) = entry.layer.get()
+                && let Some(problem) = &layer.encoding_problem
+            {
+                warnings.add(&layer.asset, problem.as_str());
+            }
+        }
     }
 
     /// The entry's layer, or why it has none.

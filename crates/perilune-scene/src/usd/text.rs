@@ -10,9 +10,13 @@ use crate::limits;
 
 const UNCLOSED: &str = "the file ends before its brackets are closed";
 
+pub(super) fn has_header(source: &str) -> bool {
+    source.trim_ascii_start().starts_with("#usda")
+}
+
 /// Parses a usda layer, or says on which line it is wrong.
 pub(super) fn read(source: &str) -> Result<RawLayer, String> {
-    if !source.trim_ascii_start().starts_with("#usda") {
+    if !has_header(source) {
         return Err("this is not a USD file: a text layer starts with the line `#usda 1.0`".to_owned());
     }
     let line_at = |offset: usize| source[..offset].matches('\n').count() + 1;

@@ -55,6 +55,7 @@ pub(crate) fn compose(
     }
     walk.add_undefined_prototypes()?;
     walk.tree.report(walk.warnings);
+    library.report(walk.warnings);
 
     for asset in library.entries().iter().filter_map(|entry| entry.asset.as_ref().ok()) {
         scene.note_file(asset);

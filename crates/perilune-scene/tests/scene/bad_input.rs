@@ -104,3 +104,13 @@ fn a_length_that_would_exhaust_memory_is_refused() -> TestResult {
     assert_refused(Folder::new().load(bytes), &["do not fit"]);
     Ok(())
 }
+
+#[test]
+fn text_that_is_not_utf8_is_said_to_be_so() -> TestResult {
+    // In Windows-1252, F6 is an o with an umlaut, and 93 and 94 are curly quotes.
+    let scene = Folder::new().load(b"#usda 1.0\ndef \"A\" {\nstring a = \"H\xF6he\"\n}")?;
+    assert_warns(&scene, &["scene.usda", "line 3; save it as UTF-8"]);
+    let refused = Folder::new().load(b"#usda 1.0\ndef \x93A\x94 {}");
+    assert_refused(refused, &["scene.usda", "line 2; save it as UTF-8"]);
+    Ok(())
+}

@@ -6,6 +6,8 @@ use super::{Bench, TestResult, check_failure};
 fn mistakes_name_their_line_and_the_remedy() -> TestResult {
     for (mistake, cause) in [
         ("let = ;", "syntax error"),
+        ("let\u{a0}a = 1;", "invisible character U+00A0"),
+        ("wait(1\u{200b});", "invisible character U+200B"),
         ("wiat(1);", "did you mean `wait`"),
         (r#"command("Zom", #{});"#, "did you mean `Zoom`"),
         ("zoom(#{ clearance: 5 });", "did you mean `clearance_m`"),
@@ -68,5 +70,15 @@ fn a_script_reads_the_same_however_it_was_saved() -> TestResult {
     for bytes in [script.as_bytes(), windows.as_bytes(), &utf16, script.replace('\n', "\r").as_bytes()] {
         assert_eq!(Bench::new()?.run(bytes)?, ["a\nb°"]);
     }
+    Ok(())
+}
+
+#[test]
+fn a_script_that_is_not_utf8_is_said_to_be_so() -> TestResult {
+    // In Windows-1252, B0 is a degree sign, and 93 and 94 are curly quotes.
+    let printed = Bench::new()?.run(b"wait(1);\nlet unit = \"\xB0\";\nprint(warnings());")?.concat();
+    assert!(printed.contains("main.rhai: the file is not UTF-8, first on line 2"), "{printed}");
+    let error = Bench::new()?.run(b"print(\x93a\x94);").err().ok_or("it compiled")?.to_string();
+    assert!(error.contains("line 1; save it as UTF-8"), "{error}");
     Ok(())
 }
