@@ -91,6 +91,7 @@ impl Explainer {
     /// `call` is a name and the types that it was given, such as `wiat (i64)`.
     fn describe_call(&self, call: &str) -> String {
         let (path, given) = call.split_once(' ').unwrap_or((call, "()"));
+        let given = given.replace("&str | ImmutableString | String", "string");
         let name = path.rsplit("::").next().unwrap_or(path);
         let defined = self.sources.functions();
         if let Some((_, parameters)) = defined.iter().find(|(defined, _)| defined == name) {

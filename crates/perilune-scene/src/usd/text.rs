@@ -118,6 +118,15 @@ impl<'a> Respeller<'a> {
         token.kind == Kind::Word && ends_value || closes_prim && !matches!(last.text, "{" | ";")
     }
 
+    fn is_where_a_type_belongs(&self) -> bool {
+        let [last, before] = self.previous;
+        let follows_statement = matches!(last.kind, Kind::Number | Kind::Quoted)
+            || matches!(last.text, "{" | "}" | ")" | ";" | "uniform" | "custom")
+            || last.text == "]" && before.text != "["
+            || last.kind == Kind::Word && before.text == "=";
+        follows_statement && self.open_groups.last() == Some(&Group::PrimBody)
+    }
+
     fn is_at_unknown_metadata(&self) -> bool {
         self.open_groups.last() == Some(&Group::Metadata)
             && self.previous[0].text == "="
@@ -177,6 +186,10 @@ impl<'a> Respeller<'a> {
 
     fn word(&mut self, word: &str) -> Result<(), String> {
         let upcoming = self.source[self.at..].trim_ascii_start();
+        // openusd would blame the token before it, which is on an earlier line.
+        if upcoming.starts_with('=') && self.is_where_a_type_belongs() {
+            return Err(format!("`{word}` has no type; write one before it, such as `double` or `bool`"));
+        }
         let may_be_type =
             !upcoming.starts_with(['=', '.', '(', ')', ',', '}']) && self.previous[0].text != "=";
         let word = if may_be_type { known_type_name(word, upcoming.starts_with('[')) } else { word };

@@ -16,6 +16,8 @@ fn malformed_text_names_its_line() {
             "// one\n/* two\n */ def \"A\" {\n dobule a = 1\n}",
             "line 8: syntax error at or before `dobule a = 1`",
         ),
+        ("def \"A\" {\n perilune:probe = true\n}", "line 6: `perilune:probe` has no type"),
+        ("def \"A\" {\n bool a = true\n\n b:c = 1\n}", "line 8: `b:c` has no type"),
         ("def \"A\" {}\ndef \"A\" {}", "two prims called \"A\""),
         ("def \"Solar Panel\" {}", "\"Solar Panel\" in / is not a prim name"),
     ] {

@@ -8,6 +8,7 @@ fn mistakes_name_their_line_and_the_remedy() -> TestResult {
         ("let = ;", "syntax error"),
         ("let\u{a0}a = 1;", "invisible character U+00A0"),
         ("wait(1\u{200b});", "invisible character U+200B"),
+        (r#"psoe("/Site");"#, "no function `psoe` that takes (string);"),
         ("wiat(1);", "did you mean `wait`"),
         (r#"command("Zom", #{});"#, "did you mean `Zoom`"),
         ("zoom(#{ clearance: 5 });", "did you mean `clearance_m`"),
