@@ -15,6 +15,16 @@ pub enum UpAxis {
     Z,
 }
 
+impl UpAxis {
+    /// Up, in the stage's own axes.
+    pub(crate) fn direction(self) -> DVec3 {
+        match self {
+            Self::Y => DVec3::Y,
+            Self::Z => DVec3::Z,
+        }
+    }
+}
+
 impl fmt::Display for UpAxis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Debug::fmt(self, f)

@@ -1,5 +1,6 @@
 //! A stage's metadata, which only its root layer sets.
 
+use std::f64::consts::FRAC_1_SQRT_2;
 use std::rc::Rc;
 
 use openusd::sdf::Value as Usd;
@@ -88,20 +89,35 @@ pub(super) fn warn_of_other_axes(scene: &Scene, node: &Node, prim: &Prim, warnin
     else {
         return;
     };
-    let units = site
-        .layer
-        .root()
-        .number("metersPerUnit")
-        .filter(|units| (units / scene.meters_per_unit - 1.0).abs() > 1e-6);
-    let up = up_axis(&site.layer).filter(|&up| up != scene.up_axis);
-    let differences: Vec<_> = units
-        .map(|units| format!("metersPerUnit = {units}"))
-        .into_iter()
-        .chain(up.map(|up| format!("upAxis = \"{up}\"")))
-        .collect();
-    if !differences.is_empty() {
-        let differences = differences.join(" and ");
-        warnings.add(&prim.path, format!("{} has {differences}, unlike the stage, and USD does not convert it; scale or turn the prim if that is not yet done", site.layer.asset));
+    let placed = || {
+        let above = prim.parent.into_iter().flat_map(|parent| scene.ancestry(parent));
+        above.fold(prim.ops.matrix(None), |inner, id| scene.prim(id).ops.matrix(None) * inner)
+    };
+    let is_stood_up = |up: UpAxis| {
+        let turned = placed().transform_vector3(up.direction()).normalize_or_zero();
+        turned.dot(scene.up_axis.direction()) > FRAC_1_SQRT_2
+    };
+    // An asset's own parts share its axes, and it is the asset that needs turning.
+    let outer =
+        node.sites.first().filter(|outer| outer.mapping.is_some()).and_then(|outer| up_axis(&outer.layer));
+    let up = up_axis(&site.layer).filter(|&up| up != scene.up_axis && Some(up) != outer && !is_stood_up(up));
+    if let Some(up) = up {
+        let angle = if up == UpAxis::Z { -90 } else { 90 };
+        warnings.add(&prim.path, format!(
+            "{} has upAxis = \"{up}\", unlike the stage, and USD does not convert it; give the prim `double xformOp:rotateX = {angle}` and `uniform token[] xformOpOrder = [\"xformOp:rotateX\"]`, with any other ops listed first",
+            site.layer.asset
+        ));
+    }
+    let is_scale = |units: f64, scale: f64| (units / scene.meters_per_unit / scale - 1.0).abs() <= 1e-6;
+    let units = site.layer.root().number("metersPerUnit");
+    if let Some(units) =
+        units.filter(|&units| !is_scale(units, 1.0) && !is_scale(units, placed().x_axis.length()))
+    {
+        warnings.add(&prim.path, format!(
+            "{} has metersPerUnit = {units}, unlike the stage, and USD does not convert it; scale the prim by {} if that is not yet done",
+            site.layer.asset,
+            units / scene.meters_per_unit
+        ));
     }
 }
 

@@ -199,3 +199,18 @@ fn an_override_that_cannot_work_is_refused() {
     assert_refused(overridden(&["/B.count=1"]), &["names no prim"]);
     assert!("A=1".parse::<perilune_scene::Override>().is_err());
 }
+
+#[test]
+fn the_lines_that_a_warning_of_other_axes_gives_stand_the_asset_up_and_end_it() -> TestResult {
+    let folder = Folder::new();
+    folder.write("part.usda", "#usda 1.0\n(\nmetersPerUnit = 1\nupAxis = \"Z\"\n)\ndef Xform \"P\" {}\n");
+    let with =
+        |ops: &str| folder.load(format!("{METRES}def \"A\" (references = @part.usda@</P>) {{\n{ops}\n}}"));
+    let lines = ["double xformOp:rotateX = -90", "uniform token[] xformOpOrder = [\"xformOp:rotateX\"]"];
+    assert_warns(&with("")?, &lines);
+    assert_warns(&with(&lines.join("\n").replace("-90", "90"))?, &lines);
+    let turned = with(&lines.join("\n"))?;
+    assert_near(transform(&turned, "/A", None).transform_vector3(DVec3::Z), [0.0, 1.0, 0.0], 1e-12);
+    assert!(turned.warnings.is_empty(), "{:?}", turned.warnings);
+    Ok(())
+}

@@ -72,7 +72,7 @@ impl Target<'_> {
         let found = chassis.find_map(|(index, place)| {
             Some((index, place.filter(|place| live.bodies[*place].group == group)?))
         });
-        found.ok_or_else(|| self.error("has no wheels to drive; it needs two or more round bodies, each on a PhysicsRevoluteJoint with a drive and no limits"))
+        found.ok_or_else(|| self.error("has no wheels to drive; it needs two or more round bodies, each on a PhysicsRevoluteJoint with a level axle, a drive and no limits. An asset with another upAxis must be turned upright"))
     }
 
     /// The place among the walkers of the prim's.
