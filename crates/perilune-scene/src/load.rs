@@ -1,7 +1,8 @@
 //! The steps of a load, in order.
 
+use std::path::Path;
 use std::sync::Once;
-use std::{panic, thread};
+use std::{fs, panic, thread};
 
 use crate::error::Warnings;
 use crate::{Asset, LoadOptions, Scene, SceneError, describe, model, site, spawn, usd};
@@ -22,6 +23,9 @@ impl Scene {
         part: Option<usd::Part<'_>>,
         options: &LoadOptions,
     ) -> Result<Self, SceneError> {
+        if let Some(folder) = source.path().filter(|path| path.is_dir()) {
+            return Err(not_a_file(folder));
+        }
         on_reader_thread(source, || {
             let mut scene = Self::empty(source.clone());
             scene.part = part.and_then(usd::Part::name).map(str::to_owned);
@@ -43,6 +47,24 @@ impl Scene {
             Ok(scene)
         })
     }
+}
+
+/// The error for a folder given as a scene, which offers the scenes in it.
+fn not_a_file(folder: &Path) -> SceneError {
+    const SCENES_SHOWN: usize = 8;
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| Asset::File(entry.path()));
+    let mut scenes: Vec<_> = entries
+        .filter(|file| matches!(file.extension().as_str(), "usd" | "usda" | "usdc" | "usdz"))
+        .map(|file| file.to_string())
+        .collect();
+    scenes.sort();
+    scenes.truncate(SCENES_SHOWN);
+    let remedy = if scenes.is_empty() {
+        ", and holds no USD file; name a scene file".to_owned()
+    } else {
+        format!("; name a scene in it, such as {}", scenes.join(" or "))
+    };
+    SceneError::in_file(folder.display(), format!("it is a folder{remedy}"))
 }
 
 /// Runs `read` on a deep stack, and reports a panic as damage to the file.

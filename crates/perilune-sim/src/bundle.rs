@@ -1,7 +1,7 @@
 //! The scenes and scripts built into the binary.
 
 use perilune_frames::text::did_you_mean;
-use perilune_scene::Asset;
+use perilune_scene::{Asset, LoadOptions, Scene};
 
 use crate::SimError;
 
@@ -21,5 +21,17 @@ pub fn builtin_scene(name: &str) -> Result<Asset, SimError> {
             "no built-in scene is called `{name}`{}",
             did_you_mean(name, builtin_scene_names())
         ))
+    })
+}
+
+/// Reads a scene that may name built-in files. A missing one with a shipped mission's name offers that.
+pub fn read_scene(source: &Asset, options: &LoadOptions) -> Result<Scene, SimError> {
+    Scene::load(source, &LoadOptions { bundle: BUNDLE, ..options.clone() }).map_err(|error| {
+        let typed = source.to_string();
+        let stem = typed.strip_suffix(".usda").unwrap_or(&typed);
+        match builtin_scene_names().find(|name| *name == stem && !source.exists()) {
+            Some(name) => SimError::new(format!("{error}; did you mean `builtin:{name}`?")),
+            None => error.into(),
+        }
     })
 }

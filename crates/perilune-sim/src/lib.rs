@@ -49,7 +49,7 @@ mod telemetry;
 pub use agenda::{Agenda, Cause, GridId, Instant, TimeBase, glance};
 pub use animation::Animated;
 pub use app_ext::SimAppExt;
-pub use bundle::{BUNDLE, builtin_scene, builtin_scene_names};
+pub use bundle::{BUNDLE, builtin_scene, builtin_scene_names, read_scene};
 pub use clock::{Clock, SimulationPresentationTime, Sky, Step, Stride, TICK_S};
 pub use clock_commands::{Pause, RateLocks, Resume, SetClockRate, SetEpoch};
 pub use commands::{CommandQueue, CommandRegistry, SimCommand, apply_named};

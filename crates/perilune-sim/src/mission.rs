@@ -9,7 +9,7 @@ use perilune_scene::{Asset, LoadOptions, Scene, SiteAnchor};
 use perilune_sky::{CelestialTime, Ephemeris, Epoch, parse_duration};
 use perilune_terrain::{Base, Terrain, TerrainSpec};
 
-use crate::{BUNDLE, SimError};
+use crate::{SimError, read_scene};
 
 /// For a scene that gives no epoch.
 const DEFAULT_EPOCH: &str = "2027-01-01T00:00:00Z";
@@ -77,12 +77,12 @@ pub struct Mission {
 impl Mission {
     /// Reads a scene and all that it needs.
     pub fn load(source: &Asset, options: &MissionOptions) -> Result<Self, SimError> {
-        Self::assemble(read_scene(source, options)?, options, None)
+        Self::assemble(Arc::new(read_scene(source, &options.scene)?), options, None)
     }
 
     /// Reads the scene afresh under `options`, and keeps the kernels and terrain that are still named.
     pub fn reload(&self, options: &MissionOptions) -> Result<Self, SimError> {
-        Self::assemble(read_scene(&self.scene.source, options)?, options, Some(self))
+        Self::assemble(Arc::new(read_scene(&self.scene.source, &options.scene)?), options, Some(self))
     }
 
     fn assemble(
@@ -191,10 +191,6 @@ impl Mission {
         }
         point.is_finite().then_some(point)
     }
-}
-
-fn read_scene(source: &Asset, options: &MissionOptions) -> Result<Arc<Scene>, SimError> {
-    Ok(Arc::new(Scene::load(source, &LoadOptions { bundle: BUNDLE, ..options.scene.clone() })?))
 }
 
 /// The ground of a site that is not on the Moon, and a stand-in for a scene with no site.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use glam::{DAffine3, DMat4};
 use perilune_scene::{Content, Prim, PrimId, Scene, Shape, SpawnPoint};
+use perilune_sim::read_scene;
 use serde::Serialize;
 
 use super::options::{SceneArgs, scene_source};
@@ -40,7 +41,7 @@ fn time_code(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let scene = Scene::load(&scene_source(&args.file)?, &args.scene.load_options())?;
+    let scene = read_scene(&scene_source(&args.file)?, &args.scene.load_options())?;
     let matrices = scene.stage_matrices(args.time);
     if let Some((prim, _)) = scene.prims.iter().zip(&matrices).find(|(_, matrix)| !matrix.is_finite()) {
         return Err(prim.error("its transform is not finite at this time; correct its ops").into());

@@ -74,3 +74,13 @@ fn bad_input_is_refused_with_its_cause() {
     desk.refuse(&["inspect", "stage.usda", "--time", "nan"], "--time");
     desk.refuse(&["inspect", "stage.usda", "--set", "/Site/Pat.size=1"], "did you mean `/Site/Pad`");
 }
+
+#[test]
+fn a_folder_or_a_bare_name_given_as_the_scene_offers_what_was_meant() {
+    let desk = desk();
+    for command in ["inspect", "run"] {
+        desk.refuse(&[command, "."], ".: it is a folder; name a scene in it, such as ./stage.usda");
+        desk.refuse(&[command, "library"], "such as library/pad.usda");
+        desk.refuse(&[command, "malapert"], "did you mean `builtin:malapert`?");
+    }
+}
