@@ -42,6 +42,13 @@ pub fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S
     scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
 }
 
+/// Whether `name` is not `intended`, but differs from it only in case and by two keystrokes at most.
+pub fn is_misspelling(name: &str, intended: &str) -> bool {
+    name != intended
+        && name.len().abs_diff(intended.len()) <= 2
+        && strsim::osa_distance(&name.to_lowercase(), &intended.to_lowercase()) <= 2
+}
+
 /// The end of an error message, ``; did you mean `x`?``, or nothing if there are no candidates.
 pub fn did_you_mean<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> String {
     nearest(name, candidates).map_or_else(String::new, |near| format!("; did you mean `{}`?", near.as_ref()))

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use perilune_frames::{BodyId, LatLon};
+use perilune_frames::{BodyId, LatLon, text::is_misspelling};
 
 use crate::error::Warnings;
 use crate::value::Value;
@@ -96,10 +96,7 @@ fn is_site_root(prim: &Prim) -> bool {
 
 fn anchor(id: PrimId, prim: &Prim) -> Result<SiteAnchor, SceneError> {
     let number = |ours, theirs| Ok::<_, SceneError>(prim.number(ours)?.or(prim.number(theirs)?));
-    let required = |ours, theirs| {
-        number(ours, theirs)?
-            .ok_or_else(|| prim.error(format!("a site also needs `double {ours}`, in degrees")))
-    };
+    let required = |ours, theirs| number(ours, theirs)?.ok_or_else(|| missing_angle(prim, ours));
     let text = |name| Ok::<_, SceneError>(prim.text(name)?.map(str::to_owned));
     let place = LatLon::new(required(LATITUDE, LUNCO_LATITUDE)?, required(LONGITUDE, LUNCO_LONGITUDE)?);
     let julian_epoch = prim.number(LUNCO_EPOCH_JD_TDB)?.map(|day| format!("JD {day} TDB"));
@@ -119,6 +116,13 @@ fn anchor(id: PrimId, prim: &Prim) -> Result<SiteAnchor, SceneError> {
         base: text(BASE)?,
         detail_seed: detail_seed.map(|seed| seed as i64),
     })
+}
+
+fn missing_angle(prim: &Prim, name: &str) -> SceneError {
+    let misspelt = prim.attribute_names().find(|authored| is_misspelling(authored, name));
+    let hint =
+        misspelt.map(|authored| format!("; by `{authored}`, did you mean `{name}`?")).unwrap_or_default();
+    prim.error(format!("a site also needs `double {name}`, in degrees{hint}"))
 }
 
 fn body(prim: &Prim) -> Result<BodyId, SceneError> {

@@ -4,9 +4,13 @@
 use std::ops::RangeInclusive;
 
 use bevy::prelude::*;
-use perilune_frames::text::did_you_mean;
+use perilune_frames::text::{did_you_mean, is_misspelling};
 
-use crate::{Adopt, PrimRef, SimAppExt, SimError, Warnings};
+use crate::{Adopt, Mission, PrimRef, SimAppExt, SimError, Warnings, prims::Seed};
+
+const NAMESPACE: &str = "perilune";
+/// The most misspellings that an error lists.
+const MOST_NOTES: usize = 8;
 
 #[derive(Resource, Default)]
 pub(crate) struct KnownProperties {
@@ -45,21 +49,50 @@ pub(crate) fn choice<T, const N: usize>(
     })
 }
 
+impl KnownProperties {
+    /// A warning for each of a prim's properties that is in our namespace, or nearly, and that nothing reads.
+    pub fn misspelt(&self, prim: &PrimRef) -> Vec<String> {
+        let attributes = prim.attribute_names().map(|name| (name, "an attribute", &self.attributes));
+        let relationships =
+            prim.relationship_names().map(|name| (name, "a relationship", &self.relationships));
+        let unknown = attributes
+            .chain(relationships)
+            .filter(|(name, _, names)| is_meant_for_us(name) && !names.contains(name));
+        unknown
+            .map(|(name, kind, names)| {
+                let problem = format!("`{name}` is not {kind}, and is ignored{}", did_you_mean(name, names));
+                SimError::at(prim, problem).to_string()
+            })
+            .collect()
+    }
+}
+
+fn is_meant_for_us(name: &str) -> bool {
+    name.split_once(':')
+        .is_some_and(|(namespace, _)| namespace == NAMESPACE || is_misspelling(namespace, NAMESPACE))
+}
+
 fn warn_of_unknown(
     prims: Query<&PrimRef, Added<PrimRef>>,
     known: Res<KnownProperties>,
     mut warnings: ResMut<Warnings>,
 ) {
-    for prim in &prims {
-        let attributes = prim.attribute_names().map(|name| (name, "an attribute", &known.attributes));
-        let relationships =
-            prim.relationship_names().map(|name| (name, "a relationship", &known.relationships));
-        for (name, kind, names) in attributes.chain(relationships) {
-            if name.starts_with("perilune:") && !names.contains(&name) {
-                let problem = format!("`{name}` is not {kind}, and is ignored{}", did_you_mean(name, names));
-                warnings.push(SimError::at(prim, problem).to_string());
-            }
-        }
+    for warning in prims.iter().flat_map(|prim| known.misspelt(prim)) {
+        warnings.push(warning);
+    }
+}
+
+/// Adds the mission's misspelt properties to an error that stops it before its warnings are shown.
+pub(crate) fn with_misspellings(world: &World, error: SimError) -> SimError {
+    let Some(mission) = world.get_resource::<Mission>() else { return error };
+    let known = world.resource::<KnownProperties>();
+    let misspelt =
+        Seed::all(&mission.scene, 0.0, |path| path.into()).flat_map(|seed| known.misspelt(&seed.prim));
+    let notes: Vec<_> = misspelt.take(MOST_NOTES).collect();
+    if notes.is_empty() {
+        error
+    } else {
+        SimError::new(format!("{error}\n  note: {}", notes.join("\n  note: ")))
     }
 }
 

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::{
     Cause, Clock, Frames, Instant, Load, Mission, Run, SimError, Sky, Tick, Unload, Warnings, agenda,
-    diagnostics::Refusal, prims,
+    attributes::with_misspellings, diagnostics::Refusal, prims,
 };
 
 /// Everything that a [`Mission`] needs to run. It brings big_space's transform propagation, so
@@ -50,7 +50,7 @@ pub fn is_loaded(world: &World) -> bool {
 /// Replaces the world's scene with the mission's, at world time zero. An error leaves none loaded.
 pub fn load(world: &mut World, mission: Mission) -> Result<(), SimError> {
     unload(world);
-    populate(world, mission).inspect_err(|_| unload(world))
+    populate(world, mission).map_err(|error| with_misspellings(world, error)).inspect_err(|_| unload(world))
 }
 
 fn populate(world: &mut World, mission: Mission) -> Result<(), SimError> {

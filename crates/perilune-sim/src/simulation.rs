@@ -10,7 +10,7 @@ use perilune_survey::SkyReading;
 
 use crate::{
     Clock, Mission, PrimIndex, PrimRef, Run, RuntimeFault, RuntimeFaults, SimCommand, SimError,
-    SimulationPlugin, SitePose, Stride, TICK_S, Warnings, lifecycle, probes,
+    SimulationPlugin, SitePose, Stride, TICK_S, Warnings, attributes::with_misspellings, lifecycle, probes,
 };
 
 /// A loaded mission that runs as fast as it can.
@@ -73,7 +73,8 @@ impl Simulation {
         (run.ends_with_script, run.ends_on_fault, run.skips_idle_ticks) = (true, true, true);
         if run.until_s.is_none() && !run.script_running {
             let remedy = "give --duration or --script, or set perilune:clock:duration";
-            return Err(SimError::new(format!("nothing would end this run; {remedy}")).into());
+            let error = SimError::new(format!("nothing would end this run; {remedy}"));
+            return Err(with_misspellings(self.world(), error).into());
         }
         while !self.has_ended() {
             let (run, clock) = (self.world().resource::<Run>(), self.clock());

@@ -18,6 +18,7 @@ mod overrides;
 mod property;
 mod skeleton;
 mod stage;
+mod stray;
 mod text;
 mod token;
 mod traverse;

@@ -12,7 +12,7 @@ use super::library::Library;
 use super::opinions::{self, Opinions};
 use super::property::PropertySpec;
 use super::tree::{Node, Tree};
-use super::{Part, overrides, stage};
+use super::{Part, overrides, stage, stray};
 use crate::asset::tidy;
 use crate::error::Warnings;
 use crate::xform::{OP_PREFIX, OpOpinion, OpStack};
@@ -54,6 +54,7 @@ pub(crate) fn compose(
         walk.visit(node, None, &[], false)?;
     }
     walk.add_undefined_prototypes()?;
+    stray::warn_of_overs(walk.scene, &walk.undefined, walk.warnings);
     walk.tree.report(walk.warnings);
     library.report(walk.warnings);
 

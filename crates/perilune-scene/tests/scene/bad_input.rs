@@ -54,6 +54,7 @@ fn a_bad_site_names_its_prim() {
         (site("A", "double perilune:site:latitude = 95", ""), "95"),
         (site("A", "double perilune:site:latitude = inf", ""), "finite"),
         (site("A", "string perilune:site:latitude = \"1\"", ""), "is a `string`, but must be a number"),
+        (site("A", "double perilune:site:lattitude = 1", ""), "by `perilune:site:lattitude`, did you mean"),
         (site("A", "", ""), "needs `double perilune:site:latitude`"),
         (site("A", equator, "token perilune:site:body = \"mooon\""), "did you mean `Moon`"),
         (site("A", equator, "asset perilune:script = @lunco://a.rhai@"), "--asset-root lunco=DIR"),

@@ -214,3 +214,31 @@ fn the_lines_that_a_warning_of_other_axes_gives_stand_the_asset_up_and_end_it() 
     assert!(turned.warnings.is_empty(), "{:?}", turned.warnings);
     Ok(())
 }
+
+#[test]
+fn an_over_with_our_attributes_that_matches_no_prim_is_warned_of() -> TestResult {
+    let scene = load(
+        r#"def "Rover" {
+            def "RightPanel" {}
+            def "Chassis" {}
+            over "RigthPanel" {
+                double perilune:panel:area = 1
+            }
+            over "Chasis" {
+                over "Mast" {
+                    bool perilune:probe = 1
+                }
+            }
+            over "Foreign" {
+                double size = 1
+            }
+            class "Template" {
+                bool perilune:probe = 1
+            }
+        }"#,
+    )?;
+    assert_warns(&scene, &["/Rover/RigthPanel", "did you mean `RightPanel`?"]);
+    assert_warns(&scene, &["/Rover/Chasis", "did you mean `Chassis`?"]);
+    assert_eq!(scene.warnings.len(), 2, "{:?}", scene.warnings);
+    Ok(())
+}

@@ -43,3 +43,17 @@ fn a_bad_scene_fails_at_load_and_names_the_cause() {
         assert!(error.to_string().contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_fatal_misspelling_keeps_its_hint() {
+    for (body, hint) in [
+        ("double perilune:panel:aera = 1\ndouble perilune:panel:efficiency = 0.3", "`perilune:panel:area`?"),
+        ("asset perilune:scipt = @drive.rhai@", "`perilune:script`?"),
+        ("asset perliune:script = @drive.rhai@", "`perilune:script`?"),
+    ] {
+        let ran = simulation(&sited(0.0, 0.0, "2027-01-01", body))
+            .and_then(|mut simulation| simulation.run(|_| Ok::<_, SimError>(())));
+        let error = ran.expect_err(body).to_string();
+        assert!(error.ends_with(hint), "{error}");
+    }
+}
