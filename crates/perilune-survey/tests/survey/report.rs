@@ -129,7 +129,7 @@ fn the_nearest_ridge_is_the_ground_beside_the_eye_however_far_the_skyline() {
     // The limb is 131 km away. The tower's edge is 20 m away and 2 m down, which is 5.7 degrees.
     assert!(panorama.reach_m > 100e3);
     let nearest_deg = panorama.ridges_deg.last().expect("a ridge");
-    assert!(nearest_deg.iter().all(|degrees| (degrees + 5.7).abs() < 0.8), "{nearest_deg:?}");
+    assert!(nearest_deg.iter().all(|degrees| (*degrees + 5.7).abs() < 0.8), "{nearest_deg:?}");
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod render;
 mod run;
 mod scene_tests;
 mod sky;
+mod starter;
 mod stored;
 mod sweep;
 mod terrain;
