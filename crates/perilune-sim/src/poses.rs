@@ -53,6 +53,12 @@ impl Default for SitePose {
 }
 
 impl SitePose {
+    /// A prim that stands still with this transform from its axes to the site's.
+    pub(crate) fn at_rest(affine: DAffine3) -> Self {
+        let (pose, stretch) = split_affine(affine);
+        Self { now: Motion::at_rest(pose), before: pose, stretch, ..Self::default() }
+    }
+
     /// The pose a `share` of the way through the last step.
     pub fn at(&self, share: f64) -> Pose {
         self.before.interpolate(self.now.pose, share)

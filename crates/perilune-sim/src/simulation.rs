@@ -13,6 +13,15 @@ use crate::{
     SimulationPlugin, SitePose, Stride, TICK_S, Warnings, attributes::with_misspellings, lifecycle, probes,
 };
 
+/// An app with the simulation's plugins, and no scene.
+pub(crate) fn headless_app() -> App {
+    let mut app = App::new();
+    // A tick is too short to share out: Avian's scopes only wait on further threads.
+    let task_pool_options = TaskPoolOptions::with_num_threads(1);
+    app.add_plugins((TaskPoolPlugin { task_pool_options }, SimulationPlugin));
+    app
+}
+
 /// A loaded mission that runs as fast as it can.
 pub struct Simulation(App);
 
@@ -24,10 +33,7 @@ impl Simulation {
 
     /// The same, after `extend` has added plugins of its own.
     pub fn with(mission: Mission, extend: impl FnOnce(&mut App)) -> Result<Self, SimError> {
-        let mut app = App::new();
-        // A tick is too short to share out: Avian's scopes only wait on further threads.
-        let task_pool_options = TaskPoolOptions::with_num_threads(1);
-        app.add_plugins((TaskPoolPlugin { task_pool_options }, SimulationPlugin));
+        let mut app = headless_app();
         extend(&mut app);
         app.finish();
         app.cleanup();

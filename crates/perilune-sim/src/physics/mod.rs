@@ -26,7 +26,6 @@ mod vehicle;
 
 use bevy::prelude::*;
 
-pub(crate) use self::target::warn_if_left_behind;
 pub use self::{
     avatar::Avatar,
     bridge::teleport,
@@ -38,6 +37,7 @@ pub use self::{
     state::RigidBody,
     vehicle::Vehicle,
 };
+pub(crate) use self::{target::warn_if_left_behind, usd::review};
 use crate::{Adopt, SimAppExt, Tick, TickSet, Visit, VisitSet, refuse};
 
 const ATTRIBUTES: &[&str] = &[

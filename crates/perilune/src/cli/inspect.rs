@@ -2,10 +2,11 @@
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use glam::{DAffine3, DMat4};
 use perilune_scene::{Content, Prim, PrimId, Scene, Shape, SpawnPoint};
-use perilune_sim::read_scene;
+use perilune_sim::{read_scene, review};
 use serde::Serialize;
 
 use super::options::{SceneArgs, scene_source};
@@ -41,15 +42,16 @@ fn time_code(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let scene = read_scene(&scene_source(&args.file)?, &args.scene.load_options())?;
+    let scene = Arc::new(read_scene(&scene_source(&args.file)?, &args.scene.load_options())?);
     let matrices = scene.stage_matrices(args.time);
     if let Some((prim, _)) = scene.prims.iter().zip(&matrices).find(|(_, matrix)| !matrix.is_finite()) {
         return Err(prim.error("its transform is not finite at this time; correct its ops").into());
     }
-    terminal::warn(&scene.warnings);
+    let warnings = review(&scene);
+    terminal::warn(&warnings);
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json {
-        serde_json::to_writer(&mut out, &Report::of(&scene, &matrices, args.time))
+        serde_json::to_writer(&mut out, &Report::of(&scene, &warnings, &matrices, args.time))
             .map_err(io::Error::from)?;
         writeln!(out)?;
     } else {
@@ -87,7 +89,7 @@ struct SpawnReport<'a> {
 }
 
 impl<'a> Report<'a> {
-    fn of(scene: &'a Scene, matrices: &'a [DMat4], time_code: Option<f64>) -> Self {
+    fn of(scene: &'a Scene, warnings: &'a [String], matrices: &'a [DMat4], time_code: Option<f64>) -> Self {
         let prim = |(prim, matrix): (&'a Prim, &'a DMat4)| PrimReport {
             path: &prim.path,
             type_name: &prim.type_name,
@@ -107,7 +109,7 @@ impl<'a> Report<'a> {
         Self {
             up_axis: scene.up_axis.to_string(),
             meters_per_unit: scene.meters_per_unit,
-            warnings: &scene.warnings,
+            warnings,
             prims: scene.prims.iter().zip(matrices).map(prim).collect(),
             spawn_points: scene.spawn_points.iter().map(spawn_point).collect(),
         }

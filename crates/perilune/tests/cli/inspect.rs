@@ -84,3 +84,28 @@ fn a_folder_or_a_bare_name_given_as_the_scene_offers_what_was_meant() {
         desk.refuse(&[command, "malapert"], "did you mean `builtin:malapert`?");
     }
 }
+
+#[test]
+fn a_runs_warnings_are_given_though_the_scene_could_not_run() {
+    let desk = Desk::new();
+    let stage = r#"#usda 1.0
+    def Mesh "Hull" (prepend apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsCollisionAPI"]) {
+        int[] faceVertexCounts = [3]
+        int[] faceVertexIndices = [0, 1, 2]
+        point3f[] points = [(0, 1, 0), (1, 1, 0), (0, 1, 1)]
+        token physics:approximation = "sdf"
+        bool perilune:prob = 1
+        bool perliune:onGround = 1
+        asset perilune:fmu:file = @absent.fmu@
+    }"#;
+    desk.write("stage.usda", stage);
+    let ran = desk.attempt(&["inspect", "stage.usda"]);
+    assert_eq!(ran.status, Some(0), "{}", ran.stderr);
+    for expected in ["/Hull: the approximation `sdf`", "`perilune:probe`?", "`perilune:onGround`?"] {
+        assert!(ran.stderr.contains(expected), "{}", ran.stderr);
+    }
+    assert!(!ran.stderr.contains("fmu"), "{}", ran.stderr);
+
+    let report = desk.succeed(&["inspect", "stage.usda", "--json", "--set", "/Hull.physics:mass=-1"]);
+    assert!(report.contains("a run would be refused") && report.contains("`physics:mass` is -1"), "{report}");
+}

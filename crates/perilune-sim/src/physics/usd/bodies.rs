@@ -90,8 +90,14 @@ pub(super) fn read(stage: &Stage, notes: &mut Notes) -> Result<(Vec<BodySpec>, V
                 "a dynamic body's collider stays where it starts on the body, though it is animated",
             );
         }
-        let Some((turn, shape)) =
-            shapes::build(&geometry.shape, node.pose.stretch, marked.prim, dynamic, notes)?
+        let Some((turn, shape)) = shapes::build(
+            &geometry.shape,
+            node.pose.stretch,
+            marked.prim,
+            dynamic,
+            stage.boxes_meshes,
+            notes,
+        )?
         else {
             notes.add(node.prim, "the collider has no extent, and is ignored; check its size and scale");
             continue;

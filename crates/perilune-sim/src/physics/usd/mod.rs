@@ -9,7 +9,7 @@ mod shapes;
 use std::{collections::BTreeMap, sync::Arc};
 
 use bevy::prelude::*;
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 use perilune_frames::{Pose, split_affine};
 use perilune_scene::{Prim, PrimId, Scene};
 
@@ -19,7 +19,7 @@ pub(super) use self::{
     joints::JointSpec,
     shapes::to_parry,
 };
-use crate::{Animated, Mission, PrimIndex, PrimRef, SimError, SitePose, Warnings};
+use crate::{Animated, Mission, PrimIndex, PrimRef, SimError, SitePose, Warnings, prims::Seed};
 
 const PATHS_SHOWN: usize = 4;
 
@@ -59,6 +59,8 @@ struct Stage<'a> {
     nodes: BTreeMap<PrimId, Node<'a>>,
     /// Where the scene's own world stands in the site frame.
     origin: Pose,
+    /// Whether boxes stand in for meshes, whose colliders are slow to build.
+    boxes_meshes: bool,
 }
 
 impl<'a> Stage<'a> {
@@ -175,16 +177,34 @@ pub(super) fn read(
     let origin = root.map_or(Pose::IDENTITY, |root| {
         root.pose.now.pose * split_affine(scene.local_transform(PrimId(0), None)).0.inverse()
     });
-    let (stage, mut notes) = (Stage { scene, nodes, origin }, Notes::default());
+    read_parts(&Stage { scene, nodes, origin, boxes_meshes: false }, &mut warnings)
+}
 
-    let mut parts = Parts::default();
-    (parts.bodies, parts.colliders) = bodies::read(&stage, &mut notes)?;
+/// Reads a scene that is in no world, for its warnings alone. `seeds` are its prims, in order.
+pub(crate) fn review(scene: &Scene, seeds: &[Seed], warnings: &mut Warnings) -> Result<(), SimError> {
+    let mut poses: Vec<SitePose> = Vec::with_capacity(seeds.len());
+    for seed in seeds {
+        let parent =
+            scene.transform_parent(seed.prim.id).map_or(DAffine3::IDENTITY, |id| poses[id.0].affine());
+        poses.push(SitePose::at_rest(parent * seed.placement.0));
+    }
+    let nodes = seeds.iter().zip(&poses).map(|(seed, pose)| {
+        let (entity, prim, animated) = (Entity::PLACEHOLDER, &seed.prim, seed.is_animated);
+        (prim.id, Node { entity, prim, pose, animated, fresh: true })
+    });
+    let stage = Stage { scene, nodes: nodes.collect(), origin: Pose::IDENTITY, boxes_meshes: true };
+    read_parts(&stage, warnings).map(drop)
+}
+
+fn read_parts(stage: &Stage, warnings: &mut Warnings) -> Result<Parts, SimError> {
+    let (mut parts, mut notes) = (Parts::default(), Notes::default());
+    (parts.bodies, parts.colliders) = bodies::read(stage, &mut notes)?;
     let moves_freely =
         |id| stage.owner(id).map_or(Ok(false), |owner| bodies::is_dynamic(stage.node(owner).prim));
     for node in stage.nodes.values() {
         let is_fresh = |end| stage.target(node.prim, end).is_some_and(|id| stage.node(id).fresh);
         if node.fresh || is_fresh("physics:body0") || is_fresh("physics:body1") {
-            parts.joints.extend(joints::read(&stage, node.prim.id, &mut notes)?);
+            parts.joints.extend(joints::read(stage, node.prim.id, &mut notes)?);
         }
     }
     for &Node { entity, prim, .. } in stage.fresh() {
@@ -201,7 +221,7 @@ pub(super) fn read(
     for node in stage.fresh().filter(|node| node.prim.type_name == "PhysicsScene").skip(1) {
         notes.add(node.prim, "only the first PhysicsScene is used, and every body is in it");
     }
-    notes.report(stage.scene, &mut warnings);
+    notes.report(stage.scene, warnings);
     Ok(parts)
 }
 

@@ -35,10 +35,11 @@ pub(super) fn build(
     stretch: DMat3,
     prim: &PrimRef,
     dynamic: bool,
+    boxes_meshes: bool,
     notes: &mut Notes,
 ) -> Result<Option<Placed>, SimError> {
     let (axis, radius_m, height_m) = match *shape {
-        Shape::Mesh(ref mesh) => return from_mesh(mesh, stretch, prim, dynamic, notes),
+        Shape::Mesh(ref mesh) => return from_mesh(mesh, stretch, prim, dynamic, boxes_meshes, notes),
         Shape::Plane { .. } if dynamic => {
             return Err(SimError::at(
                 prim,
@@ -130,6 +131,7 @@ fn from_mesh(
     stretch: DMat3,
     prim: &PrimRef,
     dynamic: bool,
+    boxes_meshes: bool,
     notes: &mut Notes,
 ) -> Result<Option<Placed>, SimError> {
     let points: Vec<DVec3> =
@@ -147,7 +149,17 @@ fn from_mesh(
         Pose::from_translation(low.midpoint(high)),
         ((high - low) / 2.0).max(DVec3::splat(FLAT_DEPTH_M / 2.0)),
     );
-    let shape = match prim.text("physics:approximation")?.unwrap_or("none") {
+    let approximation = match prim.text("physics:approximation")?.unwrap_or("none") {
+        known @ ("boundingCube" | "boundingSphere" | "convexHull" | "convexDecomposition") => known,
+        "none" | "meshSimplification" | "sdf" if !dynamic => "none",
+        other => {
+            let remedy = "set physics:approximation to convexHull or convexDecomposition";
+            notes.add(prim, format!("the approximation `{other}` is not supported here, so the mesh's convex hull is used; {remedy}"));
+            "convexHull"
+        }
+    };
+    let approximation = if boxes_meshes { "boundingCube" } else { approximation };
+    let shape = match approximation {
         "boundingCube" => return Ok(Some((centre, SharedShape::cuboid(half.x, half.y, half.z)))),
         "boundingSphere" => {
             let radius_m =
@@ -156,7 +168,7 @@ fn from_mesh(
         }
         "convexHull" => hull(points),
         "convexDecomposition" if dynamic => decompose(points, &triangles),
-        "none" | "meshSimplification" | "sdf" | "convexDecomposition" if !dynamic => {
+        _ => {
             let flags = TriMeshFlags::MERGE_DUPLICATE_VERTICES | TriMeshFlags::DELETE_DEGENERATE_TRIANGLES;
             let smooth = if mesh_is_open(&points, &triangles) {
                 TriMeshFlags::empty()
@@ -164,11 +176,6 @@ fn from_mesh(
                 TriMeshFlags::FIX_INTERNAL_EDGES
             };
             SharedShape::trimesh_with_flags(points, triangles, flags | smooth).ok()
-        }
-        other => {
-            let remedy = "set physics:approximation to convexHull or convexDecomposition";
-            notes.add(prim, format!("the approximation `{other}` is not supported here, so the mesh's convex hull is used; {remedy}"));
-            hull(points)
         }
     };
     Ok(shape.map(|shape| (Pose::IDENTITY, shape)))
