@@ -3,6 +3,7 @@
 use std::fs;
 
 use glam::DVec2;
+use perilune_terrain::Dem;
 
 use super::{polar_dem::PolarDem, *};
 

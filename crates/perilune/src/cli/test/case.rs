@@ -117,6 +117,10 @@ impl Trial<'_> {
         let _ = self.news.send(news);
     }
 
+    fn warn(&self, warning: &str) {
+        self.tell(News::Line(format!("warning: {warning}")));
+    }
+
     /// Any verdict but a pass is the error.
     fn hold(&self, script: &Path, scene: &Asset) -> Result<(), Verdict> {
         let mut simulation = match self.load(script, scene) {
@@ -190,7 +194,8 @@ impl Trial<'_> {
         }
         let news = self.news.clone();
         let print = move |line: &str| _ = news.send(News::Line(line.to_owned()));
-        perilune_script::start(simulation.world_mut(), &Asset::File(script.to_owned()), print)?;
+        perilune_script::start(simulation.world_mut(), &Asset::File(script.to_owned()), print)
+            .inspect_err(|_| simulation.warnings().iter().for_each(|warning| self.warn(warning)))?;
         Ok(simulation)
     }
 
@@ -205,7 +210,7 @@ impl Trial<'_> {
             }
             simulation.step();
             for warning in simulation.warnings().iter().skip(warned) {
-                self.tell(News::Line(format!("warning: {warning}")));
+                self.warn(warning);
                 warned += 1;
             }
         }
