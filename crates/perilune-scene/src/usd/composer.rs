@@ -10,7 +10,6 @@ use openusd::usd::Stage;
 use super::arc::Arc;
 use super::layer::{Layer, PrimSpec};
 use super::library::{Library, SkeletonResolver};
-use crate::error::Warnings;
 use crate::xform::Timing;
 
 /// A prim spec that has a say in a composed prim.
@@ -54,12 +53,20 @@ impl Site {
 pub(super) struct Composer {
     stage: Stage,
     library: Rc<Library>,
+    /// How many prims openusd has been asked about.
+    asked: usize,
 }
 
 impl Composer {
     pub fn open(library: &Rc<Library>, root_identifier: &str) -> Result<Self, String> {
         let stage = Stage::builder().resolver(SkeletonResolver(library.clone())).open(root_identifier);
-        Ok(Self { stage: stage.map_err(|error| error.to_string())?, library: library.clone() })
+        Ok(Self { stage: stage.map_err(|error| error.to_string())?, library: library.clone(), asked: 0 })
+    }
+
+    /// Whether a fresh one would serve better. openusd keeps kilobytes for each prim that it is asked
+    /// about, and opening it again costs in proportion to the specs.
+    pub fn is_bloated(&self) -> bool {
+        self.asked > 5_000 + self.library.spec_count.get()
     }
 
     /// The pseudo-roots of the root layer and its sublayers, strongest first.
@@ -82,7 +89,8 @@ impl Composer {
     ///
     /// Inside an instance only the instance's own arcs count; `levels_below_instances` says how far
     /// the prim lies below each instance around it.
-    pub fn sites(&self, path: &str, levels_below_instances: &[usize]) -> Result<Vec<Site>, String> {
+    pub fn sites(&mut self, path: &str, levels_below_instances: &[usize]) -> Result<Vec<Site>, String> {
+        self.asked += 1;
         let index = self.stage.prim_index(path).graph().map_err(|error| error.to_string())?;
         let mut sites = Vec::new();
         for arc in index.nodes().map(|node| Arc { node, index: &index }) {
@@ -112,14 +120,9 @@ impl Composer {
         Ok(sites)
     }
 
-    /// Warns of every arc that could not be followed. openusd reports them nowhere else.
-    pub fn report(&self, warnings: &mut Warnings) {
-        let mut problems: Vec<_> =
-            self.stage.composition_errors().iter().map(|error| self.describe(error)).collect();
-        problems.sort();
-        for (subject, message) in problems {
-            warnings.add(self.library.with_names(&subject), self.library.with_names(&message));
-        }
+    /// The subject and message of every arc that could not be followed. openusd reports them nowhere else.
+    pub fn problems(&self) -> Vec<(String, String)> {
+        self.stage.composition_errors().iter().map(|error| self.describe(error)).collect()
     }
 
     fn describe(&self, error: &pcp::Error) -> (String, String) {

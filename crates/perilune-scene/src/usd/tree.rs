@@ -1,6 +1,6 @@
 //! The composed hierarchy, one level at a time.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use openusd::sdf::{self, Specifier};
@@ -58,11 +58,18 @@ pub(super) struct Tree {
     root_identifier: String,
     /// Opened by the first arc; a scene of one plain layer never needs it.
     composer: Option<Composer>,
+    /// Those of composers that have been replaced.
+    problems: BTreeSet<(String, String)>,
 }
 
 impl Tree {
     pub fn new(library: &Rc<Library>, root_identifier: &str) -> Self {
-        Self { library: library.clone(), root_identifier: root_identifier.to_owned(), composer: None }
+        Self {
+            library: library.clone(),
+            root_identifier: root_identifier.to_owned(),
+            composer: None,
+            problems: BTreeSet::new(),
+        }
     }
 
     pub fn root(&mut self, layer: &Rc<Layer>) -> Result<Node, String> {
@@ -131,11 +138,18 @@ impl Tree {
         Ok(count)
     }
 
-    pub fn report(&self, warnings: &mut Warnings) {
-        self.composer.iter().for_each(|composer| composer.report(warnings));
+    /// Warns of every arc that could not be followed.
+    pub fn report(&mut self, warnings: &mut Warnings) {
+        self.problems.extend(self.composer.iter().flat_map(Composer::problems));
+        for (subject, message) in &self.problems {
+            warnings.add(self.library.with_names(subject), self.library.with_names(message));
+        }
     }
 
-    fn composer(&mut self) -> Result<&Composer, String> {
+    fn composer(&mut self) -> Result<&mut Composer, String> {
+        if let Some(bloated) = self.composer.take_if(|composer| composer.is_bloated()) {
+            self.problems.extend(bloated.problems());
+        }
         let composer =
             self.composer.take().map_or_else(|| Composer::open(&self.library, &self.root_identifier), Ok)?;
         Ok(self.composer.insert(composer))

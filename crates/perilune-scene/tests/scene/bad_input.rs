@@ -99,6 +99,20 @@ fn references_that_multiply_past_the_prim_limit_are_refused() {
 }
 
 #[test]
+fn a_lost_layer_is_still_named_after_ten_thousand_more_references() -> TestResult {
+    let level = |level: usize| {
+        let copies: String =
+            (0..10).map(|copy| format!("def \"C{copy}\" (references = </L{}>) {{}}\n", level + 1)).collect();
+        format!("class \"L{level}\" {{\n{copies}}}\n")
+    };
+    let tops = "class Cube \"L4\" {}\ndef \"Lost\" (references = @lost.usda@) {}\ndef \"Top\" (references = </L0>) {}";
+    let scene = load(&((0..4).map(level).collect::<String>() + tops))?;
+    assert_eq!(scene.prims.iter().filter(|prim| prim.type_name == "Cube").count(), 10_000);
+    assert!(scene.warnings.concat().contains("lost.usda is left out"), "{:?}", scene.warnings);
+    Ok(())
+}
+
+#[test]
 fn a_length_that_would_exhaust_memory_is_refused() -> TestResult {
     let mut bytes = std::fs::read(reference_stage("random/ops.usdc"))?;
     let entry_at = bytes.windows(6).rposition(|name| name == b"PATHS\0").ok_or("no table of contents")?;
