@@ -51,6 +51,13 @@ pub(crate) struct Sources {
     warnings: Arc<Mutex<Vec<String>>>,
 }
 
+fn check_size(name: &str, bytes: u64) -> Result<(), String> {
+    if bytes > limits::SOURCE_BYTES as u64 {
+        return Err(format!("{name} is longer than a script may be, {} MB", limits::SOURCE_BYTES >> 20));
+    }
+    Ok(())
+}
+
 impl Sources {
     /// Reads and compiles a file, once however often it is imported.
     pub fn compile(&self, engine: &Engine, asset: &Asset) -> Answer<Arc<AST>> {
@@ -58,12 +65,11 @@ impl Sources {
         if let Some(ast) = lock(&self.files).get(&name).and_then(|source| source.ast.clone()) {
             return Ok(ast);
         }
+        // A DEM given by mistake is not read first.
+        let size_on_disk = asset.path().and_then(|path| path.metadata().ok()).map_or(0, |file| file.len());
+        check_size(&name, size_on_disk)?;
         let bytes = asset.read().map_err(|error| format!("cannot read the script {name}: {error}"))?;
-        if bytes.len() > limits::SOURCE_BYTES {
-            return Err(
-                format!("{name} is longer than a script may be, {} MB", limits::SOURCE_BYTES >> 20).into()
-            );
-        }
+        check_size(&name, bytes.len() as u64)?;
         // Rhai counts lines by LF alone, and keeps a CR inside a multi-line string.
         let text = decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
         let compiled = engine.compile(&text).map(|mut ast| {

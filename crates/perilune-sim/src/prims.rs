@@ -81,6 +81,10 @@ impl PrimIndex {
         found.into_iter().map(|(_, entity)| *entity).collect()
     }
 
+    pub(crate) fn count(&self) -> usize {
+        self.0.len()
+    }
+
     /// Every path, in order.
     pub fn paths(&self) -> Vec<&str> {
         let mut paths: Vec<&str> = self.0.keys().map(|path| &**path).collect();

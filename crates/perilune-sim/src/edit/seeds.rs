@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use perilune_scene::PrimId;
+use perilune_scene::{PrimId, Scene};
 
 use super::stance::Edited;
 use crate::{
@@ -15,7 +15,11 @@ use crate::{
 pub(super) type Seeds = Vec<(Seed, Option<Edited>)>;
 
 pub(super) fn is_spawned_root(world: &World, prim: &PrimRef) -> bool {
-    prim.id == PrimId(0) && !Arc::ptr_eq(&prim.scene, &world.resource::<Mission>().scene)
+    is_root_spawned_into(&world.resource::<Mission>().scene, prim)
+}
+
+pub(super) fn is_root_spawned_into(home: &Arc<Scene>, prim: &PrimRef) -> bool {
+    prim.id == PrimId(0) && !Arc::ptr_eq(&prim.scene, home)
 }
 
 /// Adds the prims, and gives the root's path. An error adds nothing.

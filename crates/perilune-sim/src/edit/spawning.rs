@@ -5,13 +5,13 @@ use std::{path::Path, sync::Arc};
 use bevy::{platform::collections::HashMap, prelude::*};
 use glam::{DAffine3, DQuat, DVec3};
 use perilune_frames::{Pose, split_affine};
-use perilune_scene::{LoadOptions, Scene, Shape};
+use perilune_scene::{LoadOptions, Scene, Shape, limits};
 use serde::Deserialize;
 
 use super::{
     checked_position, checked_rotation, entities,
     history::{self, Edit},
-    seeds::is_spawned_root,
+    seeds::{is_root_spawned_into, is_spawned_root},
     stance::placement_for,
 };
 use crate::{
@@ -19,6 +19,8 @@ use crate::{
 };
 
 const ASSET_EXTENSIONS: [&str; 6] = ["usda", "usdc", "usd", "usdz", "gltf", "glb"];
+/// Each spawn looks over all the prims, so the time to reach this limit grows with its square.
+const MOST_SPAWNED: usize = 10_000;
 const GREY: [f32; 3] = [0.5; 3];
 
 /// A primitive that fits a cube. Those with an axis stand upright.
@@ -102,6 +104,20 @@ fn site_root(scene: &Scene) -> Option<&str> {
     scene.site.as_ref().map(|site| scene.prim(site.prim).path.as_str())
 }
 
+fn check_room(world: &mut World, asset: &Scene) -> Result<(), SimError> {
+    if world.resource::<PrimIndex>().count() + asset.prims.len() > limits::PRIMS {
+        return Err(SimError::new(format!("the scene would pass the limit of {} prims", limits::PRIMS)));
+    }
+    let mut prims = world.query::<&PrimRef>();
+    let home = &world.resource::<Mission>().scene;
+    if prims.iter(world).filter(|prim| is_root_spawned_into(home, prim)).count() >= MOST_SPAWNED {
+        return Err(SimError::new(format!(
+            "{MOST_SPAWNED} spawned entities are the limit; remove some, or scatter copies with a `PointInstancer`"
+        )));
+    }
+    Ok(())
+}
+
 impl SpawnEntity {
     fn path(&self, world: &World) -> Result<String, SimError> {
         let (name, scene) = (&self.name, &world.resource::<Mission>().scene);
@@ -152,6 +168,7 @@ impl SimCommand for SpawnEntity {
 
     fn apply(self, world: &mut World) -> Result<(), SimError> {
         let (path, pose, asset) = (self.path(world)?, self.pose(world)?, self.content(world)?);
+        check_room(world, &asset)?;
         let root_length = asset.prims.first().map_or(0, |root| root.path.len());
         let rename = |own: &str| format!("{path}{}", own.get(root_length..).unwrap_or_default()).into();
         let seeds = Seed::all(&asset, world.resource::<Clock>().world.seconds(), rename);

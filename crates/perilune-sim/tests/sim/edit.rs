@@ -276,3 +276,17 @@ fn an_exported_run_plays_as_it_ran() -> TestResult {
     }
     Ok(())
 }
+
+#[test]
+fn spawning_stops_at_its_limit_until_one_is_removed() -> TestResult {
+    let mut simulation = Workshop::open(&scene(""))?.simulation;
+    let cube = |number: usize| SpawnEntity {
+        name: format!("Cube{number}"),
+        shape: Some(ShapeName::Cube),
+        ..Default::default()
+    };
+    (0..10_000).try_for_each(|number| simulation.send(cube(number)))?;
+    assert!(simulation.send(cube(10_000)).is_err_and(|error| error.to_string().contains("are the limit")));
+    simulation.send(RemoveEntity { path: "/Site/Cube0".into() })?;
+    Ok(simulation.send(cube(10_000))?)
+}

@@ -125,7 +125,7 @@ fn bad_input_is_refused_and_nothing_is_written() -> TestResult {
         ("map --out maps --dem dem.tif --epoch 2027-01-01 --duration 1y --every 1s", "--every"),
         ("map --out maps --dem dem.tif --epoch 2027-01-01 --duration 1y --every 0s", "--every"),
         ("map --out maps --dem dem.tif --epoch 2027-01-01 --duration 1y --min-sun 80", "from 0 to 1"),
-        ("map --out dem.tif --dem dem.tif --epoch 2027-01-01 --duration 1d", "cannot write dem.tif"),
+        ("map --out dem.tif --dem dem.tif --epoch 2027-01-01 --duration 1d", "dem.tif is a file"),
     ] {
         desk.refuse(&arguments.split(' ').collect::<Vec<_>>(), cause);
     }
