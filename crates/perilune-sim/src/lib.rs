@@ -35,6 +35,7 @@ mod diagnostics;
 mod frames;
 mod grids;
 mod lifecycle;
+mod lookouts;
 mod mission;
 mod poses;
 mod prims;

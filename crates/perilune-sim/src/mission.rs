@@ -7,9 +7,10 @@ use glam::DVec3;
 use perilune_frames::{BodyId, Geodetic, LatLon, MOON_RADIUS_M, Pose};
 use perilune_scene::{Asset, LoadOptions, Scene, SiteAnchor};
 use perilune_sky::{CelestialTime, Ephemeris, Epoch, parse_duration};
+use perilune_survey::Lookout;
 use perilune_terrain::{Base, Terrain, TerrainSpec};
 
-use crate::{SimError, read_scene};
+use crate::{SimError, lookouts::Lookouts, read_scene};
 
 /// For a scene that gives no epoch.
 const DEFAULT_EPOCH: &str = "2027-01-01T00:00:00Z";
@@ -72,6 +73,7 @@ pub struct Mission {
     /// From the scene, the kernels and the terrain.
     pub warnings: Vec<String>,
     terrain_spec: Option<TerrainSpec>,
+    lookouts: Arc<Lookouts>,
 }
 
 impl Mission {
@@ -148,6 +150,8 @@ impl Mission {
         let site = site.transpose().map_err(|why| blame("site:latitude", &why))?;
         warnings.extend(site.and_then(|site| terrain.coverage_warning(site.origin.place)));
 
+        let on_same_ground = earlier.filter(|earlier| Arc::ptr_eq(&earlier.terrain, &terrain));
+        let lookouts = on_same_ground.map(|earlier| earlier.lookouts.clone()).unwrap_or_default();
         let (every_s, options) = (options.every_s, options.clone());
         Ok(Self {
             scene,
@@ -161,7 +165,14 @@ impl Mission {
             options,
             warnings,
             terrain_spec,
+            lookouts,
         })
+    }
+
+    /// The view from a point of the site frame. Reloads on the same ground share its skyline.
+    pub fn lookout(&self, point_m: DVec3) -> Option<Arc<Lookout>> {
+        let site = self.site?;
+        Some(self.lookouts.at(&self.terrain, site.body, site.pose.transform_point(point_m)))
     }
 
     /// The latitude, longitude and height of a point of the site frame.

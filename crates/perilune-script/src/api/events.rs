@@ -1,5 +1,7 @@
 //! Waiting for the sky. An event's time is found ahead by root finding, so the ticks before it are idle.
 
+use std::sync::Arc;
+
 use bevy::prelude::World;
 use glam::DVec3;
 use perilune_frames::text::did_you_mean;
@@ -33,7 +35,7 @@ pub(super) fn names() -> impl Iterator<Item = String> {
 
 /// A prim's view of the sky at one moment.
 struct Watch {
-    lookout: Lookout,
+    lookout: Arc<Lookout>,
     point_m: DVec3,
     is_moving: bool,
     conditions: Conditions,
@@ -54,8 +56,8 @@ impl Watch {
     fn begin(world: &World, path: &str) -> Result<Self, SimError> {
         let (mission, now) = (world.resource::<Mission>(), site_pose(world, path)?.now);
         let no_sky = || SimError::new("this scene has no sky; set perilune:site:latitude and :longitude");
-        let (site, point_m) = (mission.site.ok_or_else(no_sky)?, now.pose.translation);
-        let lookout = Lookout::new(mission.terrain.clone(), site.body, site.pose.transform_point(point_m));
+        let point_m = now.pose.translation;
+        let lookout = mission.lookout(point_m).ok_or_else(no_sky)?;
         let conditions = lookout.conditions(world.resource::<Sky>()).ok_or_else(no_sky)?;
         let is_moving = now.velocity.length() * MOVING_TICKS * TICK_S > MOVED_M;
         Ok(Self { lookout, point_m, is_moving, conditions, clock: *world.resource() })

@@ -3,6 +3,8 @@
 mod log;
 mod watch;
 
+use std::sync::Arc;
+
 use bevy::prelude::*;
 use glam::DVec3;
 use perilune_survey::{Lookout, SkyReading};
@@ -18,18 +20,15 @@ use crate::{
 
 /// The view from a point of the site frame. The skyline is kept for as long as the point stays put.
 #[derive(Component, Default)]
-pub struct Vantage(Option<(DVec3, Lookout)>);
+pub struct Vantage(Option<(DVec3, Arc<Lookout>)>);
 
 impl Vantage {
     /// The lookout at `point_m`; there is none in a scene without a site.
     pub fn at(&mut self, mission: &Mission, point_m: DVec3) -> Option<&Lookout> {
-        let site = mission.site?;
         if self.0.as_ref().is_none_or(|(kept_m, _)| *kept_m != point_m) {
-            let lookout =
-                Lookout::new(mission.terrain.clone(), site.body, site.pose.transform_point(point_m));
-            self.0 = Some((point_m, lookout));
+            self.0 = Some((point_m, mission.lookout(point_m)?));
         }
-        self.0.as_ref().map(|(_, lookout)| lookout)
+        self.0.as_ref().map(|(_, lookout)| &**lookout)
     }
 }
 

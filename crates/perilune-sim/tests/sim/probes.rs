@@ -70,3 +70,16 @@ fn an_orbiting_probe_has_the_same_eclipses_at_any_rate() -> TestResult {
     assert_eq!(nights, log_of(&usda, 1.0, period_s)?.spans_s(WindowKind::Darkness));
     Ok(())
 }
+
+#[test]
+fn a_reload_shares_a_skyline_only_on_the_same_ground() -> TestResult {
+    let first = Mission::load(&builtin_scene("malapert")?, &MissionOptions::default())?;
+    let look = |mission: &Mission| mission.lookout(glam::DVec3::Y * 2.0).ok_or("no site");
+    let later = first.reload(&MissionOptions { epoch: Some("2030-01-01".parse()?), ..Default::default() })?;
+    assert!(std::sync::Arc::ptr_eq(&look(&first)?, &look(&later)?));
+
+    let smooth = first.reload(&MissionOptions { base: Some("sphere".parse()?), ..Default::default() })?;
+    let dip_deg = (1_737_400.0_f64 / 1_737_402.0).acos().to_degrees();
+    assert!((look(&smooth)?.horizon_deg(0.0) + dip_deg).abs() < 1e-4);
+    Ok(())
+}

@@ -10,7 +10,7 @@ use perilune_frames::StagedFile;
 use perilune_sim::{Mission, ProbeLog, Row, Simulation, Telemetry};
 use perilune_sky::{Epoch, format_duration};
 use perilune_survey::{
-    Lookout, WindowKind,
+    WindowKind,
     report::{Column, Lane, Panorama, Probe, Relief, Report, Topic},
 };
 
@@ -98,9 +98,7 @@ fn place(mission: &Mission, point_m: DVec3) -> Option<String> {
 
 /// The panorama and the tracks, from where the probe ended the run.
 fn look_around(probe: &mut Probe, mission: &Mission, epochs: &[Epoch]) {
-    let Some(site) = mission.site else { return };
-    let lookout =
-        Lookout::new(mission.terrain.clone(), site.body, site.pose.transform_point(probe.position_m));
+    let Some(lookout) = mission.lookout(probe.position_m) else { return };
     probe.panorama = Some(Panorama::survey(&mission.terrain, lookout.eye_fixed_m()));
     probe.track =
         epochs.iter().filter_map(|epoch| lookout.read(&mission.ephemeris.sample(*epoch).ok()?)).collect();
