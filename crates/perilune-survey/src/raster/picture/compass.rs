@@ -45,7 +45,7 @@ fn cross(canvas: &mut Canvas, at: IVec2, words: &str) {
             canvas.line(at, [-arm, arm], thickness, colour);
         }
     }
-    canvas.edged_text(at + IVec2::new(10, 14), words, PAPER, INK);
+    canvas.edged_text(at + IVec2::new(10, -14), words, PAPER, INK);
 }
 
 fn arrow(canvas: &mut Canvas, at: IVec2, direction: Vec2, words: &str) {
