@@ -9,7 +9,7 @@ use bevy::{
     ecs::schedule::SingleThreadedExecutor,
     log::LogPlugin,
     prelude::*,
-    render::renderer::RenderAdapterInfo,
+    render::{RenderApp, renderer::RenderAdapterInfo},
     window::{ExitCondition, PresentMode, PrimaryWindow, WindowCloseRequested},
     winit::WinitSettings,
 };
@@ -60,9 +60,10 @@ pub fn open(mission: Mission, options: ViewerOptions) -> Result<Closed, WindowEr
         .add_systems(Startup, choose_resolution)
         .add_systems(Update, (hear_close_button, run_frame, name_window.run_if(is_loaded)).chain())
         .add_systems(EguiPrimaryContextPass, interact);
-    // A frame is many short systems, for which a thread pool costs more than it saves.
-    for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
-        schedule.set_executor(SingleThreadedExecutor::new());
+    leave_thread_pool(app.world_mut());
+    // On macOS only the pool's executor hands the making of a surface to the main thread.
+    if let Some(render_app) = app.get_sub_app_mut(RenderApp).filter(|_| !cfg!(target_os = "macos")) {
+        leave_thread_pool(render_app.world_mut());
     }
 
     let world = app.world_mut();
@@ -75,6 +76,14 @@ pub fn open(mission: Mission, options: ViewerOptions) -> Result<Closed, WindowEr
     match app.run() {
         AppExit::Success => Ok(closed.take()),
         AppExit::Error(_) => Err(WindowError::Failed),
+    }
+}
+
+/// A frame is many short systems, for which a thread pool costs more than it saves. The main thread
+/// would also take on pooled render systems while it waits for the last frame.
+fn leave_thread_pool(world: &mut World) {
+    for (_, schedule) in world.resource_mut::<Schedules>().iter_mut() {
+        schedule.set_executor(SingleThreadedExecutor::new());
     }
 }
 
