@@ -4,11 +4,15 @@
 use bevy::prelude::*;
 use perilune::{
     Mission, MissionOptions, SimError, SimulationPlugin, builtin_scene,
-    sim::{self, CommandQueue, Instant, Run, SetClockRate, Signals, Visit, VisitSet},
+    sim::{self, Cause, CommandQueue, Instant, Run, SetClockRate, Signals, Visit, VisitSet},
 };
 
 /// Runs at each instant that is visited, after the probes have read the sky.
 fn report_clear_sun(instant: Res<Instant>, signals: Res<Signals>) -> Result {
+    // The run's end is visited too, which would repeat the last row.
+    if instant.cause != Cause::Due {
+        return Ok(());
+    }
     let visible = signals.get(signals.find("/Site/BlueGhost.sun_visible")?);
     println!("{}  {:3.0}% of the Sun is clear", instant.epoch(), 100.0 * visible);
     Ok(())
