@@ -20,22 +20,27 @@
 //! # Ok::<(), perilune_frames::FrameError>(())
 //! ```
 //!
-//! The crate is at the bottom of the workspace, so it also holds the two pieces of plumbing that
-//! the others share: [`text`] and [`StagedFile`].
+//! The crate is at the bottom of the workspace, so it also holds what all the others share:
+//! [`Diagnostic`], the record of [`inputs`], [`text`] and [`StagedFile`].
 
 mod body;
+mod diagnostic;
 mod geodesy;
+pub mod inputs;
 mod motion;
 mod pose;
 mod reference;
+mod setting;
 mod staged_file;
 pub mod text;
 mod tree;
 
 pub use body::{BodyId, UnknownBody};
+pub use diagnostic::{Code, Diagnostic, Place};
 pub use geodesy::{AzEl, Geodetic, LatLon, MOON_RADIUS_M, PlaceError};
 pub use motion::Motion;
 pub use pose::{Pose, split_affine};
 pub use reference::{ReferenceFrame, ReferenceFrameIndex};
+pub use setting::Setting;
 pub use staged_file::StagedFile;
 pub use tree::{FrameError, FrameId, FrameTree};

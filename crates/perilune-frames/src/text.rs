@@ -28,7 +28,7 @@ pub fn is_invisible(character: char) -> bool {
 
 /// Reads a file and [`decode`]s it.
 pub fn read(path: &Path) -> io::Result<String> {
-    Ok(decode(&std::fs::read(path)?).into_owned())
+    Ok(decode(&crate::inputs::read(path)?).into_owned())
 }
 
 /// The candidate most like `name`, whatever its case.
