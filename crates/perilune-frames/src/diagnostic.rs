@@ -263,6 +263,10 @@ impl PartialEq for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
+// The origin is never changed in place, and a type that comes to hold a diagnostic must keep these.
+impl std::panic::UnwindSafe for Diagnostic {}
+impl std::panic::RefUnwindSafe for Diagnostic {}
+
 impl Serialize for Diagnostic {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         use serde::ser::SerializeStruct;

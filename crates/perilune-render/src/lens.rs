@@ -45,10 +45,10 @@ impl Lens {
     pub fn of_camera(size: UVec2, camera: &perilune_scene::Camera) -> Self {
         let (width_px, near_m) = (f64::from(size.x), camera.near_m.max(Self::NEAREST_M));
         let projection = match camera.projection {
-            perilune_scene::Projection::Perspective => Projection::Pinhole {
+            perilune_scene::CameraProjection::Perspective => Projection::Pinhole {
                 focal_px: width_px * camera.focal_length_mm / camera.horizontal_aperture_mm,
             },
-            perilune_scene::Projection::Orthographic { width_m, .. } => {
+            perilune_scene::CameraProjection::Orthographic { width_m, .. } => {
                 // Depth is linear here, so a farther limit would coarsen it past a pixel's width.
                 let far_m = camera.far_m.min(near_m + 4000.0 * width_m).max(2.0 * near_m);
                 Projection::Orthographic { pixel_m: width_m / width_px, far_m }

@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::fs::{self, File};
 use std::hash::{Hash, Hasher};
 use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::{Component, Path, PathBuf};
 
+use perilune_frames::inputs;
 use zip::ZipArchive;
 
 use crate::limits;
@@ -46,10 +46,10 @@ impl Asset {
         Some(Self::Bundled { bundle, name: name.to_owned() }).filter(Self::exists)
     }
 
-    /// Its whole contents.
+    /// Reads the asset's whole contents, and notes its file in the thread's record of inputs.
     pub fn read(&self) -> io::Result<Cow<'static, [u8]>> {
         match self {
-            Self::File(path) => fs::read(path).map(Cow::Owned),
+            Self::File(path) => inputs::read(path).map(Cow::Owned),
             Self::Packaged { package, member } => package.unpack(member).map(Cow::Owned),
             Self::Bundled { bundle, name } => match bundle.iter().find(|(entry, _)| entry == name) {
                 Some((_, bytes)) => Ok(Cow::Borrowed(bytes)),
@@ -58,7 +58,7 @@ impl Asset {
         }
     }
 
-    /// Whether there is anything to read.
+    /// Whether the file, the member or the entry is there.
     pub fn exists(&self) -> bool {
         match self {
             Self::File(path) => path.is_file(),
@@ -69,7 +69,7 @@ impl Asset {
         }
     }
 
-    /// Its path, if it is a plain file.
+    /// The asset's path, if it is a plain file.
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::File(path) => Some(path),
@@ -92,8 +92,8 @@ impl Asset {
         }
     }
 
-    /// The file on disk that holds it, if any does.
-    pub(crate) fn backing_file(&self) -> Option<&Path> {
+    /// The file on disk that holds the asset: its own, or its outermost package. A built-in one has none.
+    pub fn backing_file(&self) -> Option<&Path> {
         match self {
             Self::Packaged { package, .. } => package.backing_file(),
             _ => self.path(),
@@ -103,6 +103,11 @@ impl Asset {
     /// The extension of its name, in lower case.
     pub(crate) fn extension(&self) -> String {
         self.name().extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    }
+
+    /// Whether it is named as a glTF file.
+    pub(crate) fn is_model(&self) -> bool {
+        matches!(self.extension().as_str(), "gltf" | "glb")
     }
 
     pub(crate) fn name(&self) -> &Path {
@@ -146,7 +151,7 @@ impl Asset {
 
     fn archive(&self) -> io::Result<ZipArchive<Box<dyn Source>>> {
         let source: Box<dyn Source> = match self {
-            Self::File(path) => Box::new(BufReader::new(File::open(path)?)),
+            Self::File(path) => Box::new(BufReader::new(inputs::open(path)?)),
             _ => Box::new(Cursor::new(self.read()?)),
         };
         ZipArchive::new(source)

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::usd::Part;
+use perilune_frames::{Code, Diagnostic};
+
+use crate::error::{Problem, untyped};
+use crate::part::Part;
 use crate::{Asset, Content, Geometry, LoadOptions, Material, Prim, Scene, SceneError, Shape};
 
 impl Scene {
@@ -11,8 +14,15 @@ impl Scene {
     /// Of a USD file this is the default prim, or the top-level prim named as `file.usda#Prim`.
     /// Of a glTF file it is the whole model, or one node or mesh as `file.glb#Wheel`.
     pub fn load_entity(reference: &str, beside: &Asset, options: &LoadOptions) -> Result<Self, SceneError> {
-        let source =
-            options.locate(reference, beside).map_err(|reason| SceneError::in_file(reference, reason))?;
+        Self::open_entity(reference, beside, options).map_err(untyped)
+    }
+
+    /// Loads an entity's asset as [`Scene::load_entity`] does, with an error that has a code.
+    #[doc(hidden)]
+    pub fn open_entity(reference: &str, beside: &Asset, options: &LoadOptions) -> Result<Self, Diagnostic> {
+        let source = options
+            .locate(reference, beside)
+            .map_err(|reason| Problem::new(Code::Missing, reason).in_file(reference))?;
         let (source, name) = source.split_fragment();
         let part = name.as_deref().map_or(Part::Default, Part::Named);
         let options = LoadOptions { overrides: Vec::new(), ..options.clone() };

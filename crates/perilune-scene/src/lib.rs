@@ -21,11 +21,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Loading runs in this order: `usd` composes layers into prims, `xform` decodes their op stacks,
+//! Loading runs in this order: `usd` composes layers into prims, `xform` evaluates their op stacks,
 //! `describe` turns schemas into [`Content`], `model` adds glTF files, and `site` and `spawn` read
 //! the mission's own attributes. `save` goes the other way.
 
+mod anchors;
 mod asset;
+mod attributes;
 mod axes;
 mod content;
 mod describe;
@@ -35,7 +37,9 @@ pub mod limits;
 mod load;
 mod model;
 mod options;
+mod part;
 mod prim;
+mod prim_id;
 mod save;
 mod scene;
 mod site;
@@ -44,35 +48,23 @@ mod usd;
 mod value;
 mod xform;
 
+pub use anchors::{SiteAnchor, SpawnPoint};
 pub use asset::{Asset, Bundle};
+pub use attributes::{ATTRIBUTES, PROPERTY_TYPES};
 pub use axes::UpAxis;
 pub use content::{
-    AlphaMode, Camera, Channel, Content, Geometry, Image, InstanceBatch, Instancer, Light, LightKind,
-    Material, Mesh, Projection, Shape, Subset, Texture, Wrap,
+    AlphaMode, Camera, CameraProjection, Channel, Content, Geometry, Image, InstanceBatch, Instancer, Light,
+    LightKind, Material, Mesh, Shape, Subset, Texture, Wrap,
 };
 pub use error::SceneError;
 pub use options::{LoadOptions, Override};
-pub use prim::{Prim, PrimId};
+pub use prim::Prim;
+pub use prim_id::PrimId;
 pub use save::{Edits, Spawned, Track};
 pub use scene::Scene;
-pub use site::SiteAnchor;
-pub use spawn::SpawnPoint;
 
-/// The `perilune:*` attributes that this crate reads.
-pub const ATTRIBUTES: &[&str] = &[
-    site::LATITUDE,
-    site::LONGITUDE,
-    site::BODY,
-    site::HEIGHT,
-    site::EPOCH,
-    site::DURATION,
-    site::RATE,
-    site::DEMS,
-    site::BASE,
-    site::DETAIL_SEED,
-    site::SCRIPT,
-    model::FILE,
-    model::HANDEDNESS,
-    spawn::SPAWN,
-    spawn::ENTITY,
-];
+/// The name that [`CameraProjection`] had in release 0.1.
+//
+// A re-export, which Rust does not yet warn of, and not a type alias: `use Projection::*` must compile.
+#[deprecated(note = "renamed to `CameraProjection`")]
+pub use content::CameraProjection as Projection;

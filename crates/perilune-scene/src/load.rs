@@ -4,7 +4,10 @@ use std::path::Path;
 use std::sync::Once;
 use std::{fs, panic, thread};
 
-use crate::error::Warnings;
+use perilune_frames::{Code, Diagnostic, inputs::Inputs};
+
+use crate::error::{Problem, Warnings, untyped};
+use crate::part::Part;
 use crate::{Asset, LoadOptions, Scene, SceneError, describe, model, site, spawn, usd};
 
 const READER_THREAD: &str = "perilune-scene-reader";
@@ -13,25 +16,33 @@ const READER_STACK_BYTES: usize = 256 << 20;
 
 impl Scene {
     /// Reads and composes a usda, usdc or usdz file, or a glTF file as a scene of its own.
+    ///
+    /// [`Scene::open`] does this too, and its error has a code.
     pub fn load(source: &Asset, options: &LoadOptions) -> Result<Self, SceneError> {
+        Self::open(source, options).map_err(untyped)
+    }
+
+    /// Reads and composes a usda, usdc or usdz file, or a glTF file as a scene of its own. The
+    /// error's code tells a missing file from a malformed one, a limit or a bad value.
+    pub fn open(source: &Asset, options: &LoadOptions) -> Result<Self, Diagnostic> {
         Self::load_part(source, None, options)
     }
 
     /// Loads `source`, or only the prim or node of it that `part` names.
     pub(crate) fn load_part(
         source: &Asset,
-        part: Option<usd::Part<'_>>,
+        part: Option<Part<'_>>,
         options: &LoadOptions,
-    ) -> Result<Self, SceneError> {
+    ) -> Result<Self, Diagnostic> {
         if let Some(folder) = source.path().filter(|path| path.is_dir()) {
             return Err(not_a_file(folder));
         }
         on_reader_thread(source, || {
             let mut scene = Self::empty(source.clone());
-            scene.part = part.and_then(usd::Part::name).map(str::to_owned);
+            scene.part = part.and_then(Part::name).map(str::to_owned);
             let mut warnings = Warnings::default();
-            if model::is_model(source) {
-                model::add_as_root(&mut scene, part.and_then(usd::Part::name), options, &mut warnings)?;
+            if source.is_model() {
+                model::add_as_root(&mut scene, part.and_then(Part::name), options, &mut warnings)?;
             } else {
                 usd::compose(&mut scene, part, options, &mut warnings)?;
                 describe::describe(&mut scene, &mut warnings)?;
@@ -43,14 +54,15 @@ impl Scene {
             spawn::read(&mut scene, &mut warnings)?;
             scene.files.sort();
             scene.files.dedup();
-            scene.warnings = warnings.into_lines();
+            scene.diagnostics = warnings.into_diagnostics(source);
+            scene.warnings = scene.diagnostics.iter().map(ToString::to_string).collect();
             Ok(scene)
         })
     }
 }
 
 /// The error for a folder given as a scene, which offers the scenes in it.
-fn not_a_file(folder: &Path) -> SceneError {
+fn not_a_file(folder: &Path) -> Diagnostic {
     const SCENES_SHOWN: usize = 8;
     let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| Asset::File(entry.path()));
     let mut scenes: Vec<_> = entries
@@ -64,7 +76,7 @@ fn not_a_file(folder: &Path) -> SceneError {
     } else {
         format!("; name a scene in it, such as {}", scenes.join(" or "))
     };
-    SceneError::in_file(folder.display(), format!("it is a folder{remedy}"))
+    Problem::new(Code::Unreadable, format!("it is a folder{remedy}")).in_file(folder.display())
 }
 
 /// Runs `read` on a deep stack, and reports a panic as damage to the file.
@@ -72,8 +84,8 @@ fn not_a_file(folder: &Path) -> SceneError {
 /// The format libraries index with numbers taken from the file, so a damaged one panics them.
 fn on_reader_thread<T: Send>(
     source: &Asset,
-    read: impl FnOnce() -> Result<T, SceneError> + Send,
-) -> Result<T, SceneError> {
+    read: impl FnOnce() -> Result<T, Diagnostic> + Send,
+) -> Result<T, Diagnostic> {
     static QUIETEN: Once = Once::new();
     QUIETEN.call_once(|| {
         let report = panic::take_hook();
@@ -83,17 +95,21 @@ fn on_reader_thread<T: Send>(
             }
         }));
     });
+    let inputs = Inputs::current();
+    let read = || {
+        let _entered = inputs.as_ref().map(Inputs::enter);
+        read()
+    };
     thread::scope(|scope| {
         let reader = thread::Builder::new().name(READER_THREAD.to_owned()).stack_size(READER_STACK_BYTES);
-        let reader = reader.spawn_scoped(scope, read).map_err(|error| SceneError::in_file(source, error))?;
+        let reader =
+            reader.spawn_scoped(scope, read).map_err(|error| Problem::unreadable(error).in_file(source))?;
         reader.join().unwrap_or_else(|panic| {
             let detail =
                 panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             let detail = detail.unwrap_or("no detail");
-            Err(SceneError::in_file(
-                source,
-                format!("it, or a file it names, is damaged ({detail}); export it again"),
-            ))
+            Err(Problem::from(format!("it, or a file it names, is damaged ({detail}); export it again"))
+                .in_file(source))
         })
     })
 }

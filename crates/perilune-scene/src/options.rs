@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use perilune_frames::Setting;
+
 use crate::asset::{BUNDLE_SCHEME, tidy};
 use crate::{Asset, Bundle};
 
@@ -41,7 +43,7 @@ impl LoadOptions {
             }
             None if scheme == "file" => Ok(Asset::File(rest.into())),
             None => {
-                Err(format!("no folder stands for `{scheme}://`; name one with `--asset-root {scheme}=DIR`"))
+                Err(format!("no folder stands for `{scheme}://`; give {} {scheme}=DIR", Setting::AssetRoots))
             }
         }
     }

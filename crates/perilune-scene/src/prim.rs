@@ -4,14 +4,12 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
+use perilune_frames::{Code, Diagnostic};
 
+use crate::error::Problem;
 use crate::value::{AssetPath, Value};
 use crate::xform::OpStack;
-use crate::{Asset, Content, SceneError};
-
-/// A prim's place in [`Scene::prims`](crate::Scene::prims).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct PrimId(pub usize);
+use crate::{Asset, Content, PrimId, SceneError};
 
 /// An active, defined prim, or a node of a glTF file.
 ///
@@ -98,7 +96,7 @@ impl Prim {
         }
     }
 
-    /// The last part of its path.
+    /// The prim's own name, which is the last part of its path.
     pub fn name(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
     }
@@ -109,17 +107,26 @@ impl Prim {
         instances.any(|instance| instance.is_empty() || instance.starts_with(':'))
     }
 
-    /// Whether its type takes a transform. Ops on any other prim are ignored.
+    /// Whether the prim's type takes a transform. Ops on any other prim are ignored.
     pub fn is_xformable(&self) -> bool {
         crate::xform::is_xformable(&self.type_name)
     }
 
     /// An error that names the scene and this prim.
     pub fn error(&self, message: impl Display) -> SceneError {
-        SceneError { prim: Some(self.path.clone()), ..SceneError::in_file(&self.file, message) }
+        SceneError {
+            file: self.file.to_string(),
+            prim: Some(self.path.clone()),
+            message: message.to_string(),
+        }
     }
 
-    /// The names of its authored attributes.
+    /// A diagnostic of the given kind that names the scene and this prim. `text` is `cause; remedy`.
+    pub fn diagnostic(&self, code: Code, text: impl Display) -> Diagnostic {
+        Problem::new(code, text).at_prim(&self.file, &self.path)
+    }
+
+    /// The names of the prim's authored attributes, in alphabetical order.
     pub fn attribute_names(&self) -> impl Iterator<Item = &str> {
         self.properties
             .iter()
@@ -127,7 +134,7 @@ impl Prim {
             .map(|property| &*property.name)
     }
 
-    /// The names of its authored relationships.
+    /// The names of the prim's authored relationships, in alphabetical order.
     pub fn relationship_names(&self) -> impl Iterator<Item = &str> {
         self.properties
             .iter()
@@ -145,7 +152,7 @@ impl Prim {
         self.targets(attribute)
     }
 
-    /// A number of any precision, integers included.
+    /// The attribute `name` as a number. It may be of any precision, or an integer.
     pub fn number(&self, name: &str) -> Lookup<f64> {
         self.get(name, "a number, such as a `double`", |value| match value {
             Value::Number(number) => Some(*number),
@@ -153,7 +160,7 @@ impl Prim {
         })
     }
 
-    /// A `bool`.
+    /// The attribute `name` as a flag. It may be a `bool`, or a number that is 0 or 1.
     pub fn flag(&self, name: &str) -> Lookup<bool> {
         self.get(name, "a `bool`", |value| match value {
             Value::Flag(flag) => Some(*flag),
@@ -162,7 +169,7 @@ impl Prim {
         })
     }
 
-    /// A `string` or a `token`.
+    /// The text of the attribute `name`, which is a `string` or a `token`.
     pub fn text(&self, name: &str) -> Lookup<&str> {
         self.get(name, "a `string` or a `token`", |value| match value {
             Value::Text(text) => Some(&**text),
@@ -170,7 +177,7 @@ impl Prim {
         })
     }
 
-    /// A `string[]` or a `token[]`.
+    /// The texts of the attribute `name`, which is a `string[]` or a `token[]`.
     pub fn texts(&self, name: &str) -> Lookup<&[String]> {
         self.get(name, "a `string[]` or a `token[]`", |value| match value {
             Value::Texts(texts) => Some(&**texts),
@@ -178,22 +185,22 @@ impl Prim {
         })
     }
 
-    /// Three numbers, such as a `double3` or a `point3f`.
+    /// The attribute `name` as three numbers, such as a `double3`, in the stage's own axes and units.
     pub fn vector(&self, name: &str) -> Lookup<DVec3> {
         Ok(self.tuple(name, "three numbers, such as a `double3`")?.map(DVec3::from))
     }
 
-    /// A quaternion, made unit. One of zero length is the identity.
+    /// The attribute `name` as a quaternion, made unit. One of zero length is the identity.
     pub fn quaternion(&self, name: &str) -> Lookup<DQuat> {
         Ok(self.tuple(name, "a quaternion, such as a `quatd`")?.map(crate::xform::unit_quaternion))
     }
 
-    /// The numbers of any numeric value, with tuples laid end to end.
+    /// The numbers of the attribute `name`, of any numeric type, with tuples laid end to end.
     pub fn numbers(&self, name: &str) -> Lookup<Vec<f64>> {
         self.get(name, "numbers, such as a `double[]`", |value| value.numbers().map(<[f64]>::to_vec))
     }
 
-    /// An `asset`, anchored to the layer that names it. An empty path counts as no value.
+    /// The `asset` attribute `name`, anchored to the layer that authors it. An empty path counts as no value.
     pub fn asset(&self, name: &str) -> Lookup<Asset> {
         let path = self.get(name, "an `asset`, written between @ signs", |value| match value {
             Value::Asset(path) => Some(path),
@@ -202,7 +209,7 @@ impl Prim {
         path.filter(|path| !path.authored.is_empty()).map(|path| self.located(name, path)).transpose()
     }
 
-    /// An `asset[]`, or one `asset` as a list.
+    /// The `asset[]` attribute `name`, anchored to the layer that authors it. One `asset` is a list of one.
     pub fn assets(&self, name: &str) -> Lookup<Vec<Asset>> {
         let paths = self.get(name, "an `asset[]`, written between @ signs", |value| match value {
             Value::Asset(path) => Some(std::slice::from_ref(&**path)),
@@ -210,6 +217,16 @@ impl Prim {
             _ => None,
         })?;
         paths.map(|paths| paths.iter().map(|path| self.located(name, path)).collect()).transpose()
+    }
+
+    /// A size or strength: finite, and not below zero.
+    pub(crate) fn magnitude(&self, name: &str) -> Lookup<f64> {
+        match self.number(name)? {
+            Some(number) if !(0.0..f64::INFINITY).contains(&number) => {
+                Err(self.error(format!("`{name}` is {number}; it must be finite and not below 0")))
+            }
+            number => Ok(number),
+        }
     }
 
     pub(crate) fn property(&self, name: &str) -> Option<&Property> {

@@ -4,8 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use glam::{DAffine3, DMat4, DQuat, DVec3};
+use perilune_frames::Diagnostic;
 
 use crate::axes::StageAxes;
+use crate::value::Value;
 use crate::{Asset, Content, Prim, PrimId, SiteAnchor, SpawnPoint, UpAxis};
 
 /// A composed stage, as plain data.
@@ -18,9 +20,9 @@ use crate::{Asset, Content, Prim, PrimId, SiteAnchor, SpawnPoint, UpAxis};
 pub struct Scene {
     /// Every prim, each after its parent.
     pub prims: Vec<Prim>,
-    /// What could not be honoured. Each names its prims or its file.
+    /// What could not be honoured, as the text of each of [`Scene::diagnostics`].
     pub warnings: Vec<String>,
-    /// What was loaded.
+    /// The file that was loaded.
     pub source: Asset,
     /// Every file that the load read or looked for.
     pub files: Vec<PathBuf>,
@@ -50,6 +52,7 @@ pub struct Scene {
     pub(crate) uses_bundle: bool,
     /// The paths of the prims that a layer switches off, outside instances.
     pub(crate) inactive_paths: HashSet<String>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
     ids_by_path: HashMap<String, PrimId>,
 }
 
@@ -74,11 +77,36 @@ impl Scene {
             part: None,
             uses_bundle: false,
             inactive_paths: HashSet::new(),
+            diagnostics: Vec::new(),
             ids_by_path: HashMap::new(),
         }
     }
 
-    /// The prim at `path`.
+    /// What the load could not honour. Where many prims share a cause, one diagnostic names them in
+    /// its text, and has the first as its place.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// Every file that the scene names, each once, whether the load read it or left it for later.
+    ///
+    /// [`Scene::files`] come first, and then the value of every asset attribute in the order of the
+    /// prims: DEMs, the script, FMUs, trajectories, textures and those that Perilune never reads.
+    /// A file that is named need not exist.
+    pub fn named_files(&self) -> Vec<PathBuf> {
+        let values = self
+            .prims
+            .iter()
+            .flat_map(|prim| &prim.properties)
+            .filter_map(|property| property.value.as_ref());
+        let named = values.flat_map(Value::asset_paths).filter(|path| !path.authored.is_empty());
+        let assets = named.filter_map(|path| Some(path.located.clone().ok()?.split_fragment().0));
+        let files = assets.filter_map(|asset| asset.backing_file().map(PathBuf::from));
+        let mut seen = HashSet::new();
+        self.files.iter().cloned().chain(files).filter(|file| seen.insert(file.clone())).collect()
+    }
+
+    /// The prim at `path`, such as `/Site/Mast`, if the scene has one.
     pub fn find(&self, path: &str) -> Option<PrimId> {
         self.ids_by_path.get(path).copied()
     }

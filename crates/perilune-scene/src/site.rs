@@ -2,23 +2,14 @@
 
 use std::path::PathBuf;
 
-use perilune_frames::{BodyId, LatLon, text::is_misspelling};
+use perilune_frames::{BodyId, Code, Diagnostic, LatLon, text::is_misspelling};
 
+use crate::attributes::{
+    BASE, BODY, DEMS, DETAIL_SEED, DURATION, EPOCH, HEIGHT, LATITUDE, LONGITUDE, RATE, SCRIPT,
+};
 use crate::error::Warnings;
 use crate::value::Value;
-use crate::{Prim, PrimId, Scene, SceneError};
-
-pub(crate) const LATITUDE: &str = "perilune:site:latitude";
-pub(crate) const LONGITUDE: &str = "perilune:site:longitude";
-pub(crate) const BODY: &str = "perilune:site:body";
-pub(crate) const HEIGHT: &str = "perilune:site:height";
-pub(crate) const EPOCH: &str = "perilune:clock:epoch";
-pub(crate) const DURATION: &str = "perilune:clock:duration";
-pub(crate) const RATE: &str = "perilune:clock:rate";
-pub(crate) const DEMS: &str = "perilune:terrain:dems";
-pub(crate) const BASE: &str = "perilune:terrain:base";
-pub(crate) const DETAIL_SEED: &str = "perilune:terrain:detailSeed";
-pub(crate) const SCRIPT: &str = "perilune:script";
+use crate::{Prim, PrimId, Scene, SceneError, SiteAnchor};
 
 // LunCoSim's spellings. Ours win where a prim has both.
 const LUNCO_LATITUDE: &str = "lunco:anchor:lat";
@@ -27,40 +18,16 @@ const LUNCO_HEIGHT: &str = "lunco:anchor:height";
 const LUNCO_BODY: &str = "lunco:anchor:body";
 const LUNCO_EPOCH_JD_TDB: &str = "lunco:time:epochJd";
 
-/// The place, time and terrain authored on the site root.
-#[derive(Clone, Debug, PartialEq)]
-pub struct SiteAnchor {
-    /// The site root.
-    pub prim: PrimId,
-    /// The body it stands on.
-    pub body: BodyId,
-    /// Where on that body.
-    pub place: LatLon,
-    /// The origin's height above the reference sphere; none puts it on the ground.
-    pub height_m: Option<f64>,
-    /// When a run starts, as typed.
-    pub epoch: Option<String>,
-    /// How long it lasts, as typed.
-    pub duration: Option<String>,
-    /// Celestial seconds to a world second.
-    pub rate: Option<f64>,
-    /// Elevation models to lay over the base.
-    pub dems: Vec<PathBuf>,
-    /// What lies outside them, as typed.
-    pub base: Option<String>,
-    /// Seeds synthetic detail below the DEMs' resolution.
-    pub detail_seed: Option<i64>,
-}
-
 /// Finds the scene's one site and its script.
-pub(crate) fn read(scene: &mut Scene, warnings: &mut Warnings) -> Result<(), SceneError> {
+pub(crate) fn read(scene: &mut Scene, warnings: &mut Warnings) -> Result<(), Diagnostic> {
     let mut roots = scene.ids().filter(|&id| is_site_root(scene.prim(id)));
     let root = roots.next();
     if let (Some(first), Some(second)) = (root, roots.next()) {
         let first = &scene.prim(first).path;
-        return Err(scene.prim(second).error(format!(
-            "this is a second site, after {first}; keep the latitude and longitude on just one prim"
-        )));
+        return Err(scene.prim(second).diagnostic(
+            Code::Conflict,
+            format!("this is a second site, after {first}; keep the latitude and longitude on just one prim"),
+        ));
     }
     scene.site = root.map(|id| anchor(id, scene.prim(id))).transpose()?;
 
@@ -73,6 +40,7 @@ pub(crate) fn read(scene: &mut Scene, warnings: &mut Warnings) -> Result<(), Sce
         for name in prim.attribute_names() {
             if name == LUNCO_LATITUDE {
                 warnings.add(
+                    Code::Ignored,
                     &prim.path,
                     "only a top-level `lunco:anchor` places the scene; place this prim with its transform",
                 );
@@ -80,6 +48,7 @@ pub(crate) fn read(scene: &mut Scene, warnings: &mut Warnings) -> Result<(), Sce
                 || name == SCRIPT && Some(id) != script_holder
             {
                 warnings.add(
+                    Code::Ignored,
                     &prim.path,
                     format!("`{name}` is ignored here; it belongs on the prim with `{LATITUDE}`"),
                 );
@@ -94,7 +63,7 @@ fn is_site_root(prim: &Prim) -> bool {
     has_any([LATITUDE, LONGITUDE]) || prim.parent.is_none() && has_any([LUNCO_LATITUDE, LUNCO_LONGITUDE])
 }
 
-fn anchor(id: PrimId, prim: &Prim) -> Result<SiteAnchor, SceneError> {
+fn anchor(id: PrimId, prim: &Prim) -> Result<SiteAnchor, Diagnostic> {
     let number = |ours, theirs| Ok::<_, SceneError>(prim.number(ours)?.or(prim.number(theirs)?));
     let required = |ours, theirs| number(ours, theirs)?.ok_or_else(|| missing_angle(prim, ours));
     let text = |name| Ok::<_, SceneError>(prim.text(name)?.map(str::to_owned));
@@ -102,7 +71,7 @@ fn anchor(id: PrimId, prim: &Prim) -> Result<SiteAnchor, SceneError> {
     let julian_epoch = prim.number(LUNCO_EPOCH_JD_TDB)?.map(|day| format!("JD {day} TDB"));
     let detail_seed = prim.number(DETAIL_SEED)?;
     if detail_seed.is_some_and(|seed| seed.fract() != 0.0) {
-        return Err(prim.error(format!("`{DETAIL_SEED}` must be a whole number")));
+        return Err(prim.error(format!("`{DETAIL_SEED}` must be a whole number")).into());
     }
     Ok(SiteAnchor {
         prim: id,
@@ -118,11 +87,11 @@ fn anchor(id: PrimId, prim: &Prim) -> Result<SiteAnchor, SceneError> {
     })
 }
 
-fn missing_angle(prim: &Prim, name: &str) -> SceneError {
+fn missing_angle(prim: &Prim, name: &str) -> Diagnostic {
     let misspelt = prim.attribute_names().find(|authored| is_misspelling(authored, name));
     let hint =
         misspelt.map(|authored| format!("; by `{authored}`, did you mean `{name}`?")).unwrap_or_default();
-    prim.error(format!("a site also needs `double {name}`, in degrees{hint}"))
+    prim.diagnostic(Code::Missing, format!("a site also needs `double {name}`, in degrees{hint}"))
 }
 
 fn body(prim: &Prim) -> Result<BodyId, SceneError> {
@@ -136,10 +105,14 @@ fn body(prim: &Prim) -> Result<BodyId, SceneError> {
     })
 }
 
-fn dems(prim: &Prim) -> Result<Vec<PathBuf>, SceneError> {
+fn dems(prim: &Prim) -> Result<Vec<PathBuf>, Diagnostic> {
     let as_file = |dem: &crate::Asset| {
-        let not_a_file =
-            || prim.error(format!("the DEM {dem} must be a plain file; keep it beside the scene"));
+        let not_a_file = || {
+            prim.diagnostic(
+                Code::Unsupported,
+                format!("the DEM {dem} must be a plain file; keep it beside the scene"),
+            )
+        };
         dem.path().map(PathBuf::from).ok_or_else(not_a_file)
     };
     prim.assets(DEMS)?.unwrap_or_default().iter().map(as_file).collect()

@@ -2,36 +2,11 @@
 
 use std::collections::HashMap;
 
-use glam::DAffine3;
-use perilune_frames::Pose;
+use perilune_frames::Code;
 
+use crate::attributes::{ENTITY, SPAWN};
 use crate::error::Warnings;
-use crate::{PrimId, Scene, SceneError};
-
-pub(crate) const SPAWN: &str = "perilune:spawn";
-pub(crate) const ENTITY: &str = "perilune:entity";
-
-/// A named place at which scripts create entities.
-#[derive(Clone, Debug, PartialEq)]
-pub struct SpawnPoint {
-    /// Its name. Instances of one asset repeat it; their prims' paths tell them apart.
-    pub name: String,
-    /// The prim or glTF node that marks it.
-    pub prim: PrimId,
-    /// Its canonical pose in the site frame.
-    pub pose: Pose,
-}
-
-impl SpawnPoint {
-    /// The canonical pose of a spawn point whose prim is drawn with `site_transform`.
-    ///
-    /// It stands where the prim is drawn and faces along the prim's drawn -Z, with no scale. Under
-    /// a mirror M = diag(-1, 1, 1) its own X is mirrored back, so a node at p, R gives M p, M R M.
-    pub fn canonical_pose(site_transform: DAffine3) -> Pose {
-        let axes = site_transform.matrix3;
-        Pose::looking_to(site_transform.translation, -axes.z_axis, axes.y_axis)
-    }
-}
+use crate::{Scene, SceneError, SpawnPoint};
 
 /// Lists the spawn points and flags the entity markers.
 pub(crate) fn read(scene: &mut Scene, warnings: &mut Warnings) -> Result<(), SceneError> {
@@ -45,6 +20,7 @@ pub(crate) fn read(scene: &mut Scene, warnings: &mut Warnings) -> Result<(), Sce
         if first != id {
             let first = &scene.prim(first).path;
             warnings.add(
+                Code::Conflict,
                 &prim.path,
                 format!("the spawn name `{name}` already means {first}; address this one by its path"),
             );

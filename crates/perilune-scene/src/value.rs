@@ -40,6 +40,15 @@ impl Value {
             _ => None,
         }
     }
+
+    /// The paths in an `asset` or an `asset[]`; none in any other value.
+    pub fn asset_paths(&self) -> &[AssetPath] {
+        match self {
+            Self::Asset(path) => std::slice::from_ref(&**path),
+            Self::Assets(paths) => paths,
+            _ => &[],
+        }
+    }
 }
 
 /// How many bits a floating-point type keeps.

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use perilune_frames::{Code, Diagnostic};
+
 /// The most of a source line that an error quotes.
 const QUOTED_CHARS: usize = 160;
 
@@ -10,7 +12,7 @@ const QUOTED_CHARS: usize = 160;
 pub struct Place {
     /// The script or module.
     pub file: String,
-    /// Counted from 1.
+    /// The line's number, counted from 1.
     pub line: usize,
     /// What the line says.
     pub text: String,
@@ -38,7 +40,7 @@ impl ScriptError {
         Self { is_assertion: false, message: message.to_string(), trace: Vec::new() }
     }
 
-    /// 1 for a failed assertion, and 2 for a bad script.
+    /// The status that a process should end with: 1 for a failed assertion, and 2 for a bad script.
     pub fn exit_status(&self) -> u8 {
         if self.is_assertion { 1 } else { 2 }
     }
@@ -56,3 +58,19 @@ impl fmt::Display for ScriptError {
 }
 
 impl std::error::Error for ScriptError {}
+
+/// The code is [`Code::Assertion`] or [`Code::Script`], and the place is the innermost line of the trace.
+impl From<ScriptError> for Diagnostic {
+    fn from(error: ScriptError) -> Self {
+        let diagnostic = match error.is_assertion {
+            // The rest is the script's own text and values, in which a semicolon starts no remedy.
+            true => Self::new(Code::Assertion, error.message.replace("; ", ", ")),
+            false => Self::new(Code::Script, &error.message),
+        };
+        let diagnostic = match error.trace.first() {
+            Some(place) => diagnostic.in_file(&place.file).on_line(place.line),
+            None => diagnostic,
+        };
+        diagnostic.worded(&error).with_origin(error)
+    }
+}

@@ -6,6 +6,7 @@ use std::{
 };
 
 use bevy::prelude::*;
+use perilune_frames::inputs::Inputs;
 use perilune_scene::Asset;
 use perilune_sim::{Run, SimAppExt, Stride, Tick, TickSet, Warnings};
 
@@ -114,7 +115,13 @@ fn launch(
     let program = Program::compile(world, source, &session, print)?;
     let sources = program.sources();
     let thread = thread::Builder::new().name("perilune-script".into()).stack_size(STACK_BYTES);
-    thread.spawn(move || program.run()).map_err(|error| ScriptError::new(format!("{source}: {error}")))?;
+    let inputs = Inputs::current();
+    let run = move || {
+        // Modules are read on this thread, when the script reaches their `import`.
+        let _entered = inputs.as_ref().map(Inputs::enter);
+        program.run();
+    };
+    thread.spawn(run).map_err(|error| ScriptError::new(format!("{source}: {error}")))?;
     let mut running = lock(&scripts.running);
     running.retain(|other| other.is_main != is_main || (!is_main && other.source != *source));
     let place = if is_main { 0 } else { running.len() };

@@ -24,7 +24,7 @@ fn builtin_script_names() -> impl Iterator<Item = &'static str> {
     BUNDLE.iter().filter_map(|(path, _)| path.strip_prefix("scripts/")?.strip_suffix(".rhai"))
 }
 
-/// A shipped script by name.
+/// A script that is built into the program, by a name such as `frame_site`.
 pub fn builtin_script(name: &str) -> Result<Asset, ScriptError> {
     let name = name.strip_suffix(".rhai").unwrap_or(name);
     Asset::bundled(BUNDLE, &format!("scripts/{name}.rhai")).ok_or_else(|| {
@@ -51,11 +51,18 @@ pub(crate) struct Sources {
     warnings: Arc<Mutex<Vec<String>>>,
 }
 
-fn check_size(name: &str, bytes: u64) -> Result<(), String> {
-    if bytes > limits::SOURCE_BYTES as u64 {
-        return Err(format!("{name} is longer than a script may be, {} MB", limits::SOURCE_BYTES >> 20));
-    }
-    Ok(())
+/// A script's text, and why some of it was misread, if any was.
+pub(crate) fn read(asset: &Asset) -> Result<(String, Option<String>), String> {
+    let check_size = |bytes: u64| match bytes > limits::SOURCE_BYTES as u64 {
+        true => Err(format!("{asset} is longer than a script may be, {} MB", limits::SOURCE_BYTES >> 20)),
+        false => Ok(()),
+    };
+    // A DEM given by mistake is not read first.
+    check_size(asset.path().and_then(|path| path.metadata().ok()).map_or(0, |file| file.len()))?;
+    let bytes = asset.read().map_err(|error| format!("cannot read the script {asset}: {error}"))?;
+    check_size(bytes.len() as u64)?;
+    // Rhai counts lines by LF alone, and keeps a CR inside a multi-line string.
+    Ok((decode(&bytes).replace("\r\n", "\n").replace('\r', "\n"), encoding_problem(&bytes)))
 }
 
 impl Sources {
@@ -65,23 +72,12 @@ impl Sources {
         if let Some(ast) = lock(&self.files).get(&name).and_then(|source| source.ast.clone()) {
             return Ok(ast);
         }
-        // A DEM given by mistake is not read first.
-        let size_on_disk = asset.path().and_then(|path| path.metadata().ok()).map_or(0, |file| file.len());
-        check_size(&name, size_on_disk)?;
-        let bytes = asset.read().map_err(|error| format!("cannot read the script {name}: {error}"))?;
-        check_size(&name, bytes.len() as u64)?;
-        // Rhai counts lines by LF alone, and keeps a CR inside a multi-line string.
-        let text = decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
+        let (text, encoding_problem) = read(asset)?;
         let compiled = engine.compile(&text).map(|mut ast| {
             ast.set_source(name.as_str());
             Arc::new(ast)
         });
-        let source = Source {
-            asset: asset.clone(),
-            text,
-            encoding_problem: encoding_problem(&bytes),
-            ast: compiled.clone().ok(),
-        };
+        let source = Source { asset: asset.clone(), text, encoding_problem, ast: compiled.clone().ok() };
         if let (Some(problem), Some(_)) = (&source.encoding_problem, &source.ast) {
             lock(&self.warnings).push(format!("{name}: {problem}"));
         }
@@ -116,30 +112,27 @@ impl Sources {
         functions.sort();
         functions
     }
+}
 
-    fn locate(&self, importer: Option<&str>, path: &str) -> Result<Asset, String> {
-        if let Some(name) = path.strip_prefix(LIBRARY_PREFIX) {
-            return builtin_script(name).map_err(|error| error.message);
-        }
-        let outside = || {
-            format!(
-                "cannot import `{path}`: modules come from the script's own folder or the built-in library"
-            )
-        };
-        let name = path.strip_suffix(".rhai").unwrap_or(path).replace('\\', "/");
-        if !Path::new(&name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
-        {
-            return Err(outside());
-        }
-        if let Some(importer) = importer.and_then(|name| Some(lock(&self.files).get(name)?.asset.clone())) {
-            let beside = importer.sibling(format!("{name}.rhai"));
-            if beside.exists() && beside != importer.sibling(file_name(&importer)) {
-                return if links_out(&importer, &beside) { Err(outside()) } else { Ok(beside) };
-            }
-        }
-        builtin_script(&name)
-            .map_err(|error| format!("there is no {name}.rhai beside the script, and {error}"))
+/// The module that `import "path"` means in `importer`.
+pub(crate) fn locate(importer: Option<&Asset>, path: &str) -> Result<Asset, String> {
+    if let Some(name) = path.strip_prefix(LIBRARY_PREFIX) {
+        return builtin_script(name).map_err(|error| error.message);
     }
+    let outside = || {
+        format!("cannot import `{path}`: modules come from the script's own folder or the built-in library")
+    };
+    let name = path.strip_suffix(".rhai").unwrap_or(path).replace('\\', "/");
+    if !Path::new(&name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+        return Err(outside());
+    }
+    if let Some(importer) = importer {
+        let beside = importer.sibling(format!("{name}.rhai"));
+        if beside.exists() && beside != importer.sibling(file_name(importer)) {
+            return if links_out(importer, &beside) { Err(outside()) } else { Ok(beside) };
+        }
+    }
+    builtin_script(&name).map_err(|error| format!("there is no {name}.rhai beside the script, and {error}"))
 }
 
 fn file_name(asset: &Asset) -> String {
@@ -164,7 +157,8 @@ impl ModuleResolver for Sources {
         position: Position,
     ) -> Answer<Arc<Module>> {
         let refuse = |message: String| Box::new(EvalAltResult::ErrorRuntime(message.into(), position));
-        let asset = self.locate(importer, path).map_err(refuse)?;
+        let importer = importer.and_then(|name| Some(lock(&self.files).get(name)?.asset.clone()));
+        let asset = locate(importer.as_ref(), path).map_err(refuse)?;
         if lock(&self.importing).contains(&asset) {
             return Err(refuse(format!("{asset} imports itself, through the modules that it imports")));
         }

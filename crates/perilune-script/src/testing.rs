@@ -7,7 +7,7 @@ use std::{
 };
 
 use bevy::prelude::*;
-use perilune_frames::{StagedFile, text};
+use perilune_frames::{Setting, StagedFile, text};
 use perilune_sim::{Mission, Row, SimAppExt, SimError, Telemetry};
 use serde_json::{Map, Value};
 
@@ -40,7 +40,11 @@ impl Snapshots {
             Err(error) => Err(error.to_string()),
         };
         let stored = stored.map_err(|error| {
-            SimError::new(format!("{}: {error}; mend it, or delete it and run with --bless", path.display()))
+            SimError::new(format!(
+                "{}: {error}; mend it, or delete it and run with {}",
+                path.display(),
+                Setting::Bless
+            ))
         })?;
         Ok(Self { path: path.to_owned(), bless, stored, taken: BTreeMap::new() })
     }
@@ -71,9 +75,9 @@ fn assert_snapshot(
     let (stored, file) = (snapshots.stored.get(&name), snapshots.path.display());
     let failure = match stored {
         Some(stored) => difference(&value, stored, tolerance).map(|difference| {
-            format!("snapshot `{name}` of {file}, which --bless would update: {difference}")
+            format!("snapshot `{name}` of {file}, which {} would update: {difference}", Setting::Bless)
         }),
-        None => Some(format!("{file} has no snapshot `{name}`; record it with --bless")),
+        None => Some(format!("{file} has no snapshot `{name}`; record it with {}", Setting::Bless)),
     };
     // A value that still agrees is kept, so that blessing changes only what has changed.
     snapshots.taken.insert(name, stored.filter(|_| failure.is_none()).cloned().unwrap_or(value));

@@ -8,7 +8,7 @@ pub struct Camera {
     /// In the prim's converted axes, the camera looks along `aim * -Z` with `aim * Y` up.
     pub aim: DQuat,
     /// How it projects.
-    pub projection: Projection,
+    pub projection: CameraProjection,
     /// The focal length. Only its ratio to the apertures matters.
     pub focal_length_mm: f64,
     /// The width of the film.
@@ -23,7 +23,7 @@ pub struct Camera {
 
 /// How a camera projects.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Projection {
+pub enum CameraProjection {
     /// Through a pinhole.
     Perspective,
     /// Along parallel rays.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-pub use camera::{Camera, Projection};
+pub use camera::{Camera, CameraProjection};
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Channel, Image, Material, Texture, Wrap};
 pub use mesh::{Mesh, Subset};

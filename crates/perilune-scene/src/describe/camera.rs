@@ -1,15 +1,14 @@
 //! `UsdGeomCamera`.
 
-use super::magnitude;
 use crate::axes::StageAxes;
-use crate::{Camera, Prim, Projection, SceneError};
+use crate::{Camera, CameraProjection, Prim, SceneError};
 
 /// Lens and film sizes are in tenths of a stage unit.
 const UNITS_PER_LENS_UNIT: f64 = 0.1;
 
 pub(super) fn read(prim: &Prim, axes: StageAxes) -> Result<Camera, SceneError> {
     let is_orthographic = prim.text("projection")? == Some("orthographic");
-    let size = |name, fallback| match magnitude(prim, name)?.unwrap_or(fallback) {
+    let size = |name, fallback| match prim.magnitude(name)?.unwrap_or(fallback) {
         0.0 if is_orthographic && name == "focalLength" => Ok(fallback),
         0.0 => Err(prim.error(format!("`{name}` must be above 0"))),
         size => Ok(size),
@@ -20,8 +19,11 @@ pub(super) fn read(prim: &Prim, axes: StageAxes) -> Result<Camera, SceneError> {
     Ok(Camera {
         aim: axes.turn(),
         projection: match is_orthographic {
-            true => Projection::Orthographic { width_m: width * film_unit_m, height_m: height * film_unit_m },
-            false => Projection::Perspective,
+            true => CameraProjection::Orthographic {
+                width_m: width * film_unit_m,
+                height_m: height * film_unit_m,
+            },
+            false => CameraProjection::Perspective,
         },
         focal_length_mm: size("focalLength", 50.0)?,
         horizontal_aperture_mm: width,

@@ -3,15 +3,16 @@
 use std::collections::HashSet;
 
 use glam::{DAffine3, DQuat, DVec3};
+use perilune_frames::{Code, Diagnostic};
 
 use crate::error::Warnings;
 use crate::xform::unit_quaternion;
-use crate::{Content, InstanceBatch, Instancer, Prim, PrimId, Scene, SceneError, limits};
+use crate::{Content, InstanceBatch, Instancer, Prim, PrimId, Scene, limits};
 
 const TYPE_NAME: &str = "PointInstancer";
 
 /// Gives each outermost instancer its batches, and hides the prototypes inside it.
-pub(crate) fn flatten_instancers(scene: &mut Scene, warnings: &mut Warnings) -> Result<(), SceneError> {
+pub(crate) fn flatten_instancers(scene: &mut Scene, warnings: &mut Warnings) -> Result<(), Diagnostic> {
     let mut budget = limits::INSTANCES;
     let mut is_prototype = vec![false; scene.prims.len()];
     for id in scene.ids() {
@@ -40,26 +41,35 @@ struct Flattener<'a> {
 }
 
 impl Flattener<'_> {
-    fn batches(&mut self, id: PrimId) -> Result<Vec<InstanceBatch>, SceneError> {
+    fn batches(&mut self, id: PrimId) -> Result<Vec<InstanceBatch>, Diagnostic> {
         let (scene, prim) = (self.scene, self.scene.prim(id));
         if self.open.contains(&id) {
-            return Err(prim.error("it is among its own prototypes; take it out of them"));
+            return Err(
+                prim.diagnostic(Code::Conflict, "it is among its own prototypes; take it out of them")
+            );
         }
         self.open.push(id);
         let mut batches = Vec::new();
         for (path, placements) in prim.targets("prototypes").iter().zip(self.placements(prim)?) {
             let Some(prototype) = scene.find(path) else {
-                self.warnings.add(&prim.path, format!("its prototype {path} is not in the scene"));
+                self.warnings.add(
+                    Code::UnknownName,
+                    &prim.path,
+                    format!("its prototype {path} is not in the scene"),
+                );
                 continue;
             };
             let mut parts = Vec::new();
             self.gather(prototype, DAffine3::IDENTITY, &mut parts)?;
             for part in parts.into_iter().filter(|_| !placements.is_empty()) {
                 let too_many = || {
-                    prim.error(format!(
-                        "the scene's instancers draw more copies than the limit of {}",
-                        limits::INSTANCES
-                    ))
+                    prim.diagnostic(
+                        Code::Limit,
+                        format!(
+                            "the scene's instancers draw more copies than the limit of {}",
+                            limits::INSTANCES
+                        ),
+                    )
                 };
                 *self.budget = self
                     .budget
@@ -82,7 +92,7 @@ impl Flattener<'_> {
         id: PrimId,
         from_parent: DAffine3,
         parts: &mut Vec<InstanceBatch>,
-    ) -> Result<(), SceneError> {
+    ) -> Result<(), Diagnostic> {
         let prim = self.scene.prim(id);
         if prim.text("visibility")? == Some("invisible")
             || matches!(prim.text("purpose")?, Some("guide" | "proxy"))
@@ -91,6 +101,7 @@ impl Flattener<'_> {
         }
         if self.scene.is_animated(id) {
             self.warnings.add(
+                Code::Unsupported,
                 &prim.path,
                 "a `PointInstancer`'s copies of it are not animated, and take the default values of its ops",
             );
@@ -110,7 +121,7 @@ impl Flattener<'_> {
     }
 
     /// Where the shown instances of each prototype stand.
-    fn placements(&mut self, prim: &Prim) -> Result<Vec<Vec<DAffine3>>, SceneError> {
+    fn placements(&mut self, prim: &Prim) -> Result<Vec<Vec<DAffine3>>, Diagnostic> {
         let mut placements = vec![Vec::new(); prim.targets("prototypes").len()];
         let prototypes = prim.array::<1>("protoIndices")?.unwrap_or_default();
         let positions = prim.array::<3>("positions")?.unwrap_or_default();
@@ -127,6 +138,7 @@ impl Flattener<'_> {
             || [orientations.len(), scales.len(), ids.len()].iter().any(|length| ![0, count].contains(length))
         {
             self.warnings.add(
+                Code::Malformed,
                 &prim.path,
                 "its instances are left out: its arrays are not all as long as `protoIndices`",
             );
@@ -144,16 +156,19 @@ impl Flattener<'_> {
                 position.into(),
             ));
             if !placement.is_finite() {
-                return Err(prim.error(format!(
-                    "instance {index} has a position or scale that is not finite; correct it"
-                )));
+                return Err(prim.diagnostic(
+                    Code::InvalidValue,
+                    format!("instance {index} has a position or scale that is not finite; correct it"),
+                ));
             }
             match placements.get_mut(prototype as usize).filter(|_| prototype >= 0.0) {
                 Some(_) if hidden.contains(&ids.get(index).map_or(index as i64, |&[id]| id as i64)) => {}
                 Some(placements) => placements.push(placement),
-                None => self
-                    .warnings
-                    .add(&prim.path, "instances whose `protoIndices` name no prototype are left out"),
+                None => self.warnings.add(
+                    Code::Malformed,
+                    &prim.path,
+                    "instances whose `protoIndices` name no prototype are left out",
+                ),
             }
         }
         Ok(placements)

@@ -3,8 +3,8 @@
 use std::f64::consts::PI;
 
 use glam::{DMat3, DVec3};
+use perilune_frames::Code;
 
-use super::magnitude;
 use crate::axes::StageAxes;
 use crate::error::Warnings;
 use crate::{Light, LightKind, Prim, SceneError};
@@ -21,7 +21,7 @@ pub(super) fn read(
     let input = |name: &str| {
         Some(format!("inputs:{name}")).filter(|name| prim.value(name).is_some()).unwrap_or(name.to_owned())
     };
-    let size = |name, fallback| Ok::<_, SceneError>(magnitude(prim, &input(name))?.unwrap_or(fallback));
+    let size = |name, fallback| Ok::<_, SceneError>(prim.magnitude(&input(name))?.unwrap_or(fallback));
     let length_m = |name, fallback| Ok::<_, SceneError>(size(name, fallback)? * axes.meters_per_unit);
     let is_on = |name, fallback| Ok::<_, SceneError>(prim.flag(&input(name))?.unwrap_or(fallback));
 
@@ -38,8 +38,11 @@ pub(super) fn read(
             _ => return Ok(None),
         };
         if prim.type_name != "SphereLight" {
-            warnings
-                .add(&prim.path, "an area light is drawn as a sphere or spot light of the same intensity");
+            warnings.add(
+                Code::Unsupported,
+                &prim.path,
+                "an area light is drawn as a sphere or spot light of the same intensity",
+            );
         }
         let radius_m = (facing_m2 / PI).sqrt();
         let cone_fallback_deg = if prim.has_api("ShapingAPI") { 90.0 } else { reach_deg };

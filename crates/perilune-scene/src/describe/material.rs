@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2};
+use perilune_frames::Code;
 
 use super::binding::bound_material;
 use super::network::Feed;
@@ -52,6 +53,7 @@ impl Materials {
         let Some(path) = bound_material(scene, id) else { return Surface::default() };
         let Some(material) = scene.find(path) else {
             warnings.add(
+                Code::UnknownName,
                 &scene.prim(id).path,
                 format!("the bound material {path} is not in the scene; `displayColor` is used"),
             );
@@ -74,7 +76,7 @@ impl Materials {
         let Some(shader) = outputs.iter().find_map(|feed| feed.shader_with("UsdPreviewSurface")) else {
             // A material that is only for physics has no outputs.
             if prim.attribute_names().any(|name| name.starts_with("outputs:")) {
-                warnings.add(&prim.path, "it has no `UsdPreviewSurface`, so `displayColor` is used; export it with preview materials");
+                warnings.add(Code::Unsupported, &prim.path, "it has no `UsdPreviewSurface`, so `displayColor` is used; export it with preview materials");
             }
             return Surface::default();
         };
@@ -129,6 +131,7 @@ impl ShaderReader<'_> {
         let has_alpha_image = opacity_texture.as_ref().is_some_and(in_colour_image);
         if opacity_texture.is_some() && !has_alpha_image {
             self.warnings.add(
+                Code::Unsupported,
                 &self.shader.path,
                 "its opacity map is left out; put it in the alpha channel of the colour map",
             );
@@ -179,10 +182,16 @@ impl ShaderReader<'_> {
     fn texture(&mut self, node: &Prim, channel: Channel, is_colour: bool) -> Option<Texture> {
         let scene = self.scene;
         let (holder, name) = Feed::of(scene, node, "inputs:file").holder?;
-        let file =
-            holder.asset(name).map_err(|error| self.warnings.add(&holder.path, error.message)).ok()??;
+        let file = holder
+            .asset(name)
+            .map_err(|error| self.warnings.add(Code::InvalidValue, &holder.path, error.message))
+            .ok()??;
         if !*self.existence_by_image.entry(file.clone()).or_insert_with(|| file.exists()) {
-            self.warnings.add(&node.path, format!("the texture {file} is not there; a plain value is used"));
+            self.warnings.add(
+                Code::Unreadable,
+                &node.path,
+                format!("the texture {file} is not there; a plain value is used"),
+            );
             return None;
         }
         let wrap = |input| match Feed::of(scene, node, input).text() {

@@ -4,6 +4,7 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
+use perilune_frames::Code;
 
 use super::faces::Faces;
 use super::polygon::{area_normal, triangulate};
@@ -91,7 +92,7 @@ impl Meshes {
                 slot.insert((mesh.filter(|mesh| !mesh.indices.is_empty()).map(Arc::new), faults))
             }
         };
-        faults.iter().for_each(|fault| warnings.add(&prim.path, fault.as_str()));
+        faults.iter().for_each(|fault| warnings.add(Code::Malformed, &prim.path, fault.as_str()));
         Ok(mesh.clone())
     }
 }

@@ -14,6 +14,8 @@ mod shape;
 
 pub(crate) use instancer::flatten_instancers;
 
+use perilune_frames::Code;
+
 use crate::error::Warnings;
 use crate::xform::OP_PREFIX;
 use crate::{Content, Geometry, Prim, PrimId, Scene, SceneError, Shape};
@@ -67,6 +69,7 @@ fn warn_of_still_attributes(prim: &Prim, warnings: &mut Warnings) {
     if !names.is_empty() {
         let names = names.join("`, `");
         warnings.add(
+            Code::Unsupported,
             &prim.path,
             format!("only transforms are animated; the default or first value stands for `{names}`"),
         );
@@ -86,7 +89,7 @@ impl Describer<'_> {
             "Mesh" => self.mesh(scene, id)?.map_or(Content::None, Content::Geometry),
             "Camera" => Content::Camera(camera::read(prim, axes)?),
             type_name if UNDRAWN_TYPES.contains(&type_name) => {
-                self.warnings.add(&prim.path, format!("a `{type_name}` is not drawn"));
+                self.warnings.add(Code::Unsupported, &prim.path, format!("a `{type_name}` is not drawn"));
                 Content::None
             }
             _ if let Some(light) = light::read(prim, axes, self.warnings)? => Content::Light(light),
@@ -124,15 +127,5 @@ impl Describer<'_> {
         let (materials, double_sided) =
             (materials.collect(), scene.prim(id).flag("doubleSided")?.unwrap_or(false));
         Ok(Some(Geometry { shape: Shape::Mesh(mesh), materials, double_sided }))
-    }
-}
-
-/// A size or strength: finite, and not below zero.
-fn magnitude(prim: &Prim, name: &str) -> Result<Option<f64>, SceneError> {
-    match prim.number(name)? {
-        Some(number) if !(0.0..f64::INFINITY).contains(&number) => {
-            Err(prim.error(format!("`{name}` is {number}; it must be finite and not below 0")))
-        }
-        number => Ok(number),
     }
 }

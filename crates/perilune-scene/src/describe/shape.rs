@@ -1,8 +1,8 @@
 //! The intrinsic shapes, with their schemas' fallback sizes.
 
 use glam::DVec3;
+use perilune_frames::Code;
 
-use super::magnitude;
 use crate::axes::StageAxes;
 use crate::error::Warnings;
 use crate::{Prim, SceneError, Shape};
@@ -13,7 +13,7 @@ pub(super) fn read(
     warnings: &mut Warnings,
 ) -> Result<Option<Shape>, SceneError> {
     let length_m = |name, fallback| {
-        Ok::<_, SceneError>(magnitude(prim, name)?.unwrap_or(fallback) * axes.meters_per_unit)
+        Ok::<_, SceneError>(prim.magnitude(name)?.unwrap_or(fallback) * axes.meters_per_unit)
     };
     let mut radius_m = |fallback| {
         if !prim.type_name.ends_with("_1") {
@@ -22,6 +22,7 @@ pub(super) fn read(
         let (top_m, bottom_m) = (length_m("radiusTop", fallback)?, length_m("radiusBottom", fallback)?);
         if top_m != bottom_m {
             warnings.add(
+                Code::Unsupported,
                 &prim.path,
                 "its two radii differ, and the larger is used for both; make it a mesh to keep the taper",
             );

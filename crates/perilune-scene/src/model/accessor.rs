@@ -4,7 +4,7 @@ use gltf::Accessor;
 use gltf::accessor::DataType;
 use gltf::accessor::sparse::IndexType;
 
-use super::file::Resources;
+use super::resources::Resources;
 
 /// The elements of `accessor`, each through `convert`. Components that it lacks are 1.
 pub(super) fn read<T: Clone>(

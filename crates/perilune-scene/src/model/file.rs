@@ -4,13 +4,15 @@ use std::borrow::Cow;
 
 use glam::DAffine3;
 use gltf::Document;
-use gltf::buffer::{Data, Source};
+use gltf::buffer::Source;
+use perilune_frames::Code;
 use perilune_frames::text::{decode, did_you_mean};
 
 use super::material::MaterialReader;
 use super::mesh;
 use super::node::Node;
-use crate::error::Warnings;
+use super::resources::{Resources, inline_bytes};
+use crate::error::{Problem, Warnings};
 use crate::{Asset, Content, LoadOptions, Scene, limits};
 
 /// Extensions that a file may require.
@@ -30,50 +32,15 @@ pub(super) struct Model {
     meshes: Vec<(String, Content)>,
 }
 
-/// Where a model's buffers and images come from.
-pub(super) struct Resources<'a> {
-    pub file: &'a Asset,
-    options: &'a LoadOptions,
-    pub buffers: Vec<Cow<'a, [u8]>>,
-}
-
-impl Resources<'_> {
-    /// The asset that a URI names.
-    pub fn locate(&self, uri: &str) -> Result<Asset, String> {
-        let path = urlencoding::decode(uri).unwrap_or(uri.into());
-        self.options.locate(&path, self.file)
-    }
-
-    pub fn view(&self, view: &gltf::buffer::View<'_>) -> Result<&[u8], String> {
-        let bytes = self
-            .buffers
-            .get(view.buffer().index())
-            .and_then(|buffer| buffer.get(view.offset()..)?.get(..view.length()));
-        bytes.ok_or_else(|| {
-            format!("buffer view {} runs past the end of its buffer; export the model again", view.index())
-        })
-    }
-}
-
-/// The bytes of a `data:` URI.
-pub(super) fn inline_bytes(uri: &str) -> Option<Result<Vec<u8>, String>> {
-    let read = || {
-        Data::from_source(Source::Uri(uri), None)
-            .map(|data| data.0)
-            .map_err(|error| format!("its embedded data is damaged: {error}"))
-    };
-    uri.starts_with("data:").then(read)
-}
-
 impl Model {
     pub fn read(
         file: &Asset,
         options: &LoadOptions,
         scene: &mut Scene,
         warnings: &mut Warnings,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Problem> {
         scene.note_file(file);
-        let bytes = file.read().map_err(|error| format!("it cannot be read: {error}"))?;
+        let bytes = file.read().map_err(Problem::unreadable)?;
         let (json, mut chunk) = match bytes.starts_with(b"glTF") {
             true => gltf::Glb::from_slice(&bytes)
                 .map(|glb| (glb.json, glb.bin))
@@ -94,7 +61,10 @@ impl Model {
                     let asset = resources.locate(uri)?;
                     scene.note_file(&asset);
                     let missing = |error| {
-                        format!("its buffer {asset} cannot be read: {error}; keep it beside the model")
+                        Problem::new(
+                            Code::Unreadable,
+                            format!("its buffer {asset} cannot be read: {error}; keep it beside the model"),
+                        )
                     };
                     (format!("buffer {asset}"), asset.read().map_err(missing)?)
                 }
@@ -104,7 +74,8 @@ impl Model {
                     "its {name} has {} bytes of {}; copy or export it again",
                     bytes.len(),
                     buffer.length()
-                ));
+                )
+                .into());
             }
             resources.buffers.push(bytes);
         }
@@ -130,12 +101,15 @@ impl Model {
         Some((index, chain.fold(DAffine3::IDENTITY, |inner, node| self.nodes[node].transform * inner)))
     }
 
-    pub fn mesh_called(&self, name: &str) -> Result<Content, String> {
+    pub fn mesh_called(&self, name: &str) -> Result<Content, Problem> {
         let found = self.meshes.iter().find(|(known, _)| known == name).map(|(_, content)| content.clone());
         found.ok_or_else(|| {
             let names =
                 self.nodes.iter().map(|node| &node.name).chain(self.meshes.iter().map(|(name, _)| name));
-            format!("it has no node or mesh called `{name}`{}", did_you_mean(name, names))
+            Problem::new(
+                Code::UnknownName,
+                format!("it has no node or mesh called `{name}`{}", did_you_mean(name, names)),
+            )
         })
     }
 }
@@ -178,13 +152,18 @@ fn warn_of_what_is_left_out(document: &Document, file: &Asset, warnings: &mut Wa
     if document.animations().len() + document.skins().len() > 0
         || primitives().any(|primitive| primitive.morph_targets().len() > 0)
     {
-        warnings.add(file, "its animations, skins and morph targets are left out; it is drawn at rest");
+        warnings.add_for_file(
+            Code::Unsupported,
+            file,
+            "its animations, skins and morph targets are left out; it is drawn at rest",
+        );
     }
     if primitives().any(|primitive| !mesh::is_surface(&primitive)) {
-        warnings.add(file, "its points and lines are not drawn");
+        warnings.add_for_file(Code::Unsupported, file, "its points and lines are not drawn");
     }
     if document.extensions_used().any(|name| name == "EXT_mesh_gpu_instancing") {
-        warnings.add(
+        warnings.add_for_file(
+            Code::Unsupported,
             file,
             "`EXT_mesh_gpu_instancing` is left out, so each such node is drawn once; export it without",
         );

@@ -7,9 +7,10 @@ use glam::{Affine2, Vec2};
 use gltf::Document;
 use gltf::image::Source;
 use gltf::texture::WrappingMode;
+use perilune_frames::Code;
 use serde_json::Value as Json;
 
-use super::file::{Resources, inline_bytes};
+use super::resources::{Resources, inline_bytes};
 use crate::error::Warnings;
 use crate::{AlphaMode, Channel, Image, Material, Scene, Texture, Wrap};
 
@@ -53,7 +54,8 @@ impl MaterialReader {
                     let asset = resources.locate(uri)?;
                     scene.note_file(&asset);
                     if !asset.exists() {
-                        warnings.add(
+                        warnings.add_for_file(
+                            Code::Unreadable,
                             resources.file,
                             format!("the texture {asset} is not there; a plain value is used"),
                         );

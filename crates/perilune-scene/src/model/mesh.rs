@@ -7,8 +7,8 @@ use gltf::mesh::Mode;
 use gltf::{Primitive, Semantic};
 
 use super::accessor;
-use super::file::Resources;
 use super::material::{MaterialReader, uv_set};
+use super::resources::Resources;
 use crate::{Content, Geometry, Mesh, Shape, Subset};
 
 pub(super) fn is_surface(primitive: &Primitive<'_>) -> bool {

@@ -5,57 +5,55 @@ mod file;
 mod material;
 mod mesh;
 mod node;
+mod resources;
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use glam::{DAffine3, DVec3};
+use perilune_frames::{Code, Diagnostic};
 
 use self::file::Model;
-use crate::error::Warnings;
+use crate::attributes::{ENTITY, HANDEDNESS, MODEL, SPAWN};
+use crate::error::{Problem, Warnings};
 use crate::prim::Property;
 use crate::value::Value;
 use crate::xform::OpStack;
-use crate::{Asset, Content, LoadOptions, Prim, PrimId, Scene, SceneError, limits, spawn};
-
-pub(crate) const FILE: &str = "perilune:model";
-pub(crate) const HANDEDNESS: &str = "perilune:model:handedness";
+use crate::{Content, LoadOptions, Prim, PrimId, Scene, limits};
 
 /// The name of the prim that every import sits under.
 const IMPORT_ROOT: &str = "Model";
-
-pub(crate) fn is_model(asset: &Asset) -> bool {
-    matches!(asset.extension().as_str(), "gltf" | "glb")
-}
 
 /// Imports the model of every prim that names one. Each file is read once.
 pub(crate) fn import_all(
     scene: &mut Scene,
     options: &LoadOptions,
     warnings: &mut Warnings,
-) -> Result<(), SceneError> {
+) -> Result<(), Diagnostic> {
     let mut models = HashMap::new();
     for id in scene.ids() {
         let prim = scene.prim(id);
-        let Some(named) = prim.asset(FILE)? else { continue };
+        let Some(named) = prim.asset(MODEL)? else { continue };
         let mirror_x = match prim.text(HANDEDNESS)?.map(str::to_lowercase).as_deref() {
             None | Some("right") => 1.0,
             Some("left") => -1.0,
             Some(other) => {
-                return Err(
-                    prim.error(format!("`{HANDEDNESS}` is \"{other}\"; it must be \"right\" or \"left\""))
-                );
+                return Err(prim.diagnostic(
+                    Code::InvalidValue,
+                    format!("`{HANDEDNESS}` is \"{other}\"; it must be \"right\" or \"left\""),
+                ));
             }
         };
         let (file, part) = named.split_fragment();
-        let in_model = |scene: &Scene, message: String| scene.prim(id).error(format!("{file}: {message}"));
+        let in_model =
+            |scene: &Scene, problem: Problem| scene.prim(id).diagnostic(problem.code, problem.within(&file));
         let model = match models.entry(file.clone()) {
             Entry::Occupied(read) => read.into_mut(),
             Entry::Vacant(slot) => slot.insert(
-                Model::read(&file, options, scene, warnings).map_err(|message| in_model(scene, message))?,
+                Model::read(&file, options, scene, warnings).map_err(|problem| in_model(scene, problem))?,
             ),
         };
-        import(scene, id, model, part.as_deref(), mirror_x).map_err(|message| in_model(scene, message))?;
+        import(scene, id, model, part.as_deref(), mirror_x).map_err(|problem| in_model(scene, problem))?;
     }
     Ok(())
 }
@@ -66,11 +64,14 @@ pub(crate) fn add_as_root(
     part: Option<&str>,
     options: &LoadOptions,
     warnings: &mut Warnings,
-) -> Result<(), SceneError> {
+) -> Result<(), Diagnostic> {
     let source = scene.source.clone();
-    let in_model = |message: String| SceneError::in_file(&source, message);
+    let in_model = |problem: Problem| problem.in_file(&source);
     if let Some(change) = options.overrides.first() {
-        return Err(in_model(format!("the override `{change}` needs a USD scene")));
+        return Err(in_model(Problem::new(
+            Code::Unsupported,
+            format!("the override `{change}` needs a USD scene"),
+        )));
     }
     let model = Model::read(&source, options, scene, warnings).map_err(in_model)?;
     let path = format!("/{}", prim_name(&source.name().file_stem().unwrap_or_default().to_string_lossy()));
@@ -85,7 +86,7 @@ fn import(
     model: &Model,
     part: Option<&str>,
     mirror_x: f64,
-) -> Result<(), String> {
+) -> Result<(), Problem> {
     let mut importer =
         Importer { scene, model, next_suffix_by_path: HashMap::new(), imported_nodes: HashSet::new() };
     let root = importer.add(
@@ -118,13 +119,16 @@ impl Importer<'_> {
         index: usize,
         transform: Option<DAffine3>,
         depth: usize,
-    ) -> Result<(), String> {
+    ) -> Result<(), Problem> {
         let node = &self.model.nodes[index];
         if !self.imported_nodes.insert(index) {
-            return Err(format!("the node `{}` has two parents, or is its own ancestor", node.name));
+            return Err(format!("the node `{}` has two parents, or is its own ancestor", node.name).into());
         }
         if depth >= limits::NESTING {
-            return Err(format!("its nodes nest deeper than the limit of {}", limits::NESTING));
+            return Err(Problem::new(
+                Code::Limit,
+                format!("its nodes nest deeper than the limit of {}", limits::NESTING),
+            ));
         }
         let mut contents = node.contents.iter().cloned();
         let id = self.add(
@@ -133,7 +137,7 @@ impl Importer<'_> {
             transform.unwrap_or(node.transform),
             contents.next().unwrap_or_default(),
         )?;
-        let marks = [(spawn::ENTITY, &node.entity), (spawn::SPAWN, &node.spawn)];
+        let marks = [(ENTITY, &node.entity), (SPAWN, &node.spawn)];
         self.scene.prims[id.0].properties = marks
             .into_iter()
             .filter_map(|(name, text)| Some(Property::plain(name, "string", Value::Text(text.clone()?))))
@@ -151,9 +155,12 @@ impl Importer<'_> {
         name: &str,
         transform: DAffine3,
         content: Content,
-    ) -> Result<PrimId, String> {
+    ) -> Result<PrimId, Problem> {
         if self.scene.prims.len() >= limits::PRIMS {
-            return Err(format!("it takes the scene past the limit of {} prims", limits::PRIMS));
+            return Err(Problem::new(
+                Code::Limit,
+                format!("it takes the scene past the limit of {} prims", limits::PRIMS),
+            ));
         }
         let holder = self.scene.prim(parent);
         let wanted = format!("{}/{}", holder.path, prim_name(name));

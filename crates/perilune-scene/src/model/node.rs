@@ -8,7 +8,7 @@ use gltf::khr_lights_punctual::Kind;
 use serde::Deserialize;
 
 use crate::xform::unit_quaternion;
-use crate::{Camera, Content, Light, LightKind, Projection};
+use crate::{Camera, CameraProjection, Content, Light, LightKind};
 
 /// The height of full-frame film, which turns a field of view into a focal length.
 const FILM_HEIGHT_MM: f64 = 24.0;
@@ -94,7 +94,7 @@ fn camera(camera: gltf::Camera<'_>) -> Content {
         gltf::camera::Projection::Perspective(lens) => {
             let far = lens.zfar().unwrap_or(f32::INFINITY);
             (
-                Projection::Perspective,
+                CameraProjection::Perspective,
                 0.5 * f64::from(lens.yfov()),
                 lens.aspect_ratio().unwrap_or(16.0 / 9.0),
                 lens.znear(),
@@ -104,7 +104,7 @@ fn camera(camera: gltf::Camera<'_>) -> Content {
         gltf::camera::Projection::Orthographic(view) => {
             let [width_m, height_m] = [view.xmag(), view.ymag()].map(|half| 2.0 * f64::from(half.abs()));
             (
-                Projection::Orthographic { width_m, height_m },
+                CameraProjection::Orthographic { width_m, height_m },
                 std::f64::consts::FRAC_PI_4,
                 (view.xmag() / view.ymag()).abs(),
                 view.znear(),

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use glam::{DAffine3, DMat4};
 
-use super::writer::LayerWriter;
-use super::{Edits, Spawned, Track, entity, parent_path, placement};
+use super::edits::{Edits, Spawned, Track};
+use super::writer::{LayerWriter, parent_path};
+use super::{entity, placement};
+use crate::attributes::SCRIPT;
 use crate::axes::StageAxes;
-use crate::site::SCRIPT;
 use crate::{Prim, PrimId, Scene, SceneError};
 
 /// A layer in the making.
@@ -57,7 +58,11 @@ impl<'a> Draft<'a> {
     }
 
     fn error(&self, path: &str, message: &str) -> SceneError {
-        SceneError { prim: Some(path.to_owned()), ..SceneError::in_file(&self.scene.source, message) }
+        SceneError {
+            file: self.scene.source.to_string(),
+            prim: Some(path.to_owned()),
+            message: message.to_owned(),
+        }
     }
 
     /// Readies the prim at `path` for a stronger opinion.

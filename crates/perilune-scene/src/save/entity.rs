@@ -3,19 +3,20 @@
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::writer::{LayerWriter, tuple};
+use crate::attributes::MODEL;
 use crate::axes::StageAxes;
-use crate::{Asset, Content, Mesh, Scene, Shape, model};
+use crate::{Asset, Content, Mesh, Scene, Shape};
 
 /// Whether the entity comes from a USD file.
 pub(super) fn is_referenced(entity: &Scene) -> bool {
     let is_shape = matches!(entity.source, Asset::Bundled { bundle: [], .. });
-    !is_shape && !model::is_model(&entity.source)
+    !is_shape && !entity.source.is_model()
 }
 
 pub(super) fn define(layer: &mut LayerWriter, path: &str, entity: &Scene, axes: StageAxes) {
     let Some(root) = entity.prims.first() else { return };
     let source =
-        layer.asset_path(&entity.source, entity.part.as_deref().filter(|_| model::is_model(&entity.source)));
+        layer.asset_path(&entity.source, entity.part.as_deref().filter(|_| entity.source.is_model()));
     let prim = layer.prim(path);
     prim.defined_as = Some(if root.is_xformable() { &root.type_name } else { "Xform" }.to_owned());
     if is_referenced(entity) {
@@ -27,7 +28,7 @@ pub(super) fn define(layer: &mut LayerWriter, path: &str, entity: &Scene, axes: 
             format!("color3f[] primvars:displayColor = [{}]", tuple([red, green, blue]))
         }));
     } else {
-        prim.attributes.push(format!("asset {} = {source}", model::FILE));
+        prim.attributes.push(format!("asset {MODEL} = {source}"));
     }
 }
 

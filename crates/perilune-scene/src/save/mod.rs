@@ -1,6 +1,7 @@
 //! Writes edits and recorded motion as a new layer over a scene's own, which are never touched.
 
 mod draft;
+mod edits;
 mod entity;
 mod placement;
 mod writer;
@@ -9,43 +10,12 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use glam::DAffine3;
 use perilune_frames::StagedFile;
 
 use self::draft::Draft;
+pub use self::edits::{Edits, Spawned, Track};
 use self::writer::HEADER;
 use crate::{Scene, SceneError};
-
-/// What has changed since a scene was loaded.
-#[derive(Clone, Debug, Default)]
-pub struct Edits<'a> {
-    /// Prims by path, with their new converted local transforms. A moved prim is no longer animated.
-    pub moved: Vec<(String, DAffine3)>,
-    /// The paths of prims that are gone.
-    pub removed: Vec<String>,
-    /// New entities. The other two lists may name prims inside them.
-    pub spawned: Vec<Spawned<'a>>,
-}
-
-/// An entity that was added to a scene.
-#[derive(Clone, Debug)]
-pub struct Spawned<'a> {
-    /// The path of its root.
-    pub path: String,
-    /// What it is made of, from [`Scene::load_entity`] or [`Scene::from_shape`].
-    pub entity: &'a Scene,
-    /// Its root's converted local transform, in place of the root's own.
-    pub transform: DAffine3,
-}
-
-/// How one prim moved in a run.
-#[derive(Clone, Debug, Default)]
-pub struct Track {
-    /// The prim's path.
-    pub path: String,
-    /// World seconds, rising, and its transform to the site frame then.
-    pub samples: Vec<(f64, DAffine3)>,
-}
 
 impl Scene {
     /// Writes a usda file that is this scene with `edits` applied, whole or not at all.
@@ -65,8 +35,10 @@ impl Scene {
         tracks: &[Track],
         destination: &Path,
     ) -> Result<Vec<String>, SceneError> {
-        let cannot_write = |reason: &dyn std::fmt::Display| {
-            SceneError::in_file(destination.display(), format!("it cannot be written: {reason}"))
+        let cannot_write = |reason: &dyn std::fmt::Display| SceneError {
+            file: destination.display().to_string(),
+            prim: None,
+            message: format!("it cannot be written: {reason}"),
         };
         self.check_destination(edits, destination).map_err(|reason| cannot_write(&reason))?;
         let mut draft = Draft::new(self, edits, destination);
@@ -103,7 +75,7 @@ impl Scene {
         if extension != "usda" && extension != "usd" {
             return Err("a saved layer is text, so its name must end in .usda".to_owned());
         }
-        if crate::model::is_model(&self.source) {
+        if self.source.is_model() {
             return Err(format!(
                 "{} is not USD; name it in a USD scene with `perilune:model`, and edit that",
                 self.source
@@ -125,8 +97,4 @@ impl Scene {
             }
         }
     }
-}
-
-fn parent_path(path: &str) -> &str {
-    path.rsplit_once('/').unwrap_or_default().0
 }

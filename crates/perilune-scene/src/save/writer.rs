@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 use std::path::{self, Path, PathBuf};
 
-use super::parent_path;
 use crate::asset::{slashed, tidy};
 use crate::{Asset, Scene};
 
@@ -131,4 +130,8 @@ pub(super) fn quoted(text: &str) -> String {
 /// Numbers in brackets, each with the fewest digits that read back exactly.
 pub(super) fn tuple<T: Debug, const N: usize>(numbers: [T; N]) -> String {
     format!("({})", numbers.map(|number| format!("{number:?}")).join(", "))
+}
+
+pub(super) fn parent_path(path: &str) -> &str {
+    path.rsplit_once('/').unwrap_or_default().0
 }

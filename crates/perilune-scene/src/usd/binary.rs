@@ -5,9 +5,11 @@ use std::io::Cursor;
 
 use openusd::sdf::{self, SpecData};
 use openusd::usdc::CrateFile;
+use perilune_frames::Code;
 
-use super::layer::{RawLayer, is_wanted_field};
 use super::lifted::{LIFTED_DEFAULT, LIFTED_SPLINE, Lifted};
+use super::raw::{RawLayer, is_wanted_field};
+use crate::error::Problem;
 
 /// Where the major and minor version lie in the header.
 const VERSION_AT: usize = 8;
@@ -36,20 +38,23 @@ pub(super) fn is_binary(bytes: &[u8]) -> bool {
 }
 
 /// Reads the fields of a usdc layer that a scene needs.
-pub(super) fn read(mut bytes: Vec<u8>) -> Result<RawLayer, String> {
+pub(super) fn read(mut bytes: Vec<u8>) -> Result<RawLayer, Problem> {
     match bytes.get_mut(VERSION_AT..VERSION_AT + 3) {
         Some([0, minor @ OLDEST_MINOR_VERSION..=NEWEST_MINOR_VERSION, patch]) => {
             (*minor, *patch) = ((*minor).min(OPENUSD_MINOR_VERSION), 0);
         }
         Some([major, minor, _]) => {
-            return Err(format!(
-                "usdc version {major}.{minor} is outside 0.{OLDEST_MINOR_VERSION} to 0.{NEWEST_MINOR_VERSION}; convert it with `usdcat -o FILE.usda`"
+            return Err(Problem::new(
+                Code::Unsupported,
+                format!(
+                    "usdc version {major}.{minor} is outside 0.{OLDEST_MINOR_VERSION} to 0.{NEWEST_MINOR_VERSION}; convert it with `usdcat -o FILE.usda`"
+                ),
             ));
         }
         _ => {}
     }
     let damaged = |error: &dyn std::fmt::Display| {
-        format!("this usdc file is cut short or damaged ({error}); copy or export it again")
+        Problem::from(format!("this usdc file is cut short or damaged ({error}); copy or export it again"))
     };
     check_sections(&bytes).ok_or_else(|| damaged(&"its tables do not fit in it"))?;
     let mut file = CrateFile::open(Cursor::new(bytes.as_slice())).map_err(|error| damaged(&error))?;
@@ -131,7 +136,7 @@ fn check_sections(bytes: &[u8]) -> Option<()> {
     Some(())
 }
 
-/// The same check for a value that starts with its length.
+/// Whether the length that a value starts with could fit in the file.
 fn has_credible_length(representation: u64, stored: &[u8], length_bytes: usize, file_length: usize) -> bool {
     let has_place = representation & INLINED_FLAG == 0 && representation & PLACE_MASK != 0;
     let is_list = representation & ARRAY_FLAG != 0 || LIST_TYPES.contains(&((representation >> 48) as u8));

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use openusd::sdf::Value as Usd;
+use perilune_frames::Code;
 
 use super::composer::Site;
-use super::layer::{Layer, as_number, as_text};
+use super::layer::Layer;
 use super::library::Library;
 use super::opinions::{Opinion, settles_animation};
 use super::property::DefaultSpec;
+use super::raw::{as_number, as_text};
 use super::tree::Node;
 use crate::error::Warnings;
 use crate::value::{Precision, Value};
@@ -50,7 +52,7 @@ pub(super) fn authored_on(node: &Node, library: &Library, warnings: &mut Warning
     let mut read = |entries| {
         let set = ClipSet::read(&node.path, entries, library, warnings);
         if set.is_none() {
-            warnings.add(&node.path, "its value clips are left out: they need a `primPath`, and `assetPaths` with `active` or a template");
+            warnings.add(Code::Missing, &node.path, "its value clips are left out: they need a `primPath`, and `assetPaths` with `active` or a template");
         }
         set.map(Rc::new)
     };
@@ -63,8 +65,12 @@ impl ClipSet {
             let entry = library.enter(name, library.options.locate(name, &site.layer.asset));
             library
                 .layer(&entry)
-                .map_err(|reason| {
-                    warnings.add(path, format!("the clip {} is left out: {reason}", entry.name))
+                .map_err(|problem| {
+                    warnings.add(
+                        problem.code,
+                        path,
+                        format!("the clip {} is left out: {problem}", entry.name),
+                    )
                 })
                 .ok()
         };
@@ -112,7 +118,11 @@ impl ClipSet {
         let mut properties =
             active.first()?.1.iter().flat_map(|clip| &clip.specs).flat_map(|spec| &spec.properties);
         if properties.any(|property| property.curve.is_some() && !property.name.starts_with(OP_PREFIX)) {
-            warnings.add(path, "its value clips drive only transforms; their other attributes are left out");
+            warnings.add(
+                Code::Unsupported,
+                path,
+                "its value clips drive only transforms; their other attributes are left out",
+            );
         }
         let path_in_clips = as_text(entries.get("primPath")?.0)?.to_owned();
         Some(Self {

@@ -6,10 +6,12 @@ use openusd::pcp::{self, MapFunction};
 use openusd::sdf;
 use openusd::tf::Token;
 use openusd::usd::Stage;
+use perilune_frames::Code;
 
 use super::arc::Arc;
 use super::layer::{Layer, PrimSpec};
 use super::library::{Library, SkeletonResolver};
+use crate::error::Problem;
 use crate::xform::Timing;
 
 /// A prim spec that has a say in a composed prim.
@@ -47,6 +49,14 @@ impl Site {
     pub fn child(&self, spec: usize) -> Self {
         Self { spec, by_own_arc: false, by_own_inherit: false, ..self.clone() }
     }
+}
+
+/// An arc that could not be followed. Layers go by their identifiers in it.
+pub(super) struct BrokenArc {
+    /// The prim or the layer that authors it.
+    pub subject: String,
+    pub is_on_prim: bool,
+    pub problem: Problem,
 }
 
 /// An openusd stage over the skeletons of a library's layers.
@@ -120,41 +130,52 @@ impl Composer {
         Ok(sites)
     }
 
-    /// The subject and message of every arc that could not be followed. openusd reports them nowhere else.
-    pub fn problems(&self) -> Vec<(String, String)> {
+    /// Every arc that could not be followed. openusd reports them nowhere else.
+    pub fn broken_arcs(&self) -> Vec<BrokenArc> {
         self.stage.composition_errors().iter().map(|error| self.describe(error)).collect()
     }
 
-    fn describe(&self, error: &pcp::Error) -> (String, String) {
+    fn describe(&self, error: &pcp::Error) -> BrokenArc {
         let left_out = |path: &str, anchor: &str| {
             let entry = self.library.enter_from(path, anchor);
-            let reason = self.library.layer(&entry).err().unwrap_or_else(|| error.to_string());
-            format!("the layer {} is left out: {reason}", entry.name)
+            let problem = self.library.layer(&entry).err().unwrap_or_else(|| error.to_string().into());
+            problem.within(format!("the layer {} is left out", entry.name))
         };
-        let prim = |path: &sdf::Path| path.strip_all_variant_selections().to_string();
+        let on_prim = |path: &sdf::Path, problem| BrokenArc {
+            subject: path.strip_all_variant_selections().to_string(),
+            is_on_prim: true,
+            problem,
+        };
+        let on_layer = |identifier: &str, problem| BrokenArc {
+            subject: identifier.to_owned(),
+            is_on_prim: false,
+            problem,
+        };
         match error {
             pcp::Error::UnresolvedLayer { asset_path, introduced_by, site_path, .. }
             | pcp::Error::MalformedLayer { asset_path, introduced_by, site_path, .. } => {
-                (prim(site_path), left_out(asset_path, introduced_by))
+                on_prim(site_path, left_out(asset_path, introduced_by))
             }
             pcp::Error::UnresolvedSublayer { asset_path, introduced_by }
             | pcp::Error::MalformedSublayer { asset_path, introduced_by, .. } => {
-                (introduced_by.clone(), left_out(asset_path, introduced_by))
+                on_layer(introduced_by, left_out(asset_path, introduced_by))
             }
             pcp::Error::MissingDefaultPrim { layer_id, site_path, .. }
-            | pcp::Error::InvalidDefaultPrim { layer_id, site_path, .. } => (
-                prim(site_path),
-                format!(
+            | pcp::Error::InvalidDefaultPrim { layer_id, site_path, .. } => {
+                let text = format!(
                     "the layer {layer_id} is left out: it has no usable `defaultPrim`; give it one, or name a prim as @FILE@</Prim>"
-                ),
-            ),
+                );
+                on_prim(site_path, Problem::new(Code::Missing, text))
+            }
             pcp::Error::UnresolvedPrimPath { target_layer, prim_path, site_path, .. } => {
-                (prim(site_path), format!("an arc is left out: {target_layer} has no prim <{prim_path}>"))
+                let text = format!("an arc is left out: {target_layer} has no prim <{prim_path}>");
+                on_prim(site_path, Problem::new(Code::UnknownName, text))
             }
-            pcp::Error::ArcCycle(cycle) => {
-                (prim(&cycle.composing), "an arc that leads back to itself is left out".to_owned())
-            }
-            other => (self.stage.root_layer().identifier().to_owned(), other.to_string()),
+            pcp::Error::ArcCycle(cycle) => on_prim(
+                &cycle.composing,
+                Problem::new(Code::Conflict, "an arc that leads back to itself is left out"),
+            ),
+            other => on_layer(self.stage.root_layer().identifier(), other.to_string().into()),
         }
     }
 

@@ -4,32 +4,15 @@ use std::collections::HashMap;
 
 use openusd::sdf::{self, SpecData, Specifier, Value as Usd};
 use openusd::tf::Token;
+use perilune_frames::Code;
 use perilune_frames::text::{decode, encoding_problem};
 
 use super::convert::Converter;
-use super::lifted::Lifted;
 use super::property::{PropertyReader, PropertySpec};
-use super::{binary, skeleton, text};
+use super::raw::{RawLayer, as_number, as_text};
+use super::{binary, text};
+use crate::error::Problem;
 use crate::{Asset, LoadOptions, limits};
-
-/// A layer as its format's reader leaves it.
-pub(super) struct RawLayer {
-    pub specs: HashMap<sdf::Path, SpecData>,
-    pub lifted: Vec<Lifted>,
-    pub is_text: bool,
-    pub unportable_line: Option<usize>,
-}
-
-/// Whether a scene depends on the field. The rest, such as `customData`, need not be decoded.
-pub(super) fn is_wanted_field(name: &str) -> bool {
-    #[rustfmt::skip]
-    const FIELDS: [&str; 20] = [
-        "default", "typeName", "timeSamples", "spline", "targetPaths", "connectionPaths", "interpolation",
-        "bindMaterialAs", "active", "instanceable", "apiSchemas", "clips", "upAxis", "metersPerUnit",
-        "kilogramsPerUnit", "startTimeCode", "endTimeCode", "fallbackPrimTypes", "inactiveIds", "propertyChildren",
-    ];
-    FIELDS.contains(&name) || skeleton::shapes_composition(name)
-}
 
 pub(super) struct Layer {
     pub asset: Asset,
@@ -79,32 +62,13 @@ impl PrimSpec {
     }
 }
 
-pub(super) fn as_text(value: &Usd) -> Option<&str> {
-    match value {
-        Usd::Token(token) => Some(token),
-        Usd::String(text) => Some(text),
-        Usd::AssetPath(path) => Some(path.as_str()),
-        _ => None,
-    }
-}
-
-pub(super) fn as_number(value: &Usd) -> Option<f64> {
-    match *value {
-        Usd::Double(number) => Some(number),
-        Usd::Float(number) => Some(number.into()),
-        Usd::Int(number) => Some(number.into()),
-        Usd::Int64(number) => Some(number as f64),
-        _ => None,
-    }
-}
-
 impl Layer {
     /// The pseudo-root's place in `specs`.
     pub const ROOT: usize = 0;
 
     /// Reads a text or binary layer, whatever its name ends in.
-    pub fn read(asset: &Asset, options: &LoadOptions) -> Result<Self, String> {
-        let bytes = asset.read().map_err(|error| format!("it cannot be read: {error}"))?;
+    pub fn read(asset: &Asset, options: &LoadOptions) -> Result<Self, Problem> {
+        let bytes = asset.read().map_err(Problem::unreadable)?;
         if binary::is_binary(&bytes) {
             return Self::from_raw(binary::read(bytes.into_owned())?, asset, options);
         }
@@ -112,12 +76,14 @@ impl Layer {
         let layer = text::read(&source).and_then(|raw| Self::from_raw(raw, asset, options));
         match (layer, encoding_problem(&bytes)) {
             (Ok(layer), encoding_problem) => Ok(Self { encoding_problem, ..layer }),
-            (Err(error), Some(problem)) if text::has_header(&source) => Err(format!("{error}; {problem}")),
+            (Err(error), Some(problem)) if text::has_header(&source) => {
+                Err(Problem { text: format!("{}; {problem}", error.text), ..error })
+            }
             (Err(error), _) => Err(error),
         }
     }
 
-    pub fn from_raw(raw: RawLayer, asset: &Asset, options: &LoadOptions) -> Result<Self, String> {
+    pub fn from_raw(raw: RawLayer, asset: &Asset, options: &LoadOptions) -> Result<Self, Problem> {
         let RawLayer { specs, lifted, is_text, unportable_line } = raw;
         let mut builder = TreeBuilder {
             unplaced: specs,
@@ -152,10 +118,10 @@ struct TreeBuilder<'a> {
 
 impl TreeBuilder<'_> {
     /// Places the spec at `path` and all below it, if there is one.
-    fn place(&mut self, path: sdf::Path, depth: usize) -> Result<Option<usize>, String> {
+    fn place(&mut self, path: sdf::Path, depth: usize) -> Result<Option<usize>, Problem> {
         let Some(data) = self.unplaced.remove(&path) else { return Ok(None) };
         if depth > limits::NESTING {
-            return Err(format!("prims nest deeper than the limit of {}", limits::NESTING));
+            return Err(too_deep());
         }
         let mut spec = PrimSpec { data, children: Vec::new(), properties: Vec::new() };
         let names = spec.data.remove("propertyChildren").and_then(Usd::try_as_token_vec).unwrap_or_default();
@@ -192,6 +158,10 @@ impl TreeBuilder<'_> {
         self.layer.spec_by_path.insert(path, index);
         Ok(Some(index))
     }
+}
+
+pub(super) fn too_deep() -> Problem {
+    Problem::new(Code::Limit, format!("prims nest deeper than the limit of {}", limits::NESTING))
 }
 
 pub(crate) fn is_prim_name(name: &str) -> bool {

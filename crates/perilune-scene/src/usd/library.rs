@@ -6,10 +6,11 @@ use std::io::{self, Cursor};
 use std::rc::Rc;
 
 use openusd::ar::{self, ResolvedPath};
+use perilune_frames::Code;
 
 use super::layer::Layer;
 use super::skeleton;
-use crate::error::Warnings;
+use crate::error::{Problem, Warnings};
 use crate::{Asset, LoadOptions};
 
 /// A layer that has been named, whether or not it can be read.
@@ -19,7 +20,7 @@ pub(super) struct Entry {
     /// Its name, for messages.
     pub name: String,
     pub asset: Result<Asset, String>,
-    layer: OnceCell<Result<Rc<Layer>, String>>,
+    layer: OnceCell<Result<Rc<Layer>, Problem>>,
     skeleton: OnceCell<Result<Vec<u8>, String>>,
 }
 
@@ -98,21 +99,22 @@ impl Library {
             if let Some(Ok(layer)) = entry.layer.get()
                 && let Some(problem) = &layer.encoding_problem
             {
-                warnings.add(&layer.asset, problem.as_str());
+                warnings.add_for_file(Code::Malformed, &layer.asset, problem.as_str());
             }
         }
     }
 
     /// The entry's layer, or why it has none.
-    pub fn layer(&self, entry: &Entry) -> Result<Rc<Layer>, String> {
+    pub fn layer(&self, entry: &Entry) -> Result<Rc<Layer>, Problem> {
         let read = || {
-            let asset = entry.asset.clone()?;
-            if crate::model::is_model(&asset) {
-                return Err(
-                    "a glTF file is not a USD layer; bring it in with `asset perilune:model`".to_owned()
-                );
+            let asset = entry.asset.clone().map_err(|reason| Problem::new(Code::Missing, reason))?;
+            if asset.is_model() {
+                return Err(Problem::new(
+                    Code::Unsupported,
+                    "a glTF file is not a USD layer; bring it in with `asset perilune:model`",
+                ));
             }
-            let asset = asset.root_layer().map_err(|error| format!("it cannot be read: {error}"))?;
+            let asset = asset.root_layer().map_err(Problem::unreadable)?;
             let layer = Layer::read(&asset, &self.options)?;
             self.spec_count.update(|count| count + layer.specs.len());
             self.has_relocates.update(|before| before || layer.root().data.contains("layerRelocates"));
@@ -147,7 +149,9 @@ impl ar::Resolver for SkeletonResolver {
             .to_str()
             .and_then(|identifier| self.0.identified(identifier))
             .ok_or(io::ErrorKind::NotFound)?;
-        let skeleton = entry.skeleton.get_or_init(|| skeleton::write(&*self.0.layer(&entry)?));
+        let skeleton = entry
+            .skeleton
+            .get_or_init(|| skeleton::write(&*self.0.layer(&entry).map_err(|problem| problem.to_string())?));
         Ok(Box::new(Cursor::new(skeleton.clone().map_err(io::Error::other)?)))
     }
 }

@@ -13,9 +13,11 @@ mod convert;
 mod layer;
 mod library;
 mod lifted;
+mod op_stack;
 mod opinions;
 mod overrides;
 mod property;
+mod raw;
 mod skeleton;
 mod stage;
 mod stray;
@@ -26,21 +28,3 @@ mod tree;
 
 pub(crate) use layer::is_prim_name;
 pub(crate) use traverse::compose;
-
-/// The part of an asset to load as an entity.
-#[derive(Clone, Copy)]
-pub(crate) enum Part<'a> {
-    /// Its default prim, or a whole model.
-    Default,
-    /// A top-level prim, or a model's node or mesh.
-    Named(&'a str),
-}
-
-impl<'a> Part<'a> {
-    pub fn name(self) -> Option<&'a str> {
-        match self {
-            Self::Default => None,
-            Self::Named(name) => Some(name),
-        }
-    }
-}

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use openusd::sdf::{self, SpecData, Value as Usd};
 
 use super::convert::Converter;
-use super::layer::as_text;
 use super::lifted::{Edit, LIFTED_DEFAULT, LIFTED_SPLINE, Lifted};
+use super::raw::as_text;
 use super::token;
 use crate::value::Value;
 use crate::xform::Curve;

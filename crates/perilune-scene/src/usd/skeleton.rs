@@ -6,20 +6,7 @@ use openusd::sdf::{self, SpecData, Value as Usd};
 use openusd::usdc::CrateWriter;
 
 use super::layer::{Layer, PrimSpec};
-
-const ARC_FIELDS: [&str; 5] = ["references", "payload", "inheritPaths", "specializes", "variantSetNames"];
-
-/// Whether a field belongs in a skeleton. `instanceable` does not: openusd loses the children of
-/// nested instances, and class overrides inside them.
-pub(super) fn shapes_composition(field: &str) -> bool {
-    #[rustfmt::skip]
-    const FIELDS: [&str; 13] = [
-        "specifier", "primChildren", "primOrder", "variantSelection", "variantSetChildren", "variantChildren",
-        "subLayers", "subLayerOffsets", "layerRelocates", "defaultPrim", "timeCodesPerSecond", "framesPerSecond",
-        "expressionVariables",
-    ];
-    FIELDS.contains(&field) || ARC_FIELDS.contains(&field)
-}
+use super::raw::{ARC_FIELDS, shapes_composition};
 
 pub(super) fn has_arcs(spec: &PrimSpec) -> bool {
     spec.data.fields.iter().any(|(field, _)| ARC_FIELDS.contains(&field.as_str()))

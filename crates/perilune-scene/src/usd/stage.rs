@@ -4,12 +4,13 @@ use std::f64::consts::FRAC_1_SQRT_2;
 use std::rc::Rc;
 
 use openusd::sdf::Value as Usd;
+use perilune_frames::{Code, Diagnostic};
 
 use super::layer::Layer;
 use super::tree::Node;
-use crate::error::Warnings;
+use crate::error::{Problem, Warnings};
 use crate::xform::is_xformable;
-use crate::{Prim, Scene, SceneError, UpAxis};
+use crate::{Prim, Scene, UpAxis};
 
 /// What USD assumes of a stage that does not say.
 const CENTIMETRES: f64 = 0.01;
@@ -18,11 +19,12 @@ pub(super) fn read_metadata(
     scene: &mut Scene,
     layer: &Layer,
     warnings: &mut Warnings,
-) -> Result<(), SceneError> {
+) -> Result<(), Diagnostic> {
     let root = layer.root();
     let positive = |field: &str| match root.number(field) {
         Some(number) if !(number.is_finite() && number > 0.0) => {
-            Err(SceneError::in_file(&layer.asset, format!("`{field}` is {number}; it must be above 0")))
+            Err(Problem::new(Code::InvalidValue, format!("`{field}` is {number}; it must be above 0"))
+                .in_file(&layer.asset))
         }
         number => Ok(number),
     };
@@ -40,7 +42,8 @@ pub(super) fn read_metadata(
     scene.default_prim = root.text("defaultPrim").map(|name| format!("/{}", name.trim_start_matches('/')));
     scene.up_axis = up_axis(layer).unwrap_or_else(|| {
         if let Some(other) = root.text("upAxis") {
-            warnings.add(
+            warnings.add_for_file(
+                Code::InvalidValue,
                 &layer.asset,
                 format!("`upAxis` is \"{other}\", which is neither \"Y\" nor \"Z\"; Y is used"),
             );
@@ -74,11 +77,11 @@ pub(super) fn type_name<'a>(node: &'a Node, root: &'a Layer) -> &'a str {
 
 /// USD never converts what it composes, so a metre asset in a centimetre stage is 100 times too small.
 pub(super) fn warn_of_other_axes(scene: &Scene, node: &Node, prim: &Prim, warnings: &mut Warnings) {
-    if prim.value(crate::site::LATITUDE).is_some()
+    if prim.value(crate::attributes::LATITUDE).is_some()
         && node.sites.iter().all(|site| site.layer.root().number("metersPerUnit").is_none())
         && scene.meters_per_unit == CENTIMETRES
     {
-        warnings.add(&scene.source, "it has no `metersPerUnit`, so USD reads its lengths as centimetres; write `metersPerUnit = 1` for metres");
+        warnings.add_for_file(Code::Doubtful, &scene.source, "it has no `metersPerUnit`, so USD reads its lengths as centimetres; write `metersPerUnit = 1` for metres");
     }
     // Omniverse corrects such an asset with ops of this name.
     if prim.ops.ops.iter().any(|op| op.name.ends_with(":unitsResolve")) {
@@ -103,7 +106,7 @@ pub(super) fn warn_of_other_axes(scene: &Scene, node: &Node, prim: &Prim, warnin
     let up = up_axis(&site.layer).filter(|&up| up != scene.up_axis && Some(up) != outer && !is_stood_up(up));
     if let Some(up) = up {
         let angle = if up == UpAxis::Z { -90 } else { 90 };
-        warnings.add(&prim.path, format!(
+        warnings.add(Code::Doubtful, &prim.path, format!(
             "{} has upAxis = \"{up}\", unlike the stage, and USD does not convert it; give the prim `double xformOp:rotateX = {angle}` and `uniform token[] xformOpOrder = [\"xformOp:rotateX\"]`, with any other ops listed first",
             site.layer.asset
         ));
@@ -113,7 +116,7 @@ pub(super) fn warn_of_other_axes(scene: &Scene, node: &Node, prim: &Prim, warnin
     if let Some(units) =
         units.filter(|&units| !is_scale(units, 1.0) && !is_scale(units, placed().x_axis.length()))
     {
-        warnings.add(&prim.path, format!(
+        warnings.add(Code::Doubtful, &prim.path, format!(
             "{} has metersPerUnit = {units}, unlike the stage, and USD does not convert it; scale the prim by {} if that is not yet done",
             site.layer.asset,
             units / scene.meters_per_unit
@@ -129,7 +132,7 @@ pub(super) fn warn_of_unportable_layers(node: &Node, root: &Rc<Layer>, warnings:
     {
         if let Some(line) = site.layer.unportable_line {
             let layer = &site.layer.asset;
-            warnings.add(&node.path, format!("other USD programs leave out {layer}, as its line {line} lacks a `;` or a line break after a statement"));
+            warnings.add(Code::Malformed, &node.path, format!("other USD programs leave out {layer}, as its line {line} lacks a `;` or a line break after a statement"));
         }
     }
 }

@@ -1,6 +1,7 @@
 //! `over`s that meet no prim. USD passes over them, but one with our attributes is nearly always misspelt.
 
 use openusd::sdf::Specifier;
+use perilune_frames::Code;
 use perilune_frames::text::did_you_mean;
 
 use super::layer::Layer;
@@ -25,6 +26,7 @@ pub(super) fn warn_of_overs(scene: &Scene, undefined: &[(Node, Option<PrimId>)],
             String::new()
         };
         warnings.add(
+            Code::Ignored,
             &node.path,
             format!("this `over` matches no defined prim, so what it sets is ignored{hint}"),
         );

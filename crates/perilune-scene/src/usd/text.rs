@@ -2,10 +2,12 @@
 //! keeping every line where it was.
 
 use openusd::usda::parser::Parser;
+use perilune_frames::Code;
 
-use super::layer::RawLayer;
 use super::lifted::{LIFTED_DEFAULT, LIFTED_SPLINE, Lifted};
+use super::raw::RawLayer;
 use super::token::{self, Kind, Token};
+use crate::error::Problem;
 use crate::limits;
 
 const UNCLOSED: &str = "the file ends before its brackets are closed";
@@ -15,14 +17,14 @@ pub(super) fn has_header(source: &str) -> bool {
 }
 
 /// Parses a usda layer, or says on which line it is wrong.
-pub(super) fn read(source: &str) -> Result<RawLayer, String> {
+pub(super) fn read(source: &str) -> Result<RawLayer, Problem> {
     if !has_header(source) {
-        return Err("this is not a USD file: a text layer starts with the line `#usda 1.0`".to_owned());
+        return Err("this is not a USD file: a text layer starts with the line `#usda 1.0`".into());
     }
     let line_at = |offset: usize| source[..offset].matches('\n').count() + 1;
     let mut respeller =
         Respeller { source, out: String::with_capacity(source.len()), ..Respeller::default() };
-    respeller.run().map_err(|problem| format!("line {}: {problem}", line_at(respeller.at)))?;
+    respeller.run().map_err(|problem| problem.on_line(line_at(respeller.at)))?;
 
     let mut parser = Parser::new(&respeller.out);
     let specs = parser.parse().map_err(|error| {
@@ -35,7 +37,7 @@ pub(super) fn read(source: &str) -> Result<RawLayer, String> {
             }
             cause => cause,
         };
-        format!("line {line}: syntax error at or before `{shown}`: {cause}")
+        Problem::from(format!("syntax error at or before `{shown}`: {cause}")).on_line(line)
     })?;
     let unportable_line = respeller.first_run_on.map(line_at);
     Ok(RawLayer { specs, lifted: respeller.lifted, is_text: true, unportable_line })
@@ -68,7 +70,7 @@ struct Respeller<'a> {
 }
 
 impl<'a> Respeller<'a> {
-    fn run(&mut self) -> Result<(), String> {
+    fn run(&mut self) -> Result<(), Problem> {
         // The file's own header goes with the comments, whichever version it names.
         self.out.push_str("#usda 1.0\r");
         while let Some(token) = self.next_token()? {
@@ -89,7 +91,7 @@ impl<'a> Respeller<'a> {
             }
             self.previous = [token, self.previous[0]];
         }
-        if self.open_groups.is_empty() { Ok(()) } else { Err(UNCLOSED.to_owned()) }
+        if self.open_groups.is_empty() { Ok(()) } else { Err(UNCLOSED.into()) }
     }
 
     /// Drops comments and blanks, keeping their line breaks, and returns what follows them.
@@ -153,14 +155,18 @@ impl<'a> Respeller<'a> {
         }
     }
 
-    fn mark(&mut self, mark: &str) -> Result<(), String> {
+    fn mark(&mut self, mark: &str) -> Result<(), Problem> {
         match (self.previous[0].text, mark) {
             (_, "(" | "[" | "{") if self.open_groups.len() >= limits::NESTING => {
-                return Err(format!("brackets nest deeper than the limit of {}", limits::NESTING));
+                return Err(Problem::new(
+                    Code::Limit,
+                    format!("brackets nest deeper than the limit of {}", limits::NESTING),
+                ));
             }
             (_, "(") if self.is_at_unknown_metadata() => {
                 self.out.push_str("None");
-                return self.take_group(1).map(drop);
+                self.take_group(1)?;
+                return Ok(());
             }
             ("=" | "[" | "(" | "," | ":", "(") => {
                 // A matrix holds only its rows.
@@ -174,7 +180,7 @@ impl<'a> Respeller<'a> {
             (_, "{") => self.open_groups.push(Group::PrimBody),
             (_, ")" | "]" | "}") => match (self.open_groups.pop(), self.tuple_length) {
                 (Some(Group::Tuple(count)), Some(length)) if count != length => {
-                    return Err(format!("{count} numbers in brackets, where the type takes {length}"));
+                    return Err(format!("{count} numbers in brackets, where the type takes {length}").into());
                 }
                 _ => {}
             },

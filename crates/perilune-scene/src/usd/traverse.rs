@@ -4,19 +4,21 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use perilune_frames::text::did_you_mean;
+use perilune_frames::{Code, Diagnostic, text::did_you_mean};
 
 use super::clips::{self, ClipSet};
 use super::layer::Layer;
 use super::library::Library;
+use super::op_stack::{self, OpOpinion};
 use super::opinions::{self, Opinions};
 use super::property::PropertySpec;
 use super::tree::{Node, Tree};
-use super::{Part, overrides, stage, stray};
+use super::{overrides, stage, stray};
 use crate::asset::tidy;
-use crate::error::Warnings;
-use crate::xform::{OP_PREFIX, OpOpinion, OpStack};
-use crate::{Asset, LoadOptions, Prim, PrimId, Scene, SceneError, limits};
+use crate::error::{Problem, Warnings};
+use crate::part::Part;
+use crate::xform::OP_PREFIX;
+use crate::{Asset, LoadOptions, Prim, PrimId, Scene, limits};
 
 /// Composes `scene.source` into `scene`, with any undefined prims that a `PointInstancer` uses.
 pub(crate) fn compose(
@@ -24,9 +26,9 @@ pub(crate) fn compose(
     part: Option<Part<'_>>,
     options: &LoadOptions,
     warnings: &mut Warnings,
-) -> Result<(), SceneError> {
+) -> Result<(), Diagnostic> {
     let file: Arc<str> = scene.source.to_string().into();
-    let in_file = |message: String| SceneError::in_file(&file, message);
+    let in_file = |problem: Problem| problem.in_file(&file);
     let library = Library::new(options);
     let source = scene.source.path().map_or_else(|| scene.source.clone(), |path| Asset::File(tidy(path)));
     let entry = library.enter(&file, Ok(source));
@@ -63,25 +65,32 @@ pub(crate) fn compose(
     }
     if let Some(change) = options.overrides.iter().find(|change| scene.find(&change.prim).is_none()) {
         let hint = did_you_mean(&change.prim, scene.prims.iter().map(|prim| &prim.path));
-        return Err(in_file(format!("the override `{change}` names no prim{hint}")));
+        return Err(in_file(Problem::new(
+            Code::UnknownName,
+            format!("the override `{change}` names no prim{hint}"),
+        )));
     }
     Ok(())
 }
 
 /// The top-level prim that an entity is made of.
-fn choose(mut top_level: Vec<Node>, part: Part<'_>, default_prim: Option<&str>) -> Result<Node, String> {
+fn choose(mut top_level: Vec<Node>, part: Part<'_>, default_prim: Option<&str>) -> Result<Node, Problem> {
     top_level.retain(|node| node.is_active() && node.is_concrete());
     let wanted = part.name().or(default_prim).map(|name| format!("/{}", name.trim_start_matches('/')));
     let paths = || top_level.iter().map(|node| node.path.as_str());
     let index = match wanted {
-        Some(wanted) => paths()
-            .position(|path| path == wanted)
-            .ok_or_else(|| format!("it has no top-level prim {wanted}{}", did_you_mean(&wanted, paths())))?,
+        Some(wanted) => paths().position(|path| path == wanted).ok_or_else(|| {
+            Problem::new(
+                Code::UnknownName,
+                format!("it has no top-level prim {wanted}{}", did_you_mean(&wanted, paths())),
+            )
+        })?,
         None if top_level.len() == 1 => 0,
         None => {
-            return Err(
-                "it has no `defaultPrim`; give it one, or name a top-level prim as FILE#Prim".to_owned()
-            );
+            return Err(Problem::new(
+                Code::Missing,
+                "it has no `defaultPrim`; give it one, or name a top-level prim as FILE#Prim",
+            ));
         }
     };
     Ok(top_level.swap_remove(index))
@@ -106,7 +115,7 @@ impl Walk<'_> {
         parent: Option<PrimId>,
         outer_clips: &[Rc<ClipSet>],
         with_undefined: bool,
-    ) -> Result<(), SceneError> {
+    ) -> Result<(), Diagnostic> {
         if !node.is_active() {
             if !node.is_instance_proxy() {
                 self.scene.inactive_paths.insert(node.path);
@@ -119,14 +128,13 @@ impl Walk<'_> {
         }
         self.check_size()?;
         if node.has_ignored_children() {
-            self.warnings.add(&node.path, "it is an instance, so what is authored on prims inside it is ignored; set `instanceable = false` to use that");
+            self.warnings.add(Code::Ignored, &node.path, "it is an instance, so what is authored on prims inside it is ignored; set `instanceable = false` to use that");
         }
         let mut clips = clips::authored_on(&node, self.library, self.warnings);
         clips.extend_from_slice(outer_clips);
         let prim = Prim { defined: !with_undefined, ..self.resolve(&node, parent, &clips)? };
         let id = self.scene.push(prim);
-        let children =
-            self.tree.children(&node).map_err(|message| SceneError::in_file(&self.file, message))?;
+        let children = self.tree.children(&node).map_err(|problem| problem.in_file(&self.file))?;
         children.into_iter().try_for_each(|child| self.visit(child, Some(id), &clips, with_undefined))
     }
 
@@ -135,7 +143,7 @@ impl Walk<'_> {
         node: &Node,
         parent: Option<PrimId>,
         clips: &[Rc<ClipSet>],
-    ) -> Result<Prim, SceneError> {
+    ) -> Result<Prim, Diagnostic> {
         let mut prim =
             Prim::new(node.path.clone(), stage::type_name(node, &self.root_layer), parent, &self.file);
         prim.instance_proxy = node.is_instance_proxy();
@@ -148,6 +156,7 @@ impl Walk<'_> {
         }
         for (name, what) in opinions.unsupported() {
             self.warnings.add(
+                Code::Unsupported,
                 &prim.path,
                 format!("`{name}` holds {what}, which is left out; bake it into plain values"),
             );
@@ -161,23 +170,23 @@ impl Walk<'_> {
                 animation: from_clips.or_else(|| opinions::animation(opinions)),
             }
         };
-        prim.ops = OpStack::decode(&prim, op_opinion, self.warnings)?;
+        prim.ops = op_stack::decode(&prim, op_opinion, self.warnings)?;
         prim.ops.overridden = overriding.iter().any(|spec| spec.name.starts_with("xformOp"));
         let is_idle_op = |spec: &&PropertySpec| {
             spec.name.starts_with(OP_PREFIX) && prim.ops.ops.iter().all(|op| op.name != spec.name)
         };
         if let Some(spec) = overriding.iter().find(is_idle_op) {
-            return Err(prim.error(format!(
-                "the override of `{}` has no effect, as `xformOpOrder` does not list it",
-                spec.name
-            )));
+            return Err(prim.diagnostic(
+                Code::Ignored,
+                format!("the override of `{}` has no effect, as `xformOpOrder` does not list it", spec.name),
+            ));
         }
         stage::warn_of_other_axes(self.scene, node, &prim, self.warnings);
         stage::warn_of_unportable_layers(node, &self.root_layer, self.warnings);
         Ok(prim)
     }
 
-    fn overriding_specs(&mut self, node: &Node, prim: &Prim) -> Result<Vec<PropertySpec>, SceneError> {
+    fn overriding_specs(&mut self, node: &Node, prim: &Prim) -> Result<Vec<PropertySpec>, Diagnostic> {
         let options = &self.library.options;
         let mut specs = Vec::new();
         for change in options.overrides.iter().filter(|change| change.prim == node.path) {
@@ -188,6 +197,7 @@ impl Walk<'_> {
                     node.sites.iter().flat_map(|site| &site.spec().properties).map(|spec| &*spec.name);
                 let hint = did_you_mean(&change.attribute, names);
                 self.warnings.add(
+                    Code::UnknownName,
                     &prim.path,
                     format!("the override adds `{}`, which the prim does not have{hint}", change.attribute),
                 );
@@ -201,7 +211,7 @@ impl Walk<'_> {
     }
 
     /// Refuses too many prims. Once arcs are seen to multiply them, it counts ahead.
-    fn check_size(&mut self) -> Result<(), SceneError> {
+    fn check_size(&mut self) -> Result<(), Diagnostic> {
         let mut count = self.scene.prims.len() + 1;
         if count > 1_000 + 4 * self.library.spec_count.get()
             && let Some(root) = self.uncounted_root.take()
@@ -209,20 +219,20 @@ impl Walk<'_> {
             count = self
                 .tree
                 .count_below(&root, &mut HashMap::new())
-                .map_err(|message| SceneError::in_file(&self.file, message))?;
+                .map_err(|problem| problem.in_file(&self.file))?;
         }
         if count > limits::PRIMS {
             let message = format!(
                 "it has more prims than the limit of {}; scatter copies with a `PointInstancer`",
                 limits::PRIMS
             );
-            return Err(SceneError::in_file(&self.file, message));
+            return Err(Problem::new(Code::Limit, message).in_file(&self.file));
         }
         Ok(())
     }
 
     /// Prototypes are often kept under an `over`, so that only their instances are drawn.
-    fn add_undefined_prototypes(&mut self) -> Result<(), SceneError> {
+    fn add_undefined_prototypes(&mut self) -> Result<(), Diagnostic> {
         let mut next = 0;
         while let Some(prim) = self.scene.prims.get(next) {
             next += 1;

@@ -1,16 +1,16 @@
 //! The composed hierarchy, one level at a time.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use openusd::sdf::{self, Specifier};
 use openusd::tf::Token;
 
-use super::composer::{Composer, Site};
-use super::layer::Layer;
+use super::composer::{BrokenArc, Composer, Site};
+use super::layer::{Layer, too_deep};
 use super::library::Library;
 use super::skeleton::has_arcs;
-use crate::error::Warnings;
+use crate::error::{Problem, Warnings};
 use crate::limits;
 
 /// A composed prim whose properties are not yet resolved.
@@ -59,7 +59,7 @@ pub(super) struct Tree {
     /// Opened by the first arc; a scene of one plain layer never needs it.
     composer: Option<Composer>,
     /// Those of composers that have been replaced.
-    problems: BTreeSet<(String, String)>,
+    broken_arcs: Vec<BrokenArc>,
 }
 
 impl Tree {
@@ -68,11 +68,11 @@ impl Tree {
             library: library.clone(),
             root_identifier: root_identifier.to_owned(),
             composer: None,
-            problems: BTreeSet::new(),
+            broken_arcs: Vec::new(),
         }
     }
 
-    pub fn root(&mut self, layer: &Rc<Layer>) -> Result<Node, String> {
+    pub fn root(&mut self, layer: &Rc<Layer>) -> Result<Node, Problem> {
         let has_sublayers = layer.root().data.contains("subLayers");
         let sites =
             if has_sublayers { self.composer()?.root_sites() } else { vec![Site::root_of(layer.clone())] };
@@ -80,7 +80,7 @@ impl Tree {
     }
 
     /// The children of `parent` in order, active or not.
-    pub fn children(&mut self, parent: &Node) -> Result<Vec<Node>, String> {
+    pub fn children(&mut self, parent: &Node) -> Result<Vec<Node>, Problem> {
         let is_instance = parent.is_instance();
         let mut named_sites =
             inherited_sites(parent.sites.iter().filter(|site| site.by_own_arc || !is_instance));
@@ -94,7 +94,7 @@ impl Tree {
                 .collect();
         }
         if !named_sites.is_empty() && parent.depth >= limits::NESTING {
-            return Err(format!("prims nest deeper than the limit of {}", limits::NESTING));
+            return Err(too_deep());
         }
 
         let levels =
@@ -124,7 +124,7 @@ impl Tree {
         &mut self,
         node: &Node,
         known: &mut HashMap<Vec<(*const Layer, usize)>, usize>,
-    ) -> Result<usize, String> {
+    ) -> Result<usize, Problem> {
         let with_children = node.sites.iter().filter(|site| !site.spec().children.is_empty());
         let key: Vec<_> = with_children.map(|site| (Rc::as_ptr(&site.layer), site.spec)).collect();
         if let Some(&count) = known.get(&key) {
@@ -140,15 +140,21 @@ impl Tree {
 
     /// Warns of every arc that could not be followed.
     pub fn report(&mut self, warnings: &mut Warnings) {
-        self.problems.extend(self.composer.iter().flat_map(Composer::problems));
-        for (subject, message) in &self.problems {
-            warnings.add(self.library.with_names(subject), self.library.with_names(message));
+        self.broken_arcs.extend(self.composer.iter().flat_map(Composer::broken_arcs));
+        self.broken_arcs.sort_by(|a, b| (&a.subject, &a.problem.text).cmp(&(&b.subject, &b.problem.text)));
+        for BrokenArc { subject, is_on_prim, problem } in &self.broken_arcs {
+            let [subject, message] = [subject, &problem.text].map(|text| self.library.with_names(text));
+            if *is_on_prim {
+                warnings.add(problem.code, &subject, message);
+            } else {
+                warnings.add_for_file(problem.code, subject, message);
+            }
         }
     }
 
     fn composer(&mut self) -> Result<&mut Composer, String> {
         if let Some(bloated) = self.composer.take_if(|composer| composer.is_bloated()) {
-            self.problems.extend(bloated.problems());
+            self.broken_arcs.extend(bloated.broken_arcs());
         }
         let composer =
             self.composer.take().map_or_else(|| Composer::open(&self.library, &self.root_identifier), Ok)?;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::DQuat;
 
-use super::op::orientation;
-use super::{Extrapolation, Spline};
+use super::quaternion::orientation;
+use super::spline::{Extrapolation, Spline};
 use crate::value::{Precision, Value};
 
 /// A value at one time code; none where the sample is blocked.

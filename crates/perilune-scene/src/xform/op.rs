@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::{DMat4, DQuat, DVec3, DVec4};
-use perilune_frames::text::did_you_mean;
+use glam::{DMat4, DVec3, DVec4};
 
-use super::{Animation, INVERT, OP_PREFIX, OpOpinion, Sample};
+use super::animation::{Animation, Sample};
+use super::quaternion::orientation;
 use crate::value::{Precision, Value};
-use crate::{Prim, SceneError};
 
 /// What an op does. Axes are numbered from X.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,40 +22,6 @@ pub(crate) enum OpKind {
     Transform,
 }
 
-const KINDS: [(&str, OpKind); 19] = [
-    ("translate", OpKind::Translate),
-    ("scale", OpKind::Scale),
-    ("orient", OpKind::Orient),
-    ("transform", OpKind::Transform),
-    ("rotateXYZ", OpKind::Euler([0, 1, 2])),
-    ("rotateXZY", OpKind::Euler([0, 2, 1])),
-    ("rotateYXZ", OpKind::Euler([1, 0, 2])),
-    ("rotateYZX", OpKind::Euler([1, 2, 0])),
-    ("rotateZXY", OpKind::Euler([2, 0, 1])),
-    ("rotateZYX", OpKind::Euler([2, 1, 0])),
-    ("rotateX", OpKind::RotateAbout(0)),
-    ("rotateY", OpKind::RotateAbout(1)),
-    ("rotateZ", OpKind::RotateAbout(2)),
-    ("translateX", OpKind::TranslateAlong(0)),
-    ("translateY", OpKind::TranslateAlong(1)),
-    ("translateZ", OpKind::TranslateAlong(2)),
-    ("scaleX", OpKind::ScaleAlong(0)),
-    ("scaleY", OpKind::ScaleAlong(1)),
-    ("scaleZ", OpKind::ScaleAlong(2)),
-];
-
-impl OpKind {
-    /// How many numbers its value has, and the usual type for them.
-    fn shape(self) -> (usize, &'static str) {
-        match self {
-            Self::TranslateAlong(_) | Self::ScaleAlong(_) | Self::RotateAbout(_) => (1, "double"),
-            Self::Translate | Self::Scale | Self::Euler(_) => (3, "double3"),
-            Self::Orient => (4, "quatd"),
-            Self::Transform => (16, "matrix4d"),
-        }
-    }
-}
-
 /// An op with its value and its animation.
 #[derive(Clone, Debug)]
 pub(crate) struct Op {
@@ -66,7 +31,7 @@ pub(crate) struct Op {
     pub inverted: bool,
     pub precision: Precision,
     pub animation: Option<Animation>,
-    default: Option<Value>,
+    pub default: Option<Value>,
 }
 
 impl Op {
@@ -79,43 +44,6 @@ impl Op {
             animation: None,
             default: Some(Value::Tuple(matrix.to_cols_array().into())),
         }
-    }
-
-    pub fn decode(
-        prim: &Prim,
-        entry: &str,
-        opinion: impl FnOnce(&str) -> OpOpinion,
-    ) -> Result<Self, SceneError> {
-        let name = entry.strip_prefix(INVERT).unwrap_or(entry);
-        let kind_name = name.strip_prefix(OP_PREFIX).and_then(|rest| rest.split(':').next());
-        let Some(&(_, kind)) = KINDS.iter().find(|(known, _)| Some(*known) == kind_name) else {
-            let hint = did_you_mean(name, KINDS.map(|(known, _)| format!("{OP_PREFIX}{known}")));
-            return Err(prim.error(format!("`xformOpOrder` lists `{entry}`, which is no kind of op{hint}")));
-        };
-        let Some(property) = prim.property(name) else {
-            let hint = did_you_mean(name, prim.attribute_names().filter(|name| name.starts_with(OP_PREFIX)));
-            let hint = if hint.is_empty() { "; author it or take it off the list" } else { &hint };
-            return Err(
-                prim.error(format!("`xformOpOrder` lists `{name}`, which the prim does not have{hint}"))
-            );
-        };
-
-        let OpOpinion { default, animation } = opinion(name);
-        let (width, usual_type) = kind.shape();
-        let fits = |value: &Value| {
-            !matches!(value, Value::Array { .. })
-                && value.numbers().is_some_and(|numbers| numbers.len() == width)
-        };
-        let samples = animation.iter().flat_map(Animation::samples);
-        let well_typed = default.iter().chain(samples.filter_map(|sample| sample.value.as_ref())).all(fits)
-            && (kind == OpKind::Orient) == property.type_name.starts_with("quat")
-            && animation.as_ref().is_none_or(|animation| width == 1 || !animation.is_spline());
-        let Some(precision) = Precision::of(&property.type_name).filter(|_| well_typed) else {
-            return Err(
-                prim.error(format!("`{name}` is a `{}`; make it a `{usual_type}`", property.type_name))
-            );
-        };
-        Ok(Self { name: property.name.clone(), kind, inverted: name != entry, precision, animation, default })
     }
 
     /// Its matrix, for column vectors. An op with no value at `time_code` does nothing.
@@ -184,23 +112,6 @@ impl Op {
                 matrix => matrix,
             },
         }
-    }
-}
-
-/// USD's (real, i, j, k) as a rotation. One of zero length is the identity.
-pub(crate) fn unit_quaternion([w, x, y, z]: [f64; 4]) -> DQuat {
-    DQuat::from_vec4(DVec4::new(x, y, z, w).normalize_or(DVec4::W))
-}
-
-/// The rotation of an `orient` op. USD takes the angle from the real part alone and only the axis
-/// from the rest, which differs from normalising whenever a type has rounded the quaternion.
-pub(super) fn orientation([w, x, y, z]: [f64; 4]) -> DQuat {
-    let (axis, cos) = (DVec3::new(x, y, z), w.clamp(-1.0, 1.0));
-    match axis.try_normalize() {
-        // For a unit quaternion the two agree, and this keeps the smallest angles.
-        _ if (axis.length_squared() + w * w - 1.0).abs() < 1e-14 => unit_quaternion([w, x, y, z]),
-        Some(axis) => DQuat::from_vec4((axis * ((1.0 - cos) * (1.0 + cos)).sqrt()).extend(cos)),
-        None => DQuat::IDENTITY,
     }
 }
 

@@ -57,7 +57,7 @@ fn a_bad_site_names_its_prim() {
         (site("A", "double perilune:site:lattitude = 1", ""), "by `perilune:site:lattitude`, did you mean"),
         (site("A", "", ""), "needs `double perilune:site:latitude`"),
         (site("A", equator, "token perilune:site:body = \"mooon\""), "did you mean `Moon`"),
-        (site("A", equator, "asset perilune:script = @lunco://a.rhai@"), "--asset-root lunco=DIR"),
+        (site("A", equator, "asset perilune:script = @lunco://a.rhai@"), "`asset_roots` option lunco=DIR"),
         (site("First", equator, "") + &site("A", equator, ""), "second site, after /First"),
     ] {
         assert_refused(load(&text), &["/A: ", cause]);

@@ -1,7 +1,7 @@
 //! Meshes, shapes, instancers, cameras and lights.
 
 use glam::Vec3;
-use perilune_scene::{LightKind, Projection};
+use perilune_scene::{CameraProjection, LightKind};
 
 use super::*;
 
@@ -213,7 +213,7 @@ fn an_unturned_camera_in_a_z_up_stage_looks_down_with_north_at_the_top() -> Test
     assert_near(camera.aim * DVec3::Y, [0.0, 0.0, -1.0], 1e-15);
     assert_eq!(
         (camera.projection, camera.near_m),
-        (Projection::Orthographic { width_m: 5.0, height_m: 1.0 }, 0.01)
+        (CameraProjection::Orthographic { width_m: 5.0, height_m: 1.0 }, 0.01)
     );
     Ok(())
 }

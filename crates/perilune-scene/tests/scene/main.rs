@@ -3,6 +3,8 @@
 mod bad_input;
 mod content;
 mod decoder;
+mod diagnostics;
+mod inputs;
 mod loading;
 mod materials;
 mod models;

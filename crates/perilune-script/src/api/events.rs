@@ -10,7 +10,7 @@ use perilune_sky::Epoch;
 use perilune_survey::{Conditions, EventKind, Lookout};
 use rhai::{Dynamic, Engine, Map};
 
-use super::Waiter;
+use super::waiting::Waiter;
 use crate::{limits, lockstep::Answer};
 
 const EVENTS: [(&str, EventKind); 5] = [

@@ -7,7 +7,7 @@ use perilune_sim::{CommandRegistry, QueryRegistry, apply_named, query_named};
 use rhai::{Dynamic, Engine, NativeCallContext};
 use serde_json::{Map, Value};
 
-use super::Judge;
+use super::assertions::Judge;
 use crate::{
     lockstep::{Answer, Session, lock},
     values::{from_json, to_json, to_query_json},

@@ -6,6 +6,7 @@ use std::sync::{
 };
 
 use bevy::prelude::World;
+use perilune_frames::Setting;
 use perilune_sim::{Clock, Run, TICK_S};
 use perilune_sky::parse_duration;
 use rhai::{Dynamic, Engine, FnPtr, NativeCallContext};
@@ -47,8 +48,9 @@ impl Waiter {
         if self.session.open_ended_waits.load(Relaxed) > limits::OPEN_ENDED_WAITS {
             return Err(self.session.halt(ScriptError::new(format!(
                 "the script has waited {} times, and nothing else would end this run; \
-                 let its loop end, or give --duration and keep the clock running",
-                limits::OPEN_ENDED_WAITS
+                 let its loop end, or give {} and keep the clock running",
+                limits::OPEN_ENDED_WAITS,
+                Setting::Duration
             ))));
         }
         Ok(())

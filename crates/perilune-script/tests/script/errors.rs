@@ -83,3 +83,16 @@ fn a_script_that_is_not_utf8_is_said_to_be_so() -> TestResult {
     assert!(error.contains("line 1; save it as UTF-8"), "{error}");
     Ok(())
 }
+
+#[test]
+fn an_error_becomes_a_diagnostic_with_its_code_and_line() -> TestResult {
+    use perilune_frames::{Code, Diagnostic};
+
+    for (script, code) in [("\nassert(false);", Code::Assertion), ("\nwiat(1);", Code::Script)] {
+        let error = super::Bench::new()?.failure(script)?;
+        let diagnostic = Diagnostic::from(error.clone());
+        assert_eq!((diagnostic.code(), diagnostic.place().line), (code, Some(2)));
+        assert_eq!(diagnostic.to_string(), error.to_string());
+    }
+    Ok(())
+}

@@ -49,3 +49,29 @@ fn a_bad_import_names_the_file_at_fault() -> TestResult {
     }
     Ok(())
 }
+
+#[test]
+fn imports_are_known_before_a_run_and_recorded_during_it() -> TestResult {
+    let bench = Bench::new()?;
+    bench.write("work/a.rhai", r#"fn late() { import "parts/b" as b; } fn never() { import "gone"; }"#)?;
+    bench.write("work/parts/b.rhai", r#"import "c";"#)?;
+    for name in ["parts/c", "constant", "computed1"] {
+        bench.write(&format!("work/{name}.rhai"), "")?;
+    }
+    let script = r#"
+        // import "computed1";
+        const NAME = "constant";
+        import "a" as a; import "vectors"; import NAME;
+        for number in [1] { import `computed${number}`; }
+        a::late();"#;
+    let [main, a, b, c, constant, computed] = ["main", "a", "parts/b", "parts/c", "constant", "computed1"]
+        .map(|name| bench.path(&format!("work/{name}.rhai")));
+    let before = perilune_script::imported_files(&bench.write("work/main.rhai", script)?);
+    assert_eq!(before, [&a, &constant, &b, &c].map(Clone::clone));
+
+    let inputs = perilune_frames::inputs::Inputs::default();
+    let _entered = inputs.enter();
+    bench.run(script)?;
+    assert_eq!(inputs.files(), [main, a, constant, computed, b, c]);
+    Ok(())
+}

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use glam::{DQuat, DVec3};
 use perilune_frames::BodyId;
-use perilune_scene::{Camera, Projection};
+use perilune_scene::{Camera, CameraProjection};
 
 use super::{
     Avatar,
@@ -93,7 +93,7 @@ fn lens(around: &Surroundings, rig: &Rig) -> Lens {
     }
     let camera = Camera {
         aim: DQuat::IDENTITY,
-        projection: Projection::Perspective,
+        projection: CameraProjection::Perspective,
         focal_length_mm: FILM_MM[1] / 2.0 / (around.settings.field_of_view_deg.to_radians() / 2.0).tan(),
         horizontal_aperture_mm: FILM_MM[0],
         vertical_aperture_mm: FILM_MM[1],
