@@ -7,7 +7,7 @@ use std::{
 };
 
 use glam::DVec3;
-use perilune_frames::BodyId;
+use perilune_frames::{BodyId, Diagnostic};
 
 use crate::{
     Epoch, SkyError, SkySample,
@@ -43,7 +43,12 @@ impl Ephemeris {
 
     /// What in the kernels is not used, and why.
     pub fn warnings(&self) -> &[String] {
-        &self.catalogue.warnings
+        self.catalogue.warnings.texts()
+    }
+
+    /// What in the kernels is not used, and why, each with its code and place.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        self.catalogue.warnings.diagnostics()
     }
 
     /// The kernels, in the order loaded.
@@ -94,6 +99,10 @@ impl Ephemeris {
             SkyError::NotCovered { .. } => self.out_of_span(epoch),
             other => other,
         })
+    }
+
+    pub(crate) fn catalogue(&self) -> &Catalogue {
+        &self.catalogue
     }
 
     fn out_of_span(&self, epoch: Epoch) -> SkyError {

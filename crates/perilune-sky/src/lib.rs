@@ -23,6 +23,7 @@ mod observation;
 mod sample;
 mod time;
 pub mod trajectory;
+mod warnings;
 
 pub use ephemeris::{Body, Ephemeris};
 pub use error::SkyError;
@@ -31,5 +32,6 @@ pub use observation::{
 };
 pub use sample::SkySample;
 pub use time::{
-    CelestialTime, Epoch, MAX_RATE, TICKS_PER_SECOND, TimeError, WorldTime, format_duration, parse_duration,
+    Cadence, CelestialTime, Epoch, MAX_RATE, TICKS_PER_SECOND, TimeError, WorldTime, format_duration,
+    parse_duration,
 };

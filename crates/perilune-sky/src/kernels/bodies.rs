@@ -1,13 +1,13 @@
 //! Which objects are bodies, how big they are, and which frame is fixed in each.
 
-use perilune_frames::{BodyId, MOON_RADIUS_M};
+use perilune_frames::{BodyId, Code, MOON_RADIUS_M};
 
 use super::{
     EQUATOR,
     frames::{Definitions, Frame, Segments},
     pool::Pool,
 };
-use crate::Body;
+use crate::{Body, warnings::Warnings};
 
 const BUILT_IN_MOON_FRAME: &str = "MOON_ME_DE440_ME421";
 
@@ -17,7 +17,7 @@ pub(super) fn system_of_planet(object: i32) -> Option<i32> {
 }
 
 /// The objects with both a radius and a position, by ascending id.
-pub(super) fn find_bodies(pool: &Pool, positions: &Segments, warnings: &mut Vec<String>) -> Vec<Body> {
+pub(super) fn find_bodies(pool: &Pool, positions: &Segments, warnings: &mut Warnings) -> Vec<Body> {
     let sized =
         pool.names().filter_map(|name| name.strip_prefix("BODY")?.strip_suffix("_RADII")?.parse().ok());
     let placed = |id: &i32| positions.contains_key(id) || system_of_planet(*id).is_some();
@@ -25,9 +25,10 @@ pub(super) fn find_bodies(pool: &Pool, positions: &Segments, warnings: &mut Vec<
     for id in sized.filter(placed) {
         let mut radius_m = pool.number(&format!("BODY{id}_RADII")).unwrap_or(0.0) * 1e3;
         if BodyId(id) == BodyId::MOON && radius_m != MOON_RADIUS_M {
-            warnings.push(format!(
-                "BODY301_RADII is not used: lunar heights count from the {MOON_RADIUS_M} m sphere"
-            ));
+            warnings.add(
+                Code::Ignored,
+                format!("BODY301_RADII is not used: lunar heights count from the {MOON_RADIUS_M} m sphere"),
+            );
             radius_m = MOON_RADIUS_M;
         }
         let gm = |id: i32| pool.number(&format!("BODY{id}_GM")).filter(|gm| *gm > 0.0);
@@ -35,8 +36,10 @@ pub(super) fn find_bodies(pool: &Pool, positions: &Segments, warnings: &mut Vec<
         if radius_m > 0.0 {
             bodies.push(Body { id: BodyId(id), radius_m, gm_m3_s2 });
         } else {
-            warnings
-                .push(format!("object {id} is not a body: BODY{id}_RADII must begin with a positive number"));
+            warnings.add(
+                Code::InvalidValue,
+                format!("object {id} is not a body: BODY{id}_RADII must begin with a positive number"),
+            );
         }
     }
     bodies.sort_by_key(|body| body.id);
@@ -47,23 +50,24 @@ pub(super) fn find_bodies(pool: &Pool, positions: &Segments, warnings: &mut Vec<
 pub(super) fn fixed_frames(
     body: BodyId,
     definitions: &Definitions<'_>,
-    warnings: &mut Vec<String>,
+    warnings: &mut Warnings,
 ) -> Vec<Frame> {
     let association =
         [body.0.to_string(), body.to_string().to_uppercase()].map(|name| format!("OBJECT_{name}_FRAME"));
     let chosen = association.iter().find_map(|variable| definitions.pool.text(variable));
     let mut frames = Vec::new();
-    let mut prefer = |name: &str, warnings: &mut Vec<String>| match definitions.named(name) {
+    let mut prefer = |name: &str, warnings: &mut Warnings| match definitions.named(name) {
         Ok(frame) => frames.push(frame),
-        Err(why) => warnings.push(format!("frame {name} is not used for {body}: {why}")),
+        Err(why) => warnings.add(Code::Ignored, format!("frame {name} is not used for {body}: {why}")),
     };
 
     // Maps and DEMs are in the mean-Earth frame. IAU_MOON is up to 148 m from it, so never stands in.
     if body == BodyId::MOON {
         if let Some(name) = chosen.filter(|name| !name.to_uppercase().starts_with("MOON_ME")) {
-            warnings.push(format!(
-                "frame {name} is not used for the Moon: sites and DEMs are in the mean-Earth frame"
-            ));
+            warnings.add(
+                Code::Ignored,
+                format!("frame {name} is not used for the Moon: sites and DEMs are in the mean-Earth frame"),
+            );
         }
         if definitions.id_of("MOON_ME").is_some() {
             prefer("MOON_ME", warnings);
@@ -79,7 +83,7 @@ pub(super) fn fixed_frames(
         frames.extend(definitions.named("ITRF93"));
     }
     frames.push(definitions.spinning(body.0).unwrap_or_else(|why| {
-        warnings.push(format!("body {body} keeps the J2000 axes: {why}"));
+        warnings.add(Code::Missing, format!("body {body} keeps the J2000 axes: {why}"));
         Frame::inertial(*EQUATOR)
     }));
     frames

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
-use perilune_frames::{BodyId, Motion, Pose};
+use perilune_frames::{BodyId, Code, Motion, Pose, Setting};
 
 use super::{
     Loader,
@@ -12,7 +12,7 @@ use super::{
     frames::{Definitions, Frame, Segments, inertial_axes},
     segment::Segment,
 };
-use crate::{Body, Epoch, SkyError};
+use crate::{Body, Epoch, SkyError, warnings::Warnings};
 
 const LONGEST_CHAIN: usize = 32;
 const EARTH_MOON_BARYCENTRE: i32 = 3;
@@ -43,7 +43,7 @@ pub(crate) struct Catalogue {
     /// When the Sun, the Earth and the Moon are all known.
     pub coverage: Coverage,
     pub sources: Vec<String>,
-    pub warnings: Vec<String>,
+    pub warnings: Warnings,
 }
 
 impl Catalogue {
@@ -75,7 +75,9 @@ impl Catalogue {
             )));
         }
         catalogue.coverage = catalogue.find_coverage()?;
-        catalogue.warnings.extend(catalogue.unused_data());
+        for (source, predicate) in catalogue.unused_data() {
+            catalogue.warnings.of_kernel(Code::Unsupported, &source, &predicate);
+        }
         Ok(catalogue)
     }
 
@@ -131,6 +133,23 @@ impl Catalogue {
 
     pub(crate) fn object_coverage(&self, object: BodyId) -> Option<Coverage> {
         self.positions.get(&object.0).map(|segments| Coverage::of(segments))
+    }
+
+    /// When an object can be placed from the Moon, given its centres and frames too. A stretch whose
+    /// data cannot be evaluated is no gap. It is an error only if no stretch can be evaluated.
+    pub(crate) fn placed_coverage(&self, object: BodyId) -> Result<Coverage, SkyError> {
+        let own = self.object_coverage(object).ok_or(SkyError::UnknownObject(object))?;
+        let segments = self.positions.values().chain(self.orientations.values()).flatten();
+        let (mut spans, mut problem, mut is_ever_placed) = (Vec::new(), None, false);
+        for (first, last) in own.cut_at_ends_of(segments) {
+            let placed = self.relative(object, BodyId::MOON, Epoch::from_et_s((first + last) / 2.0));
+            if !matches!(placed, Err(SkyError::NotCovered { .. })) {
+                spans.push((first, last));
+            }
+            is_ever_placed |= placed.is_ok();
+            problem = problem.or(placed.err());
+        }
+        problem.filter(|_| !is_ever_placed).map_or_else(|| Ok(spans.into_iter().collect()), Err)
     }
 
     /// The object's state from itself and from each centre above it, and what cut the chain short.
@@ -210,21 +229,27 @@ impl Catalogue {
     }
 
     /// A warning for each file and reason that leaves segments unused.
-    fn unused_data(&self) -> BTreeSet<String> {
+    fn unused_data(&self) -> BTreeSet<(String, String)> {
         let frames = self.body_frames.values().flatten().chain(self.segment_frames.values().flatten());
         let spun: BTreeSet<i32> = frames.filter_map(Frame::binary_class).collect();
         let paths = self.positions.values().flatten().filter_map(|segment| {
             let frame = self.segment_frames.get(&segment.frame)?.as_ref().err().map(String::as_str);
-            Some(format!(
-                "kernel {} has segments that cannot be used: {}",
-                segment.source,
-                segment.unsupported().or(frame)?
-            ))
+            let why = segment.unsupported().or(frame)?;
+            Some((segment.source.to_string(), format!("has segments that cannot be used: {why}")))
         });
-        let spins = self.orientations.values().flatten().filter(|segment| !spun.contains(&segment.subject)).map(|segment| {
-            let Segment { source, subject, .. } = segment;
-            format!("kernel {source} is not used: no body's frame rests on PCK frame {subject}; add its FK with --kernel")
-        });
+        let spins =
+            self.orientations.values().flatten().filter(|segment| !spun.contains(&segment.subject)).map(
+                |segment| {
+                    let Segment { source, subject, .. } = segment;
+                    (
+                        source.to_string(),
+                        format!(
+                            "is not used: no body's frame rests on PCK frame {subject}; add its FK with {}",
+                            Setting::Kernels
+                        ),
+                    )
+                },
+            );
         paths.chain(spins).collect()
     }
 }

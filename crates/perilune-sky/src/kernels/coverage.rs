@@ -8,7 +8,7 @@ use crate::Epoch;
 const MOST_SHOWN: usize = 4;
 
 /// Closed spans of ephemeris time, in order and apart.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Coverage {
     spans: Vec<(f64, f64)>,
 }
@@ -22,6 +22,35 @@ impl Coverage {
         let (first, last) =
             self.spans.first().zip(self.spans.last()).map_or((0.0, 0.0), |(first, last)| (first.0, last.1));
         (Epoch::from_et_s(first), Epoch::from_et_s(last))
+    }
+
+    pub(crate) fn spans(&self) -> &[(f64, f64)] {
+        &self.spans
+    }
+
+    /// The covered time that is nearest to this one, and the earlier of two that are as near.
+    pub(crate) fn nearest_et_s(&self, et_s: f64) -> f64 {
+        let after = self.spans.partition_point(|(_, last)| *last < et_s);
+        let either_side = self.spans.iter().skip(after.saturating_sub(1)).take(2);
+        let edges = either_side.map(|(first, last)| et_s.max(*first).min(*last));
+        edges.min_by(|a, b| (a - et_s).abs().total_cmp(&(b - et_s).abs())).unwrap_or(et_s)
+    }
+
+    /// The spans, cut into stretches within which none of these segments begins or ends.
+    pub(super) fn cut_at_ends_of<'a>(&self, segments: impl Iterator<Item = &'a Segment>) -> Vec<(f64, f64)> {
+        let mut ends: Vec<f64> =
+            segments.flat_map(|segment| [segment.first_et_s, segment.last_et_s]).collect();
+        ends.sort_by(f64::total_cmp);
+        ends.dedup();
+        let mut stretches = Vec::new();
+        for &(mut from, last) in &self.spans {
+            let later = &ends[ends.partition_point(|end| *end <= from)..];
+            for to in later.iter().copied().take_while(|end| *end < last).chain([last]) {
+                stretches.push((from, to));
+                from = to;
+            }
+        }
+        stretches
     }
 
     /// An epoch between the two that is not covered: one of them if possible.

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, f64::consts::PI, sync::LazyLock};
 
 use glam::{DMat3, DQuat, DVec3};
-use perilune_frames::{Motion, Pose};
+use perilune_frames::{Motion, Pose, Setting};
 
 use super::{coverage::Coverage, iau::RotationModel, pool::Pool, segment::Segment};
 use crate::{Epoch, SkyError};
@@ -109,7 +109,10 @@ pub(super) fn inertial_axes(frame: i32) -> Option<DQuat> {
 }
 
 fn unknown_frame(frame: i32) -> String {
-    format!("frame {frame} is not J2000 or ECLIPJ2000, and no FK defines it; add its FK with --kernel")
+    format!(
+        "frame {frame} is not J2000 or ECLIPJ2000, and no FK defines it; add its FK with {}",
+        Setting::Kernels
+    )
 }
 
 /// Follows frames' definitions through the text kernels.
@@ -143,7 +146,10 @@ impl Definitions<'_> {
             let built_in = BUILT_IN.iter().find(|(_, known, _)| *known == id).map(|(.., class)| (2, *class));
             match built_in.or_else(|| item("CLASS").zip(item("CLASS_ID"))).ok_or_else(|| unknown_frame(id))? {
                 (2, EARTH_ORIENTATION) if !self.orientations.contains_key(&EARTH_ORIENTATION) => {
-                    return Err("frame ITRF93 needs a binary PCK of the Earth; add one with --kernel".into());
+                    return Err(format!(
+                        "frame ITRF93 needs a binary PCK of the Earth; add one with {}",
+                        Setting::Kernels
+                    ));
                 }
                 (2, class) => return self.spinning(class).map(|frame| Frame { offset, ..frame }),
                 (4, class) => {
@@ -167,7 +173,7 @@ impl Definitions<'_> {
         } else {
             Base::Model(
                 RotationModel::from_pool(self.pool, class)
-                    .map_err(|why| format!("{why}; add one with --kernel"))?,
+                    .map_err(|why| format!("{why}; add one with {}", Setting::Kernels))?,
             )
         };
         Ok(Frame { base, offset: DQuat::IDENTITY })

@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use perilune_frames::text::decode;
+use perilune_frames::{Code, inputs, text::decode};
 
 use super::{
     daf::{self, Kind},
@@ -15,7 +15,12 @@ use super::{
     pool::Pool,
     segment::Segment,
 };
-use crate::{SkyError, time::latest_leap_seconds};
+use crate::{
+    SkyError,
+    error::{TOO_LARGE, UNREADABLE},
+    time::latest_leap_seconds,
+    warnings::Warnings,
+};
 
 /// Above the largest of NAIF's generic kernels.
 const LARGEST_FILE_GIB: u64 = 4;
@@ -36,7 +41,7 @@ pub(crate) struct Loader {
     pub(super) orientations: Segments,
     pub(super) pool: Pool,
     pub(super) sources: Vec<String>,
-    pub(super) warnings: Vec<String>,
+    pub(super) warnings: Warnings,
 }
 
 impl Loader {
@@ -73,9 +78,8 @@ impl Loader {
         let begins =
             |signatures: &[&str]| signatures.iter().any(|signature| bytes.starts_with(signature.as_bytes()));
         if begins(&["DAF/CK", "DAS/"]) {
-            self.warnings.push(format!(
-                "kernel {source} is not used: attitude, shape and event kernels are not supported"
-            ));
+            let predicate = "is not used: attitude, shape and event kernels are not supported";
+            self.warnings.of_kernel(Code::Unsupported, &source, predicate);
             return Ok(());
         } else if begins(&["DAF/", "NAIF/DAF"]) {
             self.add_binary(&source, bytes)?;
@@ -110,10 +114,14 @@ impl Loader {
         }
         let (leaps, ours) = (self.pool.numbers("DELTET/DELTA_AT"), latest_leap_seconds());
         if let Some(theirs) = leaps.last().filter(|last| leaps != leaps_before && **last != ours) {
-            self.warnings.push(format!(
-                "kernel {source} ends with TAI - UTC = {theirs} s, but UTC follows the built-in leap seconds, which \
+            self.warnings.of_kernel(
+                Code::Ignored,
+                source,
+                &format!(
+                    "ends with TAI - UTC = {theirs} s, but UTC follows the built-in leap seconds, which \
                  end with {ours} s; give epochs in TDB to be free of either"
-            ));
+                ),
+            );
         }
         Ok(())
     }
@@ -135,17 +143,17 @@ impl Loader {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, String> {
-    let unreadable = |error| format!("cannot read it: {error}");
+    let unreadable = |error| format!("{UNREADABLE}: {error}");
     let metadata = fs::metadata(path).map_err(unreadable)?;
     if !metadata.is_file() {
         return Err("it is not a file; give each kernel, or a meta-kernel that lists them".into());
     }
     if metadata.len() > LARGEST_FILE_GIB << 30 {
         return Err(format!(
-            "it is larger than {LARGEST_FILE_GIB} GiB; cut out the years you need with NAIF's `spkmerge`"
+            "{TOO_LARGE} {LARGEST_FILE_GIB} GiB; cut out the years you need with NAIF's `spkmerge`"
         ));
     }
-    fs::read(path).map_err(unreadable)
+    inputs::read(path).map_err(unreadable)
 }
 
 fn refusal(path: &Path, problem: String) -> SkyError {

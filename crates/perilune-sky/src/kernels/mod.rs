@@ -17,5 +17,6 @@ mod pool;
 mod segment;
 
 pub(crate) use catalogue::{Catalogue, State};
+pub(crate) use coverage::Coverage;
 pub(crate) use frames::EQUATOR;
 pub(crate) use loader::Loader;

@@ -43,10 +43,15 @@ impl Epoch {
         self.et_s - earlier.et_s
     }
 
+    /// Whether it is near enough to J2000 to be put on a calendar.
+    pub(super) fn has_date(self) -> bool {
+        self.et_s.abs() < CALENDAR_LIMIT_S
+    }
+
     /// Its date, if it is midnight in TDB, as the ends of planetary kernels are.
     pub(crate) fn tdb_date(self) -> Option<String> {
         let days = self.et_s / DAY_S + 0.5;
-        (days.fract() == 0.0 && self.et_s.abs() < CALENDAR_LIMIT_S).then(|| {
+        (days.fract() == 0.0 && self.has_date()).then(|| {
             let (year, month, day) = date_of(days as i64);
             format!("{year:04}-{month:02}-{day:02}")
         })
@@ -65,7 +70,7 @@ impl FromStr for Epoch {
 
 impl fmt::Display for Epoch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !(-CALENDAR_LIMIT_S..CALENDAR_LIMIT_S).contains(&self.et_s) {
+        if !self.has_date() {
             return write!(f, "ET {:e}", self.et_s);
         }
         let (days, ms) = utc_day_and_ms(self.et_s);

@@ -1,5 +1,6 @@
 //! Epochs, durations and the two clocks.
 
+mod cadence;
 mod calendar;
 mod clocks;
 mod duration;
@@ -8,9 +9,11 @@ mod parse;
 mod scales;
 mod words;
 
+pub use cadence::Cadence;
 pub use clocks::{CelestialTime, MAX_RATE, TICKS_PER_SECOND, WorldTime};
 pub use duration::{format_duration, parse_duration};
 pub use epoch::Epoch;
+use perilune_frames::{Code, Diagnostic};
 pub(crate) use scales::latest_leap_seconds;
 
 const DAY_S: f64 = 86_400.0;
@@ -37,4 +40,11 @@ pub enum TimeError {
     /// Negative, too fast, or not a number.
     #[error("a clock rate of {0} is outside 0 to {MAX_RATE}")]
     Rate(f64),
+}
+
+impl From<TimeError> for Diagnostic {
+    fn from(error: TimeError) -> Self {
+        let code = if matches!(error, TimeError::Rate(_)) { Code::InvalidValue } else { Code::Malformed };
+        Self::new(code, &error).with_origin(error)
+    }
 }

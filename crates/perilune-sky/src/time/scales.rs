@@ -12,7 +12,6 @@ use super::{DAY_S, calendar::DAYS_FROM_1900};
 const TT_MINUS_TAI_S: f64 = 32.184;
 const TAI_MINUS_GPS_S: f64 = 19.0;
 const TAI_MINUS_UTC_BEFORE_1972_S: i64 = 9;
-const DAY_MS: i64 = 86_400_000;
 
 /// The first day of each value of TAI - UTC, and that value in seconds.
 static LEAPS: LazyLock<Vec<(i64, i64)>> = LazyLock::new(|| {
@@ -60,10 +59,23 @@ pub(crate) fn latest_leap_seconds() -> f64 {
 
 /// The UTC day and the nearest millisecond of it, which passes 86,400,000 in a leap second.
 pub(super) fn utc_day_and_ms(et_s: f64) -> (i64, i64) {
+    utc_day_and_count(et_s, 1000)
+}
+
+/// The UTC day and the second of it, to the microsecond, which is about what an epoch resolves.
+pub(super) fn utc_day_and_second(et_s: f64) -> (i64, f64) {
+    let (day, microseconds) = utc_day_and_count(et_s, 1_000_000);
+    (day, microseconds as f64 / 1e6)
+}
+
+/// The UTC day, and the time of it as the nearest count of a fraction of a second.
+#[inline]
+fn utc_day_and_count(et_s: f64, per_second: i64) -> (i64, i64) {
+    let per_day = DAY_S as i64 * per_second;
     let tai_s = et_s - tdb_minus_tt_s(et_s) - TT_MINUS_TAI_S;
-    let tai_ms = (tai_s * 1e3).round() as i64 + DAY_MS / 2;
-    let into = |day: i64| tai_ms - day * DAY_MS - tai_minus_utc_s(day) * 1000;
-    let tai_day = tai_ms.div_euclid(DAY_MS);
+    let tai = (tai_s * per_second as f64).round() as i64 + per_day / 2;
+    let into = |day: i64| tai - day * per_day - tai_minus_utc_s(day) * per_second;
+    let tai_day = tai.div_euclid(per_day);
     let day = if into(tai_day) < 0 { tai_day - 1 } else { tai_day };
     (day, into(day))
 }

@@ -10,9 +10,9 @@ mod path;
 use std::path::PathBuf;
 
 use glam::DVec3;
-use perilune_frames::BodyId;
+use perilune_frames::{BodyId, Code, Diagnostic, Setting};
 
-use crate::{Ephemeris, Epoch, SkyError};
+use crate::{Ephemeris, Epoch, SkyError, kernels::Coverage, warnings::Warnings};
 
 /// A file that is not a usable trajectory, or an epoch that it does not cover.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -36,13 +36,35 @@ pub enum TrajectoryError {
     Sky(#[from] SkyError),
 }
 
+impl TrajectoryError {
+    /// Whether [`Trajectory::state`] failed only because the trajectory has no data at that epoch.
+    /// Any other failure means that data which it does have cannot be used.
+    pub fn is_gap(&self) -> bool {
+        matches!(self, Self::NotCovered(_) | Self::Sky(SkyError::NotCovered { .. }))
+    }
+}
+
+impl From<TrajectoryError> for Diagnostic {
+    fn from(error: TrajectoryError) -> Self {
+        let diagnostic = match &error {
+            TrajectoryError::Line { line, problem } => {
+                Self::new(Code::Malformed, problem).on_line(*line).worded(&error)
+            }
+            TrajectoryError::File(_) => Self::new(Code::Malformed, &error),
+            TrajectoryError::NotCovered(_) => Self::new(Code::NotCovered, &error),
+            TrajectoryError::Sky(cause) => cause.clone().into(),
+        };
+        diagnostic.with_origin(error)
+    }
+}
+
 /// Where one object is, over a span of time.
 #[derive(Debug)]
 pub struct Trajectory {
     ephemeris: Ephemeris,
     source: Source,
-    span: (Epoch, Epoch),
-    warnings: Vec<String>,
+    coverage: Coverage,
+    warnings: Warnings,
 }
 
 #[derive(Debug)]
@@ -55,25 +77,23 @@ impl Trajectory {
     /// Reads an OEM, in its keyword or its XML form. `ephemeris` places the centres that it names.
     pub fn from_oem(text: &str, ephemeris: &Ephemeris) -> Result<Self, TrajectoryError> {
         let oem::Message { segments, warnings } = oem::read(text)?;
-        let spans = segments.iter().map(|segment| segment.span_et_s);
-        let (first, last) = spans
-            .reduce(|all, span| (all.0.min(span.0), all.1.max(span.1)))
-            .ok_or_else(|| TrajectoryError::File("it holds no states".into()))?;
-        let span = (Epoch::from_et_s(first), Epoch::from_et_s(last));
-        ephemeris.check_span(span.0, span.1)?;
+        if segments.is_empty() {
+            return Err(TrajectoryError::File("it holds no states".into()));
+        }
+        let coverage: Coverage = segments.iter().map(|segment| segment.span_et_s).collect();
+        let (first, last) = coverage.bounds();
+        ephemeris.check_span(first, last)?;
         for segment in &segments {
             ephemeris.state(segment.centre, BodyId::MOON, Epoch::from_et_s(segment.span_et_s.0))?;
         }
-        Ok(Self { ephemeris: ephemeris.clone(), source: Source::Oem(segments), span, warnings })
+        Ok(Self { ephemeris: ephemeris.clone(), source: Source::Oem(segments), coverage, warnings })
     }
 
     /// The path of an object that the loaded kernels hold.
     pub fn from_kernels(object: BodyId, ephemeris: &Ephemeris) -> Result<Self, TrajectoryError> {
-        let span = ephemeris.object_span(object).ok_or(SkyError::UnknownObject(object))?;
-        ephemeris
-            .state(object, BodyId::MOON, span.0)
-            .or_else(|_| ephemeris.state(object, BodyId::MOON, span.1))?;
-        Ok(Self { ephemeris: ephemeris.clone(), source: Source::Spk(object), span, warnings: Vec::new() })
+        let coverage = ephemeris.catalogue().placed_coverage(object)?;
+        let warnings = Warnings::default();
+        Ok(Self { ephemeris: ephemeris.clone(), source: Source::Spk(object), coverage, warnings })
     }
 
     /// The path of an object in an SPK, read on top of `other_kernels`. `object` may be left out
@@ -96,31 +116,66 @@ impl Trajectory {
                 return Err(TrajectoryError::File(problem));
             }
         };
-        Ok(Self { warnings: ephemeris.warnings().to_vec(), ..Self::from_kernels(object, &ephemeris)? })
+        let mut trajectory = Self::from_kernels(object, &ephemeris)?;
+        trajectory.warnings.extend(ephemeris.diagnostics().iter().cloned());
+        Ok(trajectory)
     }
 
     /// Its first and last epochs. There may be gaps between them.
     pub fn span(&self) -> (Epoch, Epoch) {
-        self.span
+        self.coverage.bounds()
+    }
+
+    /// The first and last epoch of each stretch that it covers without a gap, in order.
+    pub fn spans(&self) -> Vec<(Epoch, Epoch)> {
+        self.coverage
+            .spans()
+            .iter()
+            .map(|&(first, last)| (Epoch::from_et_s(first), Epoch::from_et_s(last)))
+            .collect()
+    }
+
+    /// The epoch itself if the trajectory covers it, and otherwise the nearer edge of the gap that it is in.
+    pub fn nearest_covered(&self, epoch: Epoch) -> Epoch {
+        Epoch::from_et_s(self.coverage.nearest_et_s(epoch.et_s()))
     }
 
     /// What in the file could not be honoured in full.
     pub fn warnings(&self) -> &[String] {
-        &self.warnings
+        self.warnings.texts()
+    }
+
+    /// What in the file could not be honoured in full, each with its code and place.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        self.warnings.diagnostics()
     }
 
     /// The geometric position and velocity from `centre`, in metres and ecliptic J2000 axes. Where
-    /// segments overlap, the later in the file wins.
+    /// segments overlap, the later in the file wins. [`TrajectoryError::is_gap`] tells an epoch
+    /// without data from data that cannot be used.
     pub fn state(&self, centre: BodyId, epoch: Epoch) -> Result<(DVec3, DVec3), TrajectoryError> {
         match &self.source {
-            Source::Spk(object) => Ok(self.ephemeris.state(*object, centre, epoch)?),
+            Source::Spk(object) => self.ephemeris.state(*object, centre, epoch).map_err(|error| {
+                if self.nearest_covered(epoch) == epoch { not_a_gap(error) } else { error.into() }
+            }),
             Source::Oem(segments) => {
                 let segment = segments.iter().rfind(|segment| segment.covers(epoch));
                 let segment = segment.ok_or(TrajectoryError::NotCovered(epoch))?;
-                let (position_m, velocity_mps) = segment.state(&self.ephemeris, epoch)?;
-                let (offset_m, drift_mps) = self.ephemeris.state(segment.centre, centre, epoch)?;
+                let (position_m, velocity_mps) = segment.state(&self.ephemeris, epoch).map_err(not_a_gap)?;
+                let (offset_m, drift_mps) =
+                    self.ephemeris.state(segment.centre, centre, epoch).map_err(not_a_gap)?;
                 Ok((position_m + offset_m, velocity_mps + drift_mps))
             }
         }
     }
+}
+
+/// The error for an epoch that the trajectory covers, at which the kernels lack a centre or a frame.
+fn not_a_gap(error: SkyError) -> TrajectoryError {
+    TrajectoryError::Sky(match error {
+        SkyError::NotCovered { .. } => {
+            SkyError::Unusable(format!("{error}; add a kernel that covers it with {}", Setting::Kernels))
+        }
+        other => other,
+    })
 }

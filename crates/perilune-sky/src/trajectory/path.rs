@@ -31,7 +31,8 @@ impl Trajectory {
 
     /// Positions in `frame` over what it covers of `from` to `to`, closer together where it bends.
     pub fn path(&self, frame: ReferenceFrame, from: Epoch, to: Epoch) -> Vec<(Epoch, DVec3)> {
-        let (first_s, last_s) = (from.et_s().max(self.span.0.et_s()), to.et_s().min(self.span.1.et_s()));
+        let (first, last) = self.span();
+        let (first_s, last_s) = (from.et_s().max(first.et_s()), to.et_s().min(last.et_s()));
         if first_s > last_s {
             return Vec::new();
         }

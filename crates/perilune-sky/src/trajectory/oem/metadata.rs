@@ -1,13 +1,14 @@
 //! What a segment's metadata says about its states.
 
 use glam::DQuat;
-use perilune_frames::BodyId;
+use perilune_frames::{BodyId, Code, Diagnostic, Setting};
 
 use super::{TrajectoryError, at, syntax::Block};
 use crate::{
     Epoch,
     kernels::EQUATOR,
     trajectory::interpolation::{Interpolation, MOST_TERMS},
+    warnings::Warnings,
 };
 
 /// For a file that names no method. A wider window would ring around an unmarked manoeuvre.
@@ -52,24 +53,26 @@ impl TimeSystem {
 }
 
 impl Metadata {
-    pub(super) fn read(block: &Block, warnings: &mut Vec<String>) -> Result<Self, TrajectoryError> {
+    pub(super) fn read(block: &Block, warnings: &mut Warnings) -> Result<Self, TrajectoryError> {
         let time_system = block.required("TIME_SYSTEM", TimeSystem::named)?;
         let epoch = |name| block.optional(name, |text| time_system.et_s(text));
         let axes = block.required("REF_FRAME", axes)?;
         if matches!(axes, Axes::Fixed(BodyId::EARTH)) {
-            let caution = "its ITRF states turn with the kernels' Earth, which is up to 0.17 degrees off unless \
-                           --kernel adds an ITRF93 orientation";
-            warnings.push(caution.into());
+            let caution = format!(
+                "its ITRF states turn with the kernels' Earth, which is up to 0.17 degrees off unless \
+                           {} adds an ITRF93 orientation",
+                Setting::Kernels
+            );
+            warnings.add(Code::Doubtful, caution);
         }
         if let Some(stop_s) = epoch("USEABLE_STOP_TIME")?.or(epoch("STOP_TIME")?)
             && let Some(last) = block.states.last()
             && let Some(Ok(last_s)) = last.text.split_whitespace().next().map(|text| time_system.et_s(text))
             && last_s < stop_s - 1.0
         {
-            warnings.push(format!(
-                "its states end at line {}, before its stop time; is the file cut short?",
-                last.line
-            ));
+            let doubt =
+                format!("its states end at line {}, before its stop time; is the file cut short?", last.line);
+            warnings.push(Diagnostic::new(Code::Doubtful, doubt).on_line(last.line));
         }
         let degree = block.optional("INTERPOLATION_DEGREE", degree)?.unwrap_or(DEFAULT_DEGREE);
         Ok(Self {

@@ -15,7 +15,7 @@ use super::{
     interpolation::{Interpolation, Sample},
     path::spin,
 };
-use crate::{Ephemeris, Epoch, SkyError};
+use crate::{Ephemeris, Epoch, SkyError, warnings::Warnings};
 
 /// A hundred light years, in kilometres. It keeps every later product finite.
 const LARGEST_COMPONENT: f64 = 1e15;
@@ -24,7 +24,7 @@ const SLACK_S: f64 = 5e-4;
 
 pub(super) struct Message {
     pub segments: Vec<Segment>,
-    pub warnings: Vec<String>,
+    pub warnings: Warnings,
 }
 
 /// States that may be interpolated together.
@@ -55,7 +55,7 @@ impl Segment {
 }
 
 pub(super) fn read(text: &str) -> Result<Message, TrajectoryError> {
-    let mut message = Message { segments: Vec::new(), warnings: Vec::new() };
+    let mut message = Message { segments: Vec::new(), warnings: Warnings::default() };
     let mut first_object = None;
     for block in syntax::blocks(text)? {
         let metadata = Metadata::read(&block, &mut message.warnings)?;
