@@ -24,6 +24,7 @@
 //! [`Diagnostic`], the record of [`inputs`], [`text`] and [`StagedFile`].
 
 mod body;
+mod destination;
 mod diagnostic;
 mod geodesy;
 pub mod inputs;

@@ -19,26 +19,60 @@ pub enum Setting {
     Base,
     /// Whether tests record their snapshots and pictures anew.
     Bless,
+    /// The body that a site stands on.
+    Body,
     /// The elevation models.
     Dems,
     /// The length of a run or a map, in celestial time.
     Duration,
     /// The epoch at which a job starts.
     Epoch,
+    /// The range of epochs at which a sweep's cases start.
+    Epochs,
     /// The celestial time between rows or samples.
     Every,
+    /// The frames for each second of world time.
+    Fps,
     /// The SPICE kernels.
     Kernels,
     /// The height of the eye above the ground.
     Mast,
+    /// The longest darkness that is allowed.
+    MaxDark,
+    /// The steepest slope that is allowed.
+    MaxSlope,
+    /// Whether a sweep only gathers its shards' results.
+    Merge,
+    /// The least view of the Earth that is allowed.
+    MinEarth,
+    /// The least sunlight that is allowed.
+    MinSun,
+    /// The file or folder that a job writes.
+    Out,
+    /// The attribute values that replace a scene's own.
+    Overrides,
     /// Whether the window closes when the run ends.
     Quit,
     /// Celestial seconds per world second.
     Rate,
+    /// The HTML report of a run.
+    Report,
     /// The script that drives a run.
     Script,
+    /// The part of a sweep to run.
+    Shard,
     /// The latitude and longitude of the site.
     Site,
+    /// The list of sites that a sweep stands at.
+    Sites,
+    /// The time between a sweep's epochs.
+    Step,
+    /// The table of a run's recorded quantities.
+    Telemetry,
+    /// The wall time that a test may take.
+    Timeout,
+    /// The attributes that a sweep varies.
+    Vary,
 }
 
 impl Setting {

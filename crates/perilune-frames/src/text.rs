@@ -62,3 +62,17 @@ pub fn spreadsheet_safe(cell: &str) -> Cow<'_, str> {
         cell.into()
     }
 }
+
+/// The text with its control characters spelt out, so that a terminal shows them and obeys none.
+#[doc(hidden)]
+pub fn printable(text: &str) -> String {
+    let mut line = String::new();
+    for character in text.chars() {
+        match character {
+            '\n' | '\t' => line.push(character),
+            _ if character.is_control() => line.extend(character.escape_default()),
+            _ => line.push(character),
+        }
+    }
+    line
+}

@@ -1,6 +1,7 @@
 //! Poses, frames and geodesy against closed forms.
 
 mod geodesy;
+mod inputs;
 mod plumbing;
 mod poses;
 mod tree;
