@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use perilune_frames::{Code, Diagnostic};
+
 /// A picture could not be made or saved.
 #[derive(Debug, thiserror::Error)]
 pub enum RenderError {
@@ -42,4 +44,22 @@ pub enum RenderError {
         /// Why not.
         cause: String,
     },
+}
+
+impl From<RenderError> for Diagnostic {
+    fn from(error: RenderError) -> Self {
+        match &error {
+            RenderError::NoAdapter(_) | RenderError::Driver(_) => Self::new(Code::Graphics, &error),
+            RenderError::Size { .. } => Self::new(Code::Limit, &error),
+            RenderError::Format { path, remedy } => {
+                let text = format!("the layer cannot be saved in this format; {remedy}");
+                Self::new(Code::Unsupported, text).in_file(path.display()).worded(&error)
+            }
+            RenderError::File { action, path, cause } => {
+                let code = if *action == "read" { Code::Unreadable } else { Code::Unwritable };
+                Self::new(code, cause).in_file(path.display()).worded(&error)
+            }
+        }
+        .with_origin(error)
+    }
 }

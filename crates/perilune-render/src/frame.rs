@@ -3,7 +3,7 @@
 use std::{fmt, str::FromStr, sync::Arc};
 
 use glam::{Affine3A, DVec3};
-use perilune_frames::{BodyId, Pose};
+use perilune_frames::{BodyId, Code, Diagnostic, Pose};
 use perilune_scene::Light;
 use serde::{Deserialize, Serialize};
 
@@ -68,6 +68,12 @@ pub enum Layer {
 #[derive(Debug, thiserror::Error)]
 #[error("`{0}` is not a layer: choose colour, sun, depth or prim")]
 pub struct UnknownLayer(String);
+
+impl From<UnknownLayer> for Diagnostic {
+    fn from(error: UnknownLayer) -> Self {
+        Self::new(Code::UnknownName, &error).with_origin(error)
+    }
+}
 
 impl FromStr for Layer {
     type Err = UnknownLayer;

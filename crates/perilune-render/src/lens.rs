@@ -9,14 +9,14 @@ pub struct Lens {
     /// Width and height in pixels.
     pub size: UVec2,
     /// The scale.
-    pub projection: Projection,
+    pub projection: LensProjection,
     /// Nothing nearer is drawn.
     pub near_m: f64,
 }
 
 /// The scale of a picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Projection {
+pub enum LensProjection {
     /// Through a pinhole, with no far limit.
     Pinhole {
         /// The focal length in pixels.
@@ -38,20 +38,20 @@ impl Lens {
     /// A pinhole that sees `fov_rad` from the top of the picture to the bottom.
     pub fn with_vertical_fov(size: UVec2, fov_rad: f64) -> Self {
         let focal_px = 0.5 * f64::from(size.y) / (0.5 * fov_rad).tan();
-        Self { size, projection: Projection::Pinhole { focal_px }, near_m: Self::NEAREST_M }
+        Self { size, projection: LensProjection::Pinhole { focal_px }, near_m: Self::NEAREST_M }
     }
 
     /// An authored camera, its horizontal aperture fitted to the picture's width.
     pub fn of_camera(size: UVec2, camera: &perilune_scene::Camera) -> Self {
         let (width_px, near_m) = (f64::from(size.x), camera.near_m.max(Self::NEAREST_M));
         let projection = match camera.projection {
-            perilune_scene::CameraProjection::Perspective => Projection::Pinhole {
+            perilune_scene::CameraProjection::Perspective => LensProjection::Pinhole {
                 focal_px: width_px * camera.focal_length_mm / camera.horizontal_aperture_mm,
             },
             perilune_scene::CameraProjection::Orthographic { width_m, .. } => {
                 // Depth is linear here, so a farther limit would coarsen it past a pixel's width.
                 let far_m = camera.far_m.min(near_m + 4000.0 * width_m).max(2.0 * near_m);
-                Projection::Orthographic { pixel_m: width_m / width_px, far_m }
+                LensProjection::Orthographic { pixel_m: width_m / width_px, far_m }
             }
         };
         Self { size, projection, near_m }
@@ -61,9 +61,9 @@ impl Lens {
     pub fn resized(&self, size: UVec2) -> Self {
         let scale = f64::from(size.x) / f64::from(self.size.x);
         let projection = match self.projection {
-            Projection::Pinhole { focal_px } => Projection::Pinhole { focal_px: focal_px * scale },
-            Projection::Orthographic { pixel_m, far_m } => {
-                Projection::Orthographic { pixel_m: pixel_m / scale, far_m }
+            LensProjection::Pinhole { focal_px } => LensProjection::Pinhole { focal_px: focal_px * scale },
+            LensProjection::Orthographic { pixel_m, far_m } => {
+                LensProjection::Orthographic { pixel_m: pixel_m / scale, far_m }
             }
         };
         Self { size, projection, ..*self }
@@ -72,8 +72,8 @@ impl Lens {
     /// The metres that one pixel spans at a distance.
     pub fn pixel_m(&self, distance_m: f64) -> f64 {
         match self.projection {
-            Projection::Pinhole { focal_px } => distance_m / focal_px,
-            Projection::Orthographic { pixel_m, .. } => pixel_m,
+            LensProjection::Pinhole { focal_px } => distance_m / focal_px,
+            LensProjection::Orthographic { pixel_m, .. } => pixel_m,
         }
     }
 

@@ -23,8 +23,17 @@ mod sky;
 pub use error::RenderError;
 pub use frame::{Frame, GroundView, Lamp, Layer, Line, Look, Object, UnknownLayer};
 pub use gpu::{Gpu, Renderer};
-pub use ground::{Detail, Ground, GroundBuilder, GroundStream, TILE_BUDGET, Tile, TileKey, Viewpoint};
-pub use lens::{Lens, Projection};
+pub use ground::{Detail, Ground, GroundBuilder, GroundRequest, GroundStream, TILE_BUDGET, Tile, TileKey};
+pub use lens::{Lens, LensProjection};
 pub use model::{Model, ModelCache};
 pub use picture::{Comparison, Picture, Subject};
 pub use sky::{Globe, Sky, Sun};
+
+/// The former name of [`GroundRequest`].
+#[deprecated(note = "renamed to `GroundRequest`")]
+pub type Viewpoint = GroundRequest;
+
+// A type alias would not let `use Projection::Pinhole` compile.
+/// The former name of [`LensProjection`].
+#[deprecated(note = "renamed to `LensProjection`")]
+pub use lens::LensProjection as Projection;

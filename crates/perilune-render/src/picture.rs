@@ -4,7 +4,7 @@ use std::{io::Cursor, path::Path};
 
 use glam::UVec2;
 use image::{DynamicImage, ImageBuffer, ImageFormat, Luma, Rgb, RgbImage};
-use perilune_frames::StagedFile;
+use perilune_frames::{StagedFile, inputs};
 use tiff::encoder::{TiffEncoder, colortype::Gray32Float};
 
 use crate::{Layer, RenderError};
@@ -186,7 +186,10 @@ impl Picture {
             path: expected.to_owned(),
             cause: error.to_string(),
         };
-        let saved = image::open(expected).map_err(unreadable)?;
+        let saved = inputs::read(expected)
+            .map_err(image::ImageError::from)
+            .and_then(|bytes| image::load_from_memory(&bytes))
+            .map_err(unreadable)?;
         let (mut difference, saved, actual) =
             (saved.to_rgb8(), saved.to_rgb16(), self.to_image().into_rgb16());
         let slack = |value: u16| match self.layer {

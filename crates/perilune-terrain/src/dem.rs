@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use glam::{DVec2, DVec3};
+use perilune_frames::Diagnostic;
 
 use crate::{Grid, TerrainError, formats};
 
@@ -37,6 +38,12 @@ impl Dem {
     /// Reads a GeoTIFF or a PDS3 product (its label or its image), with any warnings about it.
     /// `FILE#2` names a band other than the first.
     pub fn open(path: &Path) -> Result<(Self, Vec<String>), TerrainError> {
+        let (dem, diagnostics) = Self::open_with_diagnostics(path)?;
+        Ok((dem, diagnostics.iter().map(Diagnostic::to_string).collect()))
+    }
+
+    /// Reads a GeoTIFF or a PDS3 product, as [`Dem::open`] does, and gives its warnings typed.
+    pub fn open_with_diagnostics(path: &Path) -> Result<(Self, Vec<Diagnostic>), TerrainError> {
         formats::open(path).map_err(|problem| TerrainError::Dem { path: path.to_owned(), problem })
     }
 

@@ -2,6 +2,8 @@
 
 use std::{io, path::PathBuf};
 
+use perilune_frames::{Code, Diagnostic};
+
 use crate::MAX_PIXELS;
 
 /// Why a terrain could not be loaded.
@@ -117,4 +119,38 @@ impl From<tiff::TiffError> for DemProblem {
             other => Self::Damaged(other.to_string()),
         }
     }
+}
+
+impl DemProblem {
+    fn code(&self) -> Code {
+        match self {
+            Self::Unreadable(_) => Code::Unreadable,
+            Self::Truncated { .. } | Self::Damaged(_) | Self::Label(_) => Code::Malformed,
+            Self::UnknownFormat | Self::Encoding(_) | Self::Projection(_) => Code::Unsupported,
+            Self::NoGeoreferencing(_) | Self::Empty => Code::Missing,
+            Self::OtherBody(_) | Self::Kilometres(_) | Self::Unit(_) | Self::Range { .. } => {
+                Code::InvalidValue
+            }
+            Self::Size { .. } => Code::Limit,
+            Self::Band { .. } => Code::UnknownName,
+        }
+    }
+}
+
+impl From<TerrainError> for Diagnostic {
+    fn from(error: TerrainError) -> Self {
+        match &error {
+            TerrainError::Dem { path, problem } => {
+                Self::new(problem.code(), problem).in_file(path.display()).worded(&error)
+            }
+            TerrainError::UnknownBase(_) => Self::new(Code::InvalidValue, &error),
+            TerrainError::NoGround => Self::new(Code::Missing, &error),
+        }
+        .with_origin(error)
+    }
+}
+
+/// A warning about the DEM called `name`. The `predicate` follows the name: "has 3 bands; ...".
+pub(crate) fn dem_warning(name: &str, code: Code, predicate: &str) -> Diagnostic {
+    Diagnostic::new(code, format!("it {predicate}")).in_file(name).worded(format!("DEM {name} {predicate}"))
 }

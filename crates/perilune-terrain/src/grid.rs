@@ -8,7 +8,7 @@ use perilune_frames::{LatLon, MOON_RADIUS_M};
 use crate::{
     DemProblem,
     formats::GeoKeys,
-    projection::{Family, Projection},
+    projection::{Family, MapProjection},
 };
 
 /// A raster's size and georeferencing. A pixel coordinate is (column, row), whole at pixel centres.
@@ -16,7 +16,7 @@ use crate::{
 pub struct Grid {
     width: usize,
     height: usize,
-    projection: Projection,
+    projection: MapProjection,
     plane_to_pixel: DAffine2,
     pixel_to_plane: DAffine2,
     pixel_m: f64,
@@ -53,7 +53,7 @@ impl Grid {
         let mut grid = Self {
             width,
             height,
-            projection: Projection::new(system.family, centre),
+            projection: MapProjection::new(system.family, centre),
             plane_to_pixel: pixel_to_plane.inverse(),
             pixel_to_plane,
             pixel_m: 0.0,

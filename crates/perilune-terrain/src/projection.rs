@@ -13,14 +13,14 @@ pub(crate) enum Family {
 
 /// Works on direction vectors, so that the azimuthal families need no trigonometry.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Projection {
+pub(crate) struct MapProjection {
     pub family: Family,
     east: DVec3,
     north: DVec3,
     centre: DVec3,
 }
 
-impl Projection {
+impl MapProjection {
     /// A cylindrical projection's centre is on the equator.
     pub fn new(family: Family, centre: LatLon) -> Self {
         let [east, north, centre] = centre.east_north_up();

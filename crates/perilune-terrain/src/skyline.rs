@@ -1,5 +1,7 @@
 //! What a ray finds, and a ring of them.
 
+use perilune_frames::{Code, Diagnostic, Setting};
+
 /// The data that a piece of ground comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GroundSource {
@@ -58,14 +60,18 @@ impl Skyline {
 
     /// Says how much of the skyline rests on something weaker than a measured DEM, if any does.
     pub fn warning(&self) -> Option<String> {
+        self.diagnostic().map(|warning| warning.to_string())
+    }
+
+    /// A typed warning of how much of the skyline rests on something weaker than a measured DEM, if any does.
+    pub fn diagnostic(&self) -> Option<Diagnostic> {
         let percent = |source| {
             let count = self.horizons.iter().filter(|horizon| horizon.source == source).count();
             (count > 0).then(|| (100.0 * count as f64 / self.horizons.len() as f64).round().max(1.0))
         };
         if percent(GroundSource::Overhead).is_some() {
-            return Some(
-                "it is beneath the ground and sees no sky; raise it, or set perilune:onGround".to_owned(),
-            );
+            let text = "it is beneath the ground and sees no sky; raise it, or set perilune:onGround";
+            return Some(Diagnostic::new(Code::Doubtful, text));
         }
         let causes = [
             (GroundSource::Global, "the 3.8 km global grid alone sets"),
@@ -75,7 +81,12 @@ impl Skyline {
         let parts: Vec<String> = (causes.into_iter())
             .filter_map(|(source, cause)| Some(format!("{cause} {}% of the skyline", percent(source)?)))
             .collect();
-        (!parts.is_empty())
-            .then(|| format!("{}; a finer or wider DEM (--dem) would be more reliable", parts.join(", and ")))
+        (!parts.is_empty()).then(|| {
+            let (causes, dems) = (parts.join(", and "), Setting::Dems);
+            Diagnostic::new(
+                Code::Doubtful,
+                format!("{causes}; a finer or wider DEM ({dems}) would be more reliable"),
+            )
+        })
     }
 }

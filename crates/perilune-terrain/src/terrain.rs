@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use glam::DVec3;
-use perilune_frames::{LatLon, MOON_RADIUS_M};
+use perilune_frames::{Code, Diagnostic, LatLon, MOON_RADIUS_M};
 
 use crate::{
     Base, Dem, Horizon, Rock, Skyline, Surface, TerrainError, TerrainSpec,
     dem::Interpolation,
     detail::{self, Detail},
+    error::dem_warning,
     global,
     layer::{Layer, Sample, Stack},
     ray::Eye,
@@ -28,6 +29,8 @@ pub struct Terrain {
     first: usize,
     detail: Option<Detail>,
     height_range_m: (f64, f64),
+    diagnostics: Vec<Diagnostic>,
+    /// The diagnostics as text.
     warnings: Vec<String>,
 }
 
@@ -44,8 +47,8 @@ impl Terrain {
         };
         let mut dems: Vec<(usize, Dem)> = Vec::new();
         for (order, path) in spec.dems.iter().enumerate() {
-            let (dem, warnings) = Dem::open(path)?;
-            terrain.warnings.extend(warnings);
+            let (dem, diagnostics) = Dem::open_with_diagnostics(path)?;
+            terrain.diagnostics.extend(diagnostics);
             dems.push((order, dem));
         }
         dems.sort_by(|(_, a), (_, b)| b.grid().pixel_m().total_cmp(&a.grid().pixel_m()));
@@ -57,15 +60,16 @@ impl Terrain {
         for (_, dem) in dems {
             let layer = Layer::new(dem, terrain.stack());
             if layer.largest_residual_m > SUSPECT_RESIDUAL_M && spec.base != Base::Sphere {
-                terrain.warnings.push(format!(
-                    "DEM {} differs from the coarser ground by up to {:.0} m at its edges; check its georeferencing and its height scale",
-                    layer.dem.name(),
+                let predicate = format!(
+                    "differs from the coarser ground by up to {:.0} m at its edges; check its georeferencing and its height scale",
                     layer.largest_residual_m
-                ));
+                );
+                terrain.diagnostics.push(dem_warning(layer.dem.name(), Code::Doubtful, &predicate));
             }
             terrain.layers.push(layer);
         }
         terrain.height_range_m = terrain.stack().height_range_m();
+        terrain.warnings = terrain.diagnostics.iter().map(Diagnostic::to_string).collect();
         Ok(terrain)
     }
 
@@ -78,6 +82,7 @@ impl Terrain {
             first: 0,
             detail: None,
             height_range_m: (0.0, 0.0),
+            diagnostics: Vec::new(),
             warnings: Vec::new(),
         }
     }
@@ -102,13 +107,23 @@ impl Terrain {
         self.layers.get(self.first).map(|layer| &layer.dem)
     }
 
-    /// What the user should know about the files.
+    /// The warnings that reading and layering the elevation models gave.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// The warnings about the elevation models as text, one for each of [`Terrain::diagnostics`].
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
 
     /// A warning, if there are elevation models and none has a measured height at the site.
     pub fn coverage_warning(&self, site: LatLon) -> Option<String> {
+        self.coverage_diagnostic(site).map(|warning| warning.to_string())
+    }
+
+    /// A typed warning, if there are elevation models and none has a measured height at the site.
+    pub fn coverage_diagnostic(&self, site: LatLon) -> Option<Diagnostic> {
         let covers = |dem: &Dem| {
             dem.grid().pixel_at(site.up()).is_some_and(|pixel| {
                 !dem.height_at(pixel, Interpolation::Bilinear).is_nan() && !dem.is_filled(pixel)
@@ -118,10 +133,11 @@ impl Terrain {
             return None;
         }
         let names = self.dems().map(Dem::name).collect::<Vec<_>>().join(", ");
-        Some(format!(
+        let text = format!(
             "the site at {site} is not covered by {names}, so the ground there comes from the {} base; check the site and the georeferencing",
             self.base
-        ))
+        );
+        Some(Diagnostic::new(Code::NotCovered, text))
     }
 
     /// A line for each thing that shapes the ground, finest first.

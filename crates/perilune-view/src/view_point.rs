@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use glam::{DVec2, DVec3};
 use perilune_frames::Pose;
-use perilune_render::{Detail, Frame, GroundView, Lamp, Lens, Look, Object, Sky, Viewpoint};
+use perilune_render::{Detail, Frame, GroundRequest, GroundView, Lamp, Lens, Look, Object, Sky};
 use perilune_scene::{Content, LightKind};
 use perilune_sim::{FramePose, Frames, Mission, PrimRef, SimError, SitePose, camera};
 
@@ -47,8 +47,8 @@ impl ViewPoint {
         (self.in_site.transform_point(origin), self.in_site.rotation * direction)
     }
 
-    pub(crate) fn over_ground(&self, detail: Detail) -> Option<Viewpoint> {
-        self.in_body.map(|camera| Viewpoint { camera, lens: self.lens, detail })
+    pub(crate) fn over_ground(&self, detail: Detail) -> Option<GroundRequest> {
+        self.in_body.map(|camera| GroundRequest { camera, lens: self.lens, detail })
     }
 
     /// The frame that holds `ground` and `objects`, under the tick's one celestial sample.

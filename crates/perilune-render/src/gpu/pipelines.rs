@@ -15,7 +15,7 @@ macro_rules! shaders {
     ($($name:literal),+) => {
         [$(
             std::env::var_os("PERILUNE_SHADERS")
-                .and_then(|folder| std::fs::read_to_string(std::path::Path::new(&folder).join(concat!($name, ".wgsl"))).ok())
+                .and_then(|folder| perilune_frames::text::read(&std::path::Path::new(&folder).join(concat!($name, ".wgsl"))).ok())
                 .unwrap_or_else(|| include_str!(concat!("../shaders/", $name, ".wgsl")).to_owned())
         ),+].concat()
     };

@@ -13,7 +13,7 @@ use super::{
     targets::{Targets, begin},
     uniforms::Uniforms,
 };
-use crate::{Frame, GroundView, Layer, Projection, ground::whole_tile_indices};
+use crate::{Frame, GroundView, Layer, LensProjection, ground::whole_tile_indices};
 
 /// Every GPU that runs the shaders takes textures this wide.
 pub(super) const LARGEST_SIDE: u32 = 8192;
@@ -223,7 +223,7 @@ impl Renderer {
         .draw(0..3, 0..1);
         if frame.look.stars
             && frame.sky.star_axes.is_some()
-            && matches!(frame.lens.projection, Projection::Pinhole { .. })
+            && matches!(frame.lens.projection, LensProjection::Pinhole { .. })
         {
             let mut pass = self.start(encoder, colour, Pass::Stars, &shared);
             pass.set_vertex_buffer(0, maps.stars.slice(..));

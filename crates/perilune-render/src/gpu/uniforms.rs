@@ -11,7 +11,7 @@ use super::{
     soil,
 };
 use crate::{
-    Frame, Globe, GroundView, Lamp, Projection,
+    Frame, Globe, GroundView, Lamp, LensProjection,
     exposure::Exposure,
     ground::{Chart, Level, MOST_LEVELS},
 };
@@ -70,8 +70,8 @@ impl Uniforms {
     pub fn new(frame: &Frame, cascades: &[Cascade], size: UVec2, encode_srgb: bool) -> Self {
         let (sky, exposure) = (&frame.sky, Exposure::of(frame));
         let far_m = match frame.lens.projection {
-            Projection::Pinhole { .. } => 0.0,
-            Projection::Orthographic { far_m, .. } => far_m,
+            LensProjection::Pinhole { .. } => 0.0,
+            LensProjection::Orthographic { far_m, .. } => far_m,
         };
         let (to_sun, sun_distance_m) = sky.sun.centre_m.normalize_and_length();
         let mut uniforms = Self {

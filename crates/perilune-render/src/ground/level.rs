@@ -6,7 +6,7 @@ use glam::{DVec3, I64Vec2};
 use perilune_terrain::Terrain;
 use rayon::prelude::*;
 
-use super::{Chart, Viewpoint, rocks};
+use super::{Chart, GroundRequest, rocks};
 use crate::Model;
 
 /// As many as the shaders hold.
@@ -31,15 +31,15 @@ pub(crate) struct LevelPlan {
 
 impl LevelPlan {
     /// The levels, coarsest first, down to one whose texels are about a pixel at `focus_m`.
-    pub fn around(terrain: &Terrain, viewpoint: &Viewpoint, focus_m: DVec3) -> Vec<Self> {
-        let (camera, detail, radius_m) = (viewpoint.camera, viewpoint.detail, terrain.radius_m());
+    pub fn around(terrain: &Terrain, request: &GroundRequest, focus_m: DVec3) -> Vec<Self> {
+        let (camera, detail, radius_m) = (request.camera, request.detail, terrain.radius_m());
         let up = focus_m.normalize_or(DVec3::Z);
         let finest_m = if terrain.is_synthetic() {
             FINEST_SYNTHETIC_M
         } else {
             (terrain.resolution_m(up) / 16.0).min(0.5)
         };
-        let wanted_m = viewpoint.lens.pixel_m(focus_m.distance(camera.translation)).max(finest_m);
+        let wanted_m = request.lens.pixel_m(focus_m.distance(camera.translation)).max(finest_m);
         let chart = Chart::nearest(up);
         // A still spends its texels ahead of the camera; a live view may turn at any moment.
         let ahead = if detail.live {

@@ -6,10 +6,10 @@
 mod chart;
 mod level;
 mod quadtree;
+mod request;
 mod rocks;
 mod stream;
 mod tile;
-mod viewpoint;
 
 use std::sync::Arc;
 
@@ -19,10 +19,10 @@ pub(crate) use level::{Level, MOST_LEVELS};
 use perilune_terrain::Terrain;
 use quadtree::Quadtree;
 pub use quadtree::TILE_BUDGET;
+pub use request::{Detail, GroundRequest};
 pub use stream::GroundStream;
 pub(crate) use tile::whole_tile_indices;
 pub use tile::{Tile, TileKey};
-pub use viewpoint::{Detail, Viewpoint};
 
 /// The ground as one viewpoint needs it. It covers the whole body, so any other can draw it too.
 pub struct Ground {
@@ -32,7 +32,7 @@ pub struct Ground {
     pub(crate) levels: Vec<Arc<Level>>,
     /// From the viewpoint to the nearest ground in view.
     pub(crate) nearest_m: f64,
-    viewpoint: Viewpoint,
+    request: GroundRequest,
     complete: bool,
 }
 
@@ -48,8 +48,8 @@ impl Ground {
     }
 
     /// Whether it is complete, and was sampled for this viewpoint or one very like it.
-    pub fn serves(&self, wanted: &Viewpoint) -> bool {
-        let (made, camera) = (&self.viewpoint, wanted.camera);
+    pub fn serves(&self, wanted: &GroundRequest) -> bool {
+        let (made, camera) = (&self.request, wanted.camera);
         let is_near = made.camera.translation.distance(camera.translation) <= 0.05 * self.nearest_m;
         self.complete
             && is_near
@@ -72,13 +72,13 @@ impl GroundBuilder {
     }
 
     /// The finished ground for a viewpoint.
-    pub fn build(&mut self, viewpoint: &Viewpoint) -> Arc<Ground> {
-        self.refine(viewpoint, usize::MAX, usize::MAX)
+    pub fn build(&mut self, request: &GroundRequest) -> Arc<Ground> {
+        self.refine(request, usize::MAX, usize::MAX)
     }
 
     /// A fraction of a second's work toward the same.
-    pub fn step(&mut self, viewpoint: &Viewpoint) -> Arc<Ground> {
-        self.refine(viewpoint, 128, 1)
+    pub fn step(&mut self, request: &GroundRequest) -> Arc<Ground> {
+        self.refine(request, 128, 1)
     }
 
     /// How many tiles it holds, which stays within [`TILE_BUDGET`].
@@ -86,16 +86,16 @@ impl GroundBuilder {
         self.quadtree.len()
     }
 
-    fn refine(&mut self, viewpoint: &Viewpoint, new_tiles: usize, mut new_levels: usize) -> Arc<Ground> {
-        let (tiles, mut complete) = self.quadtree.select(&self.terrain, viewpoint, new_tiles);
-        let focus_m = viewpoint.nearest_ground_m(&self.terrain);
-        let plans = LevelPlan::around(&self.terrain, viewpoint, focus_m);
+    fn refine(&mut self, request: &GroundRequest, new_tiles: usize, mut new_levels: usize) -> Arc<Ground> {
+        let (tiles, mut complete) = self.quadtree.select(&self.terrain, request, new_tiles);
+        let focus_m = request.nearest_ground_m(&self.terrain);
+        let plans = LevelPlan::around(&self.terrain, request, focus_m);
         // One level to spare saves a live view from rebuilding it at each small change of height.
-        self.levels.truncate(plans.len() + usize::from(viewpoint.detail.live));
-        self.levels.retain(|level| level.plan.texels == viewpoint.detail.texels);
+        self.levels.truncate(plans.len() + usize::from(request.detail.live));
+        self.levels.retain(|level| level.plan.texels == request.detail.texels);
         for (index, plan) in plans.into_iter().enumerate() {
             let earlier = self.levels.get(index);
-            if earlier.is_some_and(|level| level.plan.serves_for(&plan, viewpoint.detail.live)) {
+            if earlier.is_some_and(|level| level.plan.serves_for(&plan, request.detail.live)) {
                 continue;
             }
             if new_levels == 0 {
@@ -109,13 +109,13 @@ impl GroundBuilder {
                 None => self.levels.push(level),
             }
         }
-        let nearest_m = focus_m.distance(viewpoint.camera.translation);
+        let nearest_m = focus_m.distance(request.camera.translation);
         Arc::new(Ground {
             terrain: self.terrain.clone(),
             tiles,
             levels: self.levels.clone(),
             nearest_m,
-            viewpoint: *viewpoint,
+            request: *request,
             complete,
         })
     }

@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use perilune_terrain::Terrain;
 use rayon::prelude::*;
 
-use super::{Tile, TileKey, Viewpoint};
+use super::{GroundRequest, Tile, TileKey};
 
 /// The most tiles kept, at 15 kB each on the CPU and as much on the GPU.
 pub const TILE_BUDGET: usize = 6000;
@@ -33,15 +33,15 @@ impl Quadtree {
     pub fn select(
         &mut self,
         terrain: &Terrain,
-        viewpoint: &Viewpoint,
+        request: &GroundRequest,
         mut allowance: usize,
     ) -> (Vec<Arc<Tile>>, bool) {
         self.pass += 1;
-        let (planes, floor_m) = (viewpoint.lens.planes(), terrain.radius_m() + terrain.height_range_m().0);
+        let (planes, floor_m) = (request.lens.planes(), terrain.radius_m() + terrain.height_range_m().0);
         let should_split = |tile: &Tile| {
-            let mut pixel_m = viewpoint.lens.pixel_m(tile.distance_m(viewpoint.camera.translation));
-            if !tile.is_in_view(viewpoint.camera, &planes, floor_m) {
-                pixel_m = if viewpoint.detail.live { pixel_m * BEHIND_CAMERA } else { f64::INFINITY };
+            let mut pixel_m = request.lens.pixel_m(tile.distance_m(request.camera.translation));
+            if !tile.is_in_view(request.camera, &planes, floor_m) {
+                pixel_m = if request.detail.live { pixel_m * BEHIND_CAMERA } else { f64::INFINITY };
             }
             let is_rough = tile.error_m > ERROR_PX * pixel_m;
             tile.spacing_m > FINEST_M

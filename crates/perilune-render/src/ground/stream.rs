@@ -7,14 +7,14 @@ use std::{
 
 use perilune_terrain::Terrain;
 
-use super::{Ground, GroundBuilder, Viewpoint};
+use super::{Ground, GroundBuilder, GroundRequest};
 
 type Latest = Arc<Mutex<Option<Arc<Ground>>>>;
 
 /// A [`GroundBuilder`] that follows a moving camera. Its thread ends when it is dropped.
 pub struct GroundStream {
-    requests: mpsc::Sender<Viewpoint>,
-    requested: Option<Viewpoint>,
+    requests: mpsc::Sender<GroundRequest>,
+    requested: Option<GroundRequest>,
     latest: Latest,
 }
 
@@ -37,22 +37,22 @@ impl GroundStream {
     }
 
     /// Asks for the ground of a viewpoint, and returns the best so far without waiting.
-    pub fn follow(&mut self, viewpoint: Viewpoint) -> Option<Arc<Ground>> {
-        if self.requested.replace(viewpoint) != Some(viewpoint) {
-            self.requests.send(viewpoint).ok()?;
+    pub fn follow(&mut self, request: GroundRequest) -> Option<Arc<Ground>> {
+        if self.requested.replace(request) != Some(request) {
+            self.requests.send(request).ok()?;
         }
         self.latest.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }
 
-fn follow(mut builder: GroundBuilder, requests: &mpsc::Receiver<Viewpoint>, latest: &Latest) {
-    while let Ok(mut viewpoint) = requests.recv() {
+fn follow(mut builder: GroundBuilder, requests: &mpsc::Receiver<GroundRequest>, latest: &Latest) {
+    while let Ok(mut request) = requests.recv() {
         loop {
             match requests.try_recv() {
-                Ok(newer) => viewpoint = newer,
+                Ok(newer) => request = newer,
                 Err(mpsc::TryRecvError::Disconnected) => return,
                 Err(mpsc::TryRecvError::Empty) => {
-                    let ground = builder.step(&viewpoint);
+                    let ground = builder.step(&request);
                     let complete = ground.complete;
                     *latest.lock().unwrap_or_else(PoisonError::into_inner) = Some(ground);
                     if complete {

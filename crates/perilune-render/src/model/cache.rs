@@ -3,6 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use glam::{Affine3A, Vec4};
+use perilune_frames::{Code, Diagnostic};
 use perilune_scene::{AlphaMode, Content, Geometry, Material, Prim, Shape, Texture};
 
 use super::{Finish, Mesh, Mipmaps, Model, Part, Vertex, shapes};
@@ -17,7 +18,7 @@ pub struct ModelCache {
     meshes: HashMap<usize, (Arc<perilune_scene::Mesh>, Arc<Mesh>)>,
     finishes: HashMap<usize, (Arc<Material>, Finish)>,
     images: HashMap<(String, bool), Option<Arc<Mipmaps>>>,
-    warnings: Vec<String>,
+    warnings: Vec<Diagnostic>,
 }
 
 impl ModelCache {
@@ -33,8 +34,11 @@ impl ModelCache {
                 .collect(),
             _ => Vec::new(),
         };
-        let crinkle_m =
-            prim.number(CRINKLE).map_err(|error| self.warnings.push(error.to_string())).ok().flatten();
+        let crinkle_m = prim.number(CRINKLE).unwrap_or_else(|error| {
+            let warning = Diagnostic::new(Code::InvalidValue, &error.message).in_file(&error.file);
+            self.warnings.push(warning.at_prim(&prim.path).at_attribute(CRINKLE).worded(error));
+            None
+        });
         for part in &mut parts {
             part.finish.crinkle_m = crinkle_m.unwrap_or(0.0) as f32;
         }
@@ -43,6 +47,11 @@ impl ModelCache {
 
     /// One message for each texture or attribute that could not be read since this was last called.
     pub fn take_warnings(&mut self) -> Vec<String> {
+        self.take_diagnostics().iter().map(Diagnostic::to_string).collect()
+    }
+
+    /// A typed warning for each texture or attribute that could not be read since warnings were last taken.
+    pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
         std::mem::take(&mut self.warnings)
     }
 
@@ -124,7 +133,10 @@ impl ModelCache {
                 .and_then(|bytes| Mipmaps::decode(&bytes, texture.srgb));
             let warn = |error| {
                 let material = &material.name;
-                self.warnings.push(format!("material {material} is drawn without its texture {name}, which must be a readable PNG or JPEG ({error})"));
+                let text = format!(
+                    "material {material} is drawn without its texture {name}, which must be a readable PNG or JPEG ({error})"
+                );
+                self.warnings.push(Diagnostic::new(Code::Unreadable, &text).in_file(&name).worded(text));
             };
             decoded.map_err(warn).ok().map(Arc::new)
         };

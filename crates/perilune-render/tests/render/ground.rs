@@ -42,9 +42,9 @@ fn a_long_journey_stays_within_the_tile_budget() -> TestResult {
     let (mut builder, lens, mut most) = (GroundBuilder::new(terrain.clone()), square_lens(256, 60.0), 0);
     for stop in 0..15 {
         let camera = aimed(above(&terrain, LatLon::new(0.0, 24.0 * f64::from(stop))?, 0.3)?, 0.0, -20.0);
-        let viewpoint =
-            Viewpoint { camera, lens: lens.resized(UVec2::splat(1400)), detail: Detail::live(lens.size) };
-        assert!(builder.build(&viewpoint).serves(&viewpoint));
+        let request =
+            GroundRequest { camera, lens: lens.resized(UVec2::splat(1400)), detail: Detail::live(lens.size) };
+        assert!(builder.build(&request).serves(&request));
         most = most.max(builder.tiles_held());
     }
     assert_eq!(most, TILE_BUDGET);
@@ -55,16 +55,16 @@ fn a_long_journey_stays_within_the_tile_budget() -> TestResult {
 fn streaming_arrives_at_the_same_ground_as_building() -> TestResult {
     let (terrain, lens) = (terrain(Base::Global, None)?, square_lens(128, 60.0));
     let camera = aimed(above(&terrain, LatLon::new(-43.3, -11.2)?, 50.0)?, 0.0, -10.0);
-    let viewpoint = Viewpoint { camera, lens, detail: Detail::live(lens.size) };
+    let request = GroundRequest { camera, lens, detail: Detail::live(lens.size) };
     let mut stream = GroundStream::new(terrain.clone());
     let streamed = loop {
-        match stream.follow(viewpoint).filter(|ground| ground.serves(&viewpoint)) {
+        match stream.follow(request).filter(|ground| ground.serves(&request)) {
             Some(ground) => break ground,
             None => std::thread::sleep(std::time::Duration::from_millis(10)),
         }
     };
     let keys =
         |ground: &perilune_render::Ground| ground.tiles().iter().map(|tile| tile.key()).collect::<Vec<_>>();
-    assert_eq!(keys(&streamed), keys(&GroundBuilder::new(terrain).build(&viewpoint)));
+    assert_eq!(keys(&streamed), keys(&GroundBuilder::new(terrain).build(&request)));
     Ok(())
 }

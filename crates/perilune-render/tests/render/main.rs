@@ -9,7 +9,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use glam::{DVec3, UVec2};
 use perilune_frames::{AzEl, BodyId, LatLon, Pose};
 use perilune_render::{
-    Detail, Frame, Gpu, GroundBuilder, GroundView, Layer, Lens, Look, Picture, Renderer, Sky, Viewpoint,
+    Detail, Frame, Gpu, GroundBuilder, GroundRequest, GroundView, Layer, Lens, Look, Picture, Renderer, Sky,
 };
 use perilune_sky::{Ephemeris, SkySample};
 use perilune_terrain::{Base, Terrain, TerrainSpec};
@@ -44,7 +44,7 @@ fn square_lens(side: u32, fov_deg: f64) -> Lens {
 
 /// Bare ground under the real sky.
 fn frame(terrain: &Arc<Terrain>, sample: &SkySample, camera: Pose, lens: Lens) -> TestResult<Frame> {
-    let ground = GroundBuilder::new(terrain.clone()).build(&Viewpoint {
+    let ground = GroundBuilder::new(terrain.clone()).build(&GroundRequest {
         camera,
         lens,
         detail: Detail::still(lens.size),

@@ -6,7 +6,7 @@ mod ridge;
 use std::{fmt, sync::Arc};
 
 use glam::{DMat3, DVec2, DVec3};
-use perilune_frames::{AzEl, BodyId, LatLon};
+use perilune_frames::{AzEl, BodyId, Diagnostic, LatLon};
 use perilune_sky::{Disc, Observation, SkySample, SunState};
 use perilune_terrain::Terrain;
 
@@ -83,7 +83,12 @@ impl Lookout {
 
     /// A caution, if ground that is only roughly known sets part of the skyline.
     pub fn warning(&self) -> Option<String> {
-        self.rays.terrain.skyline(self.eye_fixed_m(), WARNING_AZIMUTHS).warning()
+        self.diagnostic().map(|warning| warning.to_string())
+    }
+
+    /// A typed warning, if this eye is underground or its skyline rests on less than a measured DEM.
+    pub fn diagnostic(&self) -> Option<Diagnostic> {
+        self.rays.terrain.skyline(self.eye_fixed_m(), WARNING_AZIMUTHS).diagnostic()
     }
 
     pub(crate) fn observe(&self, sample: &SkySample) -> Option<Observation> {

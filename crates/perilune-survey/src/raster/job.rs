@@ -6,6 +6,7 @@ use std::{
     sync::atomic::{AtomicUsize, Ordering},
 };
 
+use perilune_frames::{Code, Diagnostic, Setting};
 use perilune_sky::SkyError;
 use perilune_terrain::{Base, Dem, Skyline, Terrain};
 
@@ -25,16 +26,23 @@ pub type Progress<'a> = &'a (dyn Fn(f64) -> bool + Sync);
 #[derive(Debug, thiserror::Error)]
 pub enum RasterError {
     /// Rasters lie on the first DEM's grid.
-    #[error("a raster is made on the grid of the first DEM, and there is none; name one with --dem")]
+    #[error(
+        "a raster is made on the grid of the first DEM, and there is none; name one with {}",
+        Setting::Dems
+    )]
     NoDem,
     /// Too few or too many azimuths.
-    #[error("--azimuths is {0}; it must be from {1} to {MAX_AZIMUTHS}")]
+    #[error("{setting} is {0}; it must be from {1} to {MAX_AZIMUTHS}", setting = Setting::Azimuths)]
     Azimuths(usize, usize),
     /// Not a height above the ground.
-    #[error("--mast is {0}; it must be from 0 to 10000 metres")]
+    #[error("{setting} is {0}; it must be from 0 to 10000 metres", setting = Setting::Mast)]
     Mast(f64),
     /// Not a series of epochs that a map can hold.
-    #[error("--duration and --every must be positive and give at most {MAX_EPOCHS} epochs; lengthen --every")]
+    #[error(
+        "{duration} and {every} must be positive and give at most {MAX_EPOCHS} epochs; lengthen {every}",
+        duration = Setting::Duration,
+        every = Setting::Every
+    )]
     Epochs,
     /// Too many pixels.
     #[error(
@@ -63,6 +71,28 @@ pub enum RasterError {
 impl RasterError {
     pub(super) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::Write { path: path.to_owned(), cause }
+    }
+}
+
+impl From<RasterError> for Diagnostic {
+    fn from(error: RasterError) -> Self {
+        let error = match error {
+            RasterError::Sky(cause) => return cause.into(),
+            other => other,
+        };
+        match &error {
+            RasterError::NoDem => Self::new(Code::Missing, &error),
+            RasterError::Azimuths(..) | RasterError::Mast(_) | RasterError::Epochs => {
+                Self::new(Code::InvalidValue, &error)
+            }
+            RasterError::TooLarge(dem) => Self::new(Code::Limit, &error).in_file(dem).worded(&error),
+            RasterError::Sky(_) | RasterError::NoSky => Self::new(Code::NotCovered, &error),
+            RasterError::Write { path, cause } => {
+                Self::new(Code::Unwritable, cause).in_file(path.display()).worded(&error)
+            }
+            RasterError::Stopped => Self::new(Code::Cancelled, &error),
+        }
+        .with_origin(error)
     }
 }
 
@@ -100,8 +130,13 @@ impl<'a> Tally<'a> {
     }
 }
 
-/// What the user should know about rasters on this terrain's first DEM.
+/// What the user should know about rasters on this terrain's first DEM, as text.
 pub fn cautions(terrain: &Terrain, mast_m: f64) -> Vec<String> {
+    diagnostics(terrain, mast_m).iter().map(Diagnostic::to_string).collect()
+}
+
+/// Warnings about rasters on this terrain's first DEM, for an eye `mast_m` above each pixel.
+pub fn diagnostics(terrain: &Terrain, mast_m: f64) -> Vec<Diagnostic> {
     const LATTICE: usize = 6;
     let Some(dem) = terrain.first_dem() else { return Vec::new() };
     let grid = dem.grid();
@@ -113,21 +148,27 @@ pub fn cautions(terrain: &Terrain, mast_m: f64) -> Vec<String> {
     });
     let all = Skyline { horizons: eyes_m.flat_map(|eye_m| terrain.skyline(eye_m, 24).horizons).collect() };
     let finer = terrain.dems().filter(|other| other.grid().pixel_m() < 0.99 * grid.pixel_m()).map(|other| {
-        format!("DEM {} is finer than the first, so it is sampled only at the first's pixels; name it first to map it", other.name())
+        let text = format!("DEM {} is finer than the first, so it is sampled only at the first's pixels; name it first to map it", other.name());
+        Diagnostic::new(Code::Doubtful, &text).in_file(other.name()).worded(text)
     });
     let tiles = Tile::cover(grid, usize::MAX).into_iter();
     let bent: usize = tiles.filter(|tile| tile.flat_plane(grid).is_none()).map(Tile::area).sum();
     let slow = (bent > 1000).then(|| {
-        format!(
+        let text = format!(
             "the projection of DEM {} bends too much for the sweep, so {bent} pixels cast single rays, which are hundreds of times slower; a stereographic projection about its middle (`gdalwarp -t_srs`) would be quicker",
             dem.name()
-        )
+        );
+        Diagnostic::new(Code::Limit, &text).in_file(dem.name()).worded(text)
     });
     let edge = (terrain.base() == Base::None).then(|| {
-        "with --base none nothing beyond the DEMs casts a shadow, so light is overstated, most of all near their edges".to_owned()
+        let text = format!("with {} `none` nothing beyond the DEMs casts a shadow, so light is overstated, most of all near their edges; use `global`", Setting::Base);
+        Diagnostic::new(Code::Doubtful, text)
     });
     finer
-        .chain(all.warning().map(|warning| format!("over the raster, {warning}")))
+        .chain(
+            all.diagnostic()
+                .map(|warning| Diagnostic::new(warning.code(), format!("over the raster, {warning}"))),
+        )
         .chain(slow)
         .chain(edge)
         .collect()

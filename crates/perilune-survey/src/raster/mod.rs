@@ -15,6 +15,6 @@ mod sites;
 mod tile;
 
 pub use horizon::{HorizonRequest, horizon_band, write_horizons};
-pub use job::{MAX_AZIMUTHS, MAX_EPOCHS, MAX_MAP_PIXELS, Progress, RasterError, cautions};
+pub use job::{MAX_AZIMUTHS, MAX_EPOCHS, MAX_MAP_PIXELS, Progress, RasterError, cautions, diagnostics};
 pub use maps::{MapRequest, Maps, Quantity};
 pub use sites::{Site, SiteLimits};

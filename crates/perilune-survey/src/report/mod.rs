@@ -13,6 +13,7 @@ mod timeline;
 use std::ops::Range;
 
 use glam::DVec3;
+use perilune_frames::{Code, Diagnostic};
 use perilune_sky::Epoch;
 
 pub use self::{panorama::Panorama, relief::Relief};
@@ -172,6 +173,12 @@ pub struct Column {
 #[derive(Debug, thiserror::Error)]
 #[error("cannot draw the report: {0}")]
 pub struct ReportError(String);
+
+impl From<ReportError> for Diagnostic {
+    fn from(error: ReportError) -> Self {
+        Self::new(Code::Fault, &error).with_origin(error)
+    }
+}
 
 impl Report {
     /// The whole page.

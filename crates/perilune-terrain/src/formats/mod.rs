@@ -8,16 +8,17 @@ mod units;
 mod writer;
 
 use std::{
-    fs::File,
     io::{BufReader, Cursor, Read, Seek},
     path::{Path, PathBuf},
 };
+
+use perilune_frames::{Code, Diagnostic, inputs};
 
 pub(crate) use geokeys::GeoKeys;
 pub(crate) use units::range;
 pub use writer::GeoTiffWriter;
 
-use crate::{Dem, DemProblem, Grid, MAX_PIXELS};
+use crate::{Dem, DemProblem, Grid, MAX_PIXELS, error::dem_warning};
 
 /// One band of a file, before its values are judged.
 struct Band {
@@ -30,9 +31,9 @@ struct Band {
     warnings: Vec<String>,
 }
 
-pub(crate) fn open(named: &Path) -> Result<(Dem, Vec<String>), DemProblem> {
+pub(crate) fn open(named: &Path) -> Result<(Dem, Vec<Diagnostic>), DemProblem> {
     let (path, chosen) = split_band(named);
-    let mut file = File::open(&path).map_err(DemProblem::Unreadable)?;
+    let mut file = inputs::open(&path).map_err(DemProblem::Unreadable)?;
     let mut magic = Vec::new();
     (&mut file)
         .take(4)
@@ -53,7 +54,7 @@ pub(crate) fn open(named: &Path) -> Result<(Dem, Vec<String>), DemProblem> {
         ));
     }
     let name = named.display().to_string();
-    let warnings = band.warnings.iter().map(|warning| format!("DEM {name} {warning}")).collect();
+    let warnings = band.warnings.iter().map(|warning| dem_warning(&name, Code::Doubtful, warning)).collect();
     Ok((Dem::new(name, band.grid, band.values), warnings))
 }
 

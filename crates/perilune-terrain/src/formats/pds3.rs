@@ -1,13 +1,12 @@
 //! PDS3 elevation models: an image with a detached or attached label.
 
 use std::{
-    fs::File,
     io::{BufReader, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
 };
 
 use glam::DAffine2;
-use perilune_frames::{MOON_RADIUS_M, text};
+use perilune_frames::{MOON_RADIUS_M, inputs, text};
 
 use super::{
     Band, GeoKeys, band_index,
@@ -54,7 +53,7 @@ pub(super) fn read(path: &Path, band: usize) -> Result<Band, DemProblem> {
     let band_bytes = line_bytes as u64 * height as u64;
     let (image_path, start) = find_image(&label, &label_path)?;
     let start = start.saturating_add(band_bytes.saturating_mul(band as u64));
-    let mut file = File::open(image_path).map_err(DemProblem::Unreadable)?;
+    let mut file = inputs::open(&image_path).map_err(DemProblem::Unreadable)?;
     let (found, needed) =
         (file.metadata().map_err(DemProblem::Unreadable)?.len(), start.saturating_add(band_bytes));
     if found < needed {
@@ -85,7 +84,7 @@ fn find_label(path: &Path) -> Result<(PathBuf, Label), DemProblem> {
         path.with_extension("lbl").file_name().and_then(|name| sibling(path, &name.to_string_lossy()));
     for candidate in std::iter::once(path.to_owned()).chain(beside) {
         let mut head = Vec::new();
-        File::open(&candidate)
+        inputs::open(&candidate)
             .and_then(|file| file.take(LABEL_BYTES).read_to_end(&mut head))
             .map_err(DemProblem::Unreadable)?;
         let text = text::decode(&head);

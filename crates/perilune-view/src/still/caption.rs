@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use perilune_frames::Pose;
-use perilune_render::{Layer, Picture, Projection, Subject};
+use perilune_render::{Layer, LensProjection, Picture, Subject};
 use perilune_sim::{Clock, Mission};
 use serde::Serialize;
 
@@ -73,10 +73,10 @@ impl Caption {
             width: size.x,
             height: size.y,
             intrinsics: match view.lens.projection {
-                Projection::Pinhole { focal_px } => {
+                LensProjection::Pinhole { focal_px } => {
                     Intrinsics::Pinhole { fx_px: focal_px, fy_px: focal_px, cx_px, cy_px }
                 }
-                Projection::Orthographic { pixel_m, .. } => {
+                LensProjection::Orthographic { pixel_m, .. } => {
                     Intrinsics::Orthographic { pixel_m, cx_px, cy_px }
                 }
             },

@@ -8,7 +8,7 @@ use crate::Lens;
 
 /// A camera over a body.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Viewpoint {
+pub struct GroundRequest {
     /// In the body's fixed frame.
     pub camera: Pose,
     /// Its projection.
@@ -41,7 +41,7 @@ impl Detail {
     }
 }
 
-impl Viewpoint {
+impl GroundRequest {
     /// The nearest ground in view, or the ground beneath the camera if it sees none.
     pub(crate) fn nearest_ground_m(&self, terrain: &Terrain) -> DVec3 {
         let (size, eye_m) = (self.lens.size.as_dvec2(), self.camera.translation);
