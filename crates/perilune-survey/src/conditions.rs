@@ -36,6 +36,10 @@ impl EventKind {
     pub fn is_minor(self) -> bool {
         matches!(self, Self::SunClear | Self::SunCut | Self::EarthClear | Self::EarthCut)
     }
+
+    pub(crate) fn is_eclipse_contact(self) -> bool {
+        matches!(self, Self::EclipseBegins | Self::TotalityBegins | Self::TotalityEnds | Self::EclipseEnds)
+    }
 }
 
 impl fmt::Display for EventKind {

@@ -31,6 +31,16 @@ pub struct SkyEvent {
     pub kind: EventKind,
 }
 
+/// The events that an eye can see, given what held before the first: all but the contacts of an
+/// eclipse that fall while the Sun is down. This is the list to show to people.
+pub fn visible_events(at_first: Conditions, events: &[SkyEvent]) -> impl Iterator<Item = &SkyEvent> {
+    let mut now = at_first;
+    events.iter().filter(move |event| {
+        now = now.after(event.kind);
+        now.sun_is_up() || !event.kind.is_eclipse_contact()
+    })
+}
+
 impl Lookout {
     /// What is in view at a sample. [`events`](Self::events) gives each change from there on.
     pub fn conditions(&self, sample: &SkySample) -> Option<Conditions> {
@@ -40,7 +50,8 @@ impl Lookout {
     }
 
     /// Every event after `from` and up to `to`, in order. The contacts of an eclipse are given
-    /// whether or not the Sun is up.
+    /// whether or not the Sun is up, since a sunrise in mid-eclipse needs them; [`visible_events`]
+    /// leaves out those that cannot be seen.
     pub fn events(&self, ephemeris: &Ephemeris, from: Epoch, to: Epoch) -> Result<Vec<SkyEvent>, SkyError> {
         ephemeris.check_span(from, to)?;
         let piece = |index: usize| {

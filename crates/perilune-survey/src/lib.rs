@@ -13,7 +13,7 @@ pub mod report;
 mod windows;
 
 pub use conditions::{Conditions, EventKind};
-pub use events::SkyEvent;
+pub use events::{SkyEvent, visible_events};
 pub use lookout::Lookout;
 pub use reading::SkyReading;
 pub use windows::{Window, WindowKind, WindowTotals, windows};

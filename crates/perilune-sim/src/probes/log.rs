@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bevy::prelude::Component;
 use perilune_sky::{Ephemeris, Epoch, SkyError};
-use perilune_survey::{Conditions, Lookout, SkyEvent, Window, WindowKind, windows};
+use perilune_survey::{Conditions, Lookout, SkyEvent, Window, WindowKind, visible_events, windows};
 
 /// How closely a flying probe's events are found.
 const FLYING_RESOLUTION_S: f64 = 0.25;
@@ -36,9 +36,10 @@ impl Leg {
 pub struct ProbeLog(Vec<Leg>);
 
 impl ProbeLog {
-    /// Risings, settings and eclipse contacts in order, those that the probe drove into included.
+    /// Risings, settings and the eclipse contacts that fall while the Sun is up, in order. Those that
+    /// the probe drove into are included.
     pub fn events(&self) -> impl Iterator<Item = &SkyEvent> {
-        self.0.iter().flat_map(|leg| &leg.events)
+        self.0.iter().filter_map(|leg| Some(visible_events(leg.conditions?.0, &leg.events))).flatten()
     }
 
     /// The spans between the events. A jump of the epoch closes those that are open.

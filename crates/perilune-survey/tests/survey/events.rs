@@ -3,7 +3,7 @@
 use std::error::Error;
 
 use perilune_sky::Epoch;
-use perilune_survey::{EventKind, WindowKind, WindowTotals};
+use perilune_survey::{EventKind, WindowKind, WindowTotals, visible_events};
 use proptest::{
     prelude::*,
     test_runner::{Config, RngSeed},
@@ -56,6 +56,29 @@ fn blue_ghost_has_one_totality_within_one_eclipse() -> TestResult {
         far_side.iter().map(|window| window.kind).collect::<Vec<_>>(),
         [WindowKind::Darkness, WindowKind::Blackout]
     );
+    Ok(())
+}
+
+/// Totality on 14 March 2025 was seen from the whole near side, where the Sun was up, and not from the far.
+#[test]
+fn an_eclipse_is_listed_only_while_the_sun_is_up() -> TestResult {
+    use EventKind::*;
+    let (from, to) = (epoch("2025-03-14"), epoch("2025-03-14 14:00"));
+    let listed = |longitude_deg| -> Result<Vec<EventKind>, Box<dyn Error>> {
+        let lookout = on_sphere(0.0, longitude_deg, 2.0);
+        let at_first = lookout.conditions(&sky().sample(from)?).ok_or("no sky")?;
+        let events = lookout.events(&sky(), from, to)?;
+        assert_eq!(events.iter().filter(|event| event.kind == EclipseBegins).count(), 1);
+        let kinds = visible_events(at_first, &events).map(|event| event.kind);
+        Ok(kinds.filter(|kind| !kind.is_minor() && !matches!(kind, Earthrise | Earthset)).collect())
+    };
+    assert_eq!(listed(0.0)?, [EclipseBegins, TotalityBegins, TotalityEnds, EclipseEnds]);
+    assert_eq!(listed(180.0)?, []);
+    // A quarter of a turn either side of the noon meridian, the Sun sets or rises in mid-eclipse.
+    let noon = read(&on_sphere(0.0, 0.0, 2.0), epoch("2025-03-14 07:00"));
+    let noon_deg = (90.0 - noon.sun_el_deg) * noon.sun_az_deg.to_radians().sin();
+    assert_eq!(listed(noon_deg + 90.35)?, [EclipseBegins, TotalityBegins, Sunset]);
+    assert_eq!(listed(noon_deg - 90.35)?, [Sunrise, TotalityEnds, EclipseEnds]);
     Ok(())
 }
 
