@@ -43,6 +43,8 @@ void fmi2FreeInstance(void *tank) { host->release(tank); }
 int fmi2SetupExperiment(void *tank) { return enter(INSTANTIATED, SET_UP); }
 int fmi2EnterInitializationMode(void *tank) { return enter(SET_UP, INITIALISING); }
 int fmi2ExitInitializationMode(void *tank) { return reals[ECHO] = reals[FLOW], enter(INITIALISING, RUNNING); }
+/* With `FAIL_WITH` at -1, the last step is a discarded step that asks to end the run. */
+int fmi2GetBooleanStatus(void *tank, int kind, int *value) { return *value = kind == 3 && integers[FAIL_WITH] == -1, OK; }
 int fmi2Terminate(void *tank) { return OK; }
 
 #define ACCESS(Type, type, values) \
@@ -77,6 +79,7 @@ int fmi2DoStep(void *tank, double from, double length) {
     integers[STEPS]++;
     booleans[FILLED] = reals[LEVEL] >= 10;
     if (reals[CLOCK] < reals[FAIL_AT]) return OK;
+    if (integers[FAIL_WITH] == -1) return DISCARD;
     if (integers[FAIL_WITH]) return complain(integers[FAIL_WITH], "the tank has burst");
     reals[LEVEL] = NAN;
     return OK;

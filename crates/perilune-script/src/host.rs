@@ -68,7 +68,7 @@ pub fn start(
 ) -> Result<(), ScriptError> {
     launch(world, source, true, print)?;
     world.resource_mut::<Scripts>().outcome = Some(Outcome::default());
-    world.resource_mut::<Run>().script_running = true;
+    world.resource_mut::<Run>().note_script(true, false);
     Ok(())
 }
 
@@ -86,7 +86,7 @@ pub fn start_beside(
 pub fn stop(world: &mut World) {
     if let Some(scripts) = world.get_resource::<Scripts>() {
         lock(&scripts.running).clear();
-        world.resource_mut::<Run>().script_running = false;
+        world.resource_mut::<Run>().note_script(false, false);
     }
 }
 
@@ -160,11 +160,7 @@ fn take_turns(world: &mut World) {
         }
         let (finished, error) = (turn.is_err(), turn.err().flatten());
         if script.is_main {
-            let mut run = world.resource_mut::<Run>();
-            run.script_running = !finished;
-            if error.is_some() && run.ends_with_script {
-                run.end();
-            }
+            world.resource_mut::<Run>().note_script(!finished, error.is_some());
             let assertions = script.session.assertions.load(Relaxed);
             world.resource_mut::<Scripts>().outcome = Some(Outcome { finished, assertions, error });
         } else {

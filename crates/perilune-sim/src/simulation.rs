@@ -1,17 +1,34 @@
-//! The simulation as an app of its own, with no window.
+//! The simulation as a plugin, and as an app of its own with no window.
+
+use std::time::{Duration, Instant};
 
 use bevy::{
     app::{TaskPoolOptions, TaskPoolPlugin},
     ecs::schedule::{Schedules, SingleThreadedExecutor},
     prelude::*,
 };
-use perilune_frames::Motion;
-use perilune_survey::SkyReading;
-
-use crate::{
-    Clock, Mission, PrimIndex, PrimRef, Run, RuntimeFault, RuntimeFaults, SimCommand, SimError,
-    SimulationPlugin, SitePose, Stride, TICK_S, Warnings, attributes::with_misspellings, lifecycle, probes,
+use perilune_core::{
+    Clock, Mission, Pace, PrimIndex, PrimRef, PrimResults, Run, RunMode, RuntimeFault, RuntimeFaults,
+    SimCommand, SimError, SitePose, Stride, TICK_S, Warnings, is_loaded, require_loaded, warn_if_left_behind,
+    with_misspellings,
 };
+use perilune_frames::{Diagnostic, Motion, Pose};
+use perilune_sky::Epoch;
+use perilune_survey::SkyReading;
+use serde_json::{Map, Value};
+
+use crate::{camera, edit, spacecraft};
+
+/// Everything that a [`Mission`] needs to run. It brings big_space's transform propagation, so
+/// Bevy's own `TransformPlugin` must be disabled.
+pub struct SimulationPlugin;
+
+impl Plugin for SimulationPlugin {
+    fn build(&self, app: &mut App) {
+        app.add_plugins((perilune_core::plugin, camera::plugin, edit::plugin, perilune_physics::plugin))
+            .add_plugins((spacecraft::plugin, perilune_equipment::plugin));
+    }
+}
 
 /// An app with the simulation's plugins, and no scene.
 pub(crate) fn headless_app() -> App {
@@ -22,17 +39,16 @@ pub(crate) fn headless_app() -> App {
     app
 }
 
-/// A loaded mission that runs as fast as it can.
-pub struct Simulation(App);
+/// A loaded mission with no window, which is stepped by hand or run to its end.
+pub struct Simulation {
+    app: App,
+    /// The last mission that loaded and its clock, which answer while no scene is loaded.
+    last_loaded: (Mission, Clock),
+}
 
 impl Simulation {
-    /// Loads a mission, at world time zero.
-    pub fn new(mission: Mission) -> Result<Self, SimError> {
-        Self::with(mission, |_| {})
-    }
-
-    /// The same, after `extend` has added plugins of its own.
-    pub fn with(mission: Mission, extend: impl FnOnce(&mut App)) -> Result<Self, SimError> {
+    /// Loads a mission at world time zero, after `extend` has added plugins of its own to the app.
+    pub fn start(mission: Mission, extend: impl FnOnce(&mut App)) -> Result<Self, Diagnostic> {
         let mut app = headless_app();
         extend(&mut app);
         app.finish();
@@ -40,60 +56,99 @@ impl Simulation {
         for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
             schedule.set_executor(SingleThreadedExecutor::new());
         }
-        let mut simulation = Self(app);
-        simulation.load(mission)?;
-        Ok(simulation)
+        perilune_core::load(app.world_mut(), mission.clone())?;
+        Ok(Self { last_loaded: (mission, *app.world().resource()), app })
     }
 
-    /// Replaces the scene. After an error none is loaded, and only another `load` may follow.
+    /// Loads a mission at world time zero.
+    pub fn new(mission: Mission) -> Result<Self, SimError> {
+        Self::with(mission, |_| {})
+    }
+
+    /// Loads a mission with further plugins, as [`start`](Self::start) does, but fails with a [`SimError`].
+    pub fn with(mission: Mission, extend: impl FnOnce(&mut App)) -> Result<Self, SimError> {
+        Ok(Self::start(mission, extend)?)
+    }
+
+    /// Replaces the scene, at world time zero.
+    ///
+    /// After an error none is loaded: the run has ended, commands and questions are refused, and
+    /// [`mission`](Self::mission) and [`clock`](Self::clock) stay as they last were.
     pub fn load(&mut self, mission: Mission) -> Result<(), SimError> {
-        lifecycle::load(self.world_mut(), mission)
+        self.last_loaded = (self.mission().clone(), self.clock());
+        perilune_core::load(self.world_mut(), mission.clone())?;
+        self.last_loaded = (mission, self.clock());
+        Ok(())
     }
 
     /// Runs one step: a tick, or more while the [`Run`] skips idle ones.
     pub fn step(&mut self) {
-        lifecycle::tick(self.world_mut());
+        perilune_core::tick(self.world_mut());
         // Bevy frees its record of removed components only here.
         self.world_mut().clear_trackers();
     }
 
     /// Lets `seconds` pass in whole ticks, as a script's `wait` does, or fewer if the run ends.
     pub fn wait(&mut self, seconds: f64) {
-        let end = self.clock().beats.saturating_add((seconds / TICK_S).round() as u64);
-        self.world_mut().resource_mut::<Run>().skips_idle_ticks = true;
-        while self.clock().beats < end && !self.has_ended() {
-            let left = end - self.clock().beats;
+        let end = self.clock().total_ticks().saturating_add((seconds / TICK_S).round() as u64);
+        self.world_mut().resource_mut::<Run>().skip_idle_ticks(true);
+        while self.clock().total_ticks() < end && !self.has_ended() {
+            let left = end - self.clock().total_ticks();
             self.world_mut().resource_mut::<Stride>().limit(left);
             self.step();
         }
-        self.world_mut().resource_mut::<Run>().skips_idle_ticks = false;
+        self.world_mut().resource_mut::<Run>().skip_idle_ticks(false);
     }
 
-    /// Runs to the duration or, with none, to the script's end, or to a fault. `after_step` may take
-    /// telemetry, show progress or [end](Run::end) the run. A run that nothing can end is an error.
+    /// Runs in this mode until the run ends. `after_step` may take telemetry, show progress,
+    /// [end](Run::end) the run, or stop it with an error. A run that nothing can end is an error.
+    pub fn run_to_end(
+        &mut self,
+        mode: RunMode,
+        after_step: impl FnMut(&mut Self) -> Result<(), Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        self.run_in(mode, |error| error, after_step)
+    }
+
+    /// Runs as fast as it can to the duration or, with none, to the script's end, or to a fault. It is
+    /// [`run_to_end`](Self::run_to_end) in [`RunMode::Batch`], with an error type of the caller's choosing.
     pub fn run<E: From<SimError>>(
         &mut self,
+        after_step: impl FnMut(&mut Self) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.run_in(RunMode::Batch, |error| SimError::from(error).into(), after_step)
+    }
+
+    fn run_in<E>(
+        &mut self,
+        mode: RunMode,
+        refusal: impl Fn(Diagnostic) -> E,
         mut after_step: impl FnMut(&mut Self) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut run = self.world_mut().resource_mut::<Run>();
-        (run.ends_with_script, run.ends_on_fault, run.skips_idle_ticks) = (true, true, true);
-        if run.until_s.is_none() && !run.script_running {
-            let remedy = "give --duration or --script, or set perilune:clock:duration";
-            let error = SimError::new(format!("nothing would end this run; {remedy}"));
-            return Err(with_misspellings(self.world(), error).into());
+        require_loaded(self.world()).map_err(&refusal)?;
+        self.world_mut().resource_mut::<Run>().set_mode(mode);
+        if mode != RunMode::Endless {
+            let can_end = self.world().resource::<Run>().check_can_end();
+            can_end.map_err(|error| refusal(with_misspellings(self.world(), error)))?;
         }
-        while !self.has_ended() {
-            let (run, clock) = (self.world().resource::<Run>(), self.clock());
-            let short = run.until_s.is_some_and(|until_s| !clock.has_reached(until_s));
-            if short && clock.is_stopped() && !run.script_running && self.faults().is_empty() {
-                let remedy = "use a rate above 0, and resume before the script ends";
-                return Err(SimError::new(format!(
-                    "the clock is stopped, so the duration would never pass; {remedy}"
-                ))
-                .into());
+        let mut step = |this: &mut Self| {
+            if this.has_ended() {
+                return Ok(());
             }
-            self.step();
-            after_step(self)?;
+            let (run, faults) = (this.world().resource::<Run>(), this.world().resource());
+            run.check_progress(&this.clock(), faults).map_err(&refusal)?;
+            this.step();
+            after_step(this)
+        };
+        let (mut pace, mut paced_until) = (Pace::default(), Instant::now());
+        while !self.has_ended() {
+            if matches!(mode, RunMode::Batch | RunMode::Test) {
+                step(self)?;
+                continue;
+            }
+            std::thread::sleep(pace.until_next_tick().saturating_sub(paced_until.elapsed()));
+            let earlier = std::mem::replace(&mut paced_until, Instant::now());
+            pace.advance((paced_until - earlier).as_secs_f64(), Duration::MAX, || step(self))?;
         }
         Ok(())
     }
@@ -103,19 +158,29 @@ impl Simulation {
         command.apply(self.world_mut())
     }
 
+    /// Applies a command by the name and fields that a script would give it, such as `SetClockRate`.
+    pub fn command(&mut self, name: &str, fields: Map<String, Value>) -> Result<(), Diagnostic> {
+        perilune_core::apply_named(self.world_mut(), name, fields)
+    }
+
+    /// Answers a script's function by its name and arguments, such as `battery`.
+    pub fn query(&mut self, name: &str, arguments: Vec<Value>) -> Result<Value, Diagnostic> {
+        perilune_core::query_named(self.world_mut(), name, arguments)
+    }
+
     /// Projects the f64 poses onto big_space and propagates them, as a window does for each frame.
     pub fn present(&mut self) {
-        self.0.update();
+        self.app.update();
     }
 
-    /// What is running.
+    /// The mission that is running.
     pub fn mission(&self) -> &Mission {
-        self.world().resource()
+        self.world().get_resource().unwrap_or(&self.last_loaded.0)
     }
 
-    /// The clocks.
+    /// The world and celestial clocks, as of the last tick's end.
     pub fn clock(&self) -> Clock {
-        *self.world().resource()
+        *self.world().get_resource().unwrap_or(&self.last_loaded.1)
     }
 
     /// The celestial seconds run, short of any that the last tick went past the duration.
@@ -131,39 +196,61 @@ impl Simulation {
         found
     }
 
-    /// Whether the run is over.
+    /// What each probe, panel, load, battery, antenna and model has measured, by kind in that order and
+    /// then by path. It is whole once the run has ended.
+    pub fn results(&self) -> Vec<PrimResults> {
+        perilune_core::results(self.world())
+    }
+
+    /// Whether the run is over, as it is while no scene is loaded.
     pub fn has_ended(&self) -> bool {
-        self.world().resource::<Run>().has_ended()
+        !is_loaded(self.world()) || self.world().resource::<Run>().has_ended()
     }
 
     /// A prim's pose and velocities in the site frame.
     pub fn pose(&self, path: &str) -> Result<Motion, SimError> {
-        let entity = self.world().resource::<PrimIndex>().find(path)?;
+        require_loaded(self.world())?;
+        let entity = self.world().resource::<PrimIndex>().require(path)?;
         Ok(self.world().get::<SitePose>(entity).map_or(Motion::IDENTITY, |pose| pose.now))
+    }
+
+    /// The pose in the site frame that a prim has at any epoch, on its trajectory or in its animation.
+    /// What physics moves is known only within the last step.
+    pub fn pose_at(&self, path: &str, epoch: Epoch) -> Result<Pose, Diagnostic> {
+        require_loaded(self.world())?;
+        perilune_core::pose_at(self.world(), path, epoch)
     }
 
     /// The Sun and the Earth as a prim sees them now.
     pub fn sky(&mut self, path: &str) -> Result<SkyReading, SimError> {
-        probes::read_sky(self.world_mut(), (path.to_owned(),))
+        require_loaded(self.world())?;
+        let entity = self.world().resource::<PrimIndex>().require(path)?;
+        warn_if_left_behind(self.world_mut(), entity);
+        Ok(perilune_equipment::read_sky(self.world(), path)?)
     }
 
-    /// The faults so far.
+    /// The runtime faults so far, oldest first.
     pub fn faults(&self) -> &[RuntimeFault] {
         self.world().resource::<RuntimeFaults>().all()
     }
 
-    /// The warnings so far.
+    /// The warnings so far, oldest first, each with its code, place and remedy.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        self.world().resource::<Warnings>().diagnostics()
+    }
+
+    /// The warnings so far, oldest first, as they are printed.
     pub fn warnings(&self) -> &[String] {
         self.world().resource::<Warnings>().all()
     }
 
-    /// The Bevy world, for all else.
+    /// The Bevy world, for all that these methods do not reach.
     pub fn world(&self) -> &World {
-        self.0.world()
+        self.app.world()
     }
 
-    /// The same, to change.
+    /// The Bevy world, to change.
     pub fn world_mut(&mut self) -> &mut World {
-        self.0.world_mut()
+        self.app.world_mut()
     }
 }

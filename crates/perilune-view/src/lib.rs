@@ -7,15 +7,17 @@
 
 pub mod window;
 
-mod cast;
+mod drawn_prims;
 mod guides;
-mod live;
 mod still;
+mod streaming;
 mod view_point;
 
-pub use cast::{frame_bare_asset, pick};
+pub use drawn_prims::{frame_bare_asset, pick};
 pub use guides::Guides;
-pub use live::{DrawPlugin, DrawSettings, NextFrame, Streaming, WorldView};
 pub use perilune_render::{Gpu, Layer, Lens, Picture, RenderError, Subject};
+#[doc(hidden)]
+pub use still::take_photograph;
 pub use still::{Caption, Goldens, Photograph, PhotographPlugin, Screenshot, Shot, photograph};
+pub use streaming::{DrawPlugin, DrawSettings, NextFrame, Streaming, WorldView};
 pub use view_point::ViewPoint;

@@ -2,10 +2,10 @@
 
 use bevy::prelude::*;
 use glam::{DVec2, DVec3};
-use perilune_frames::Pose;
+use perilune_frames::{Code, Diagnostic, Pose};
 use perilune_render::{Detail, Frame, GroundRequest, GroundView, Lamp, Lens, Look, Object, Sky};
 use perilune_scene::{Content, LightKind};
-use perilune_sim::{FramePose, Frames, Mission, PrimRef, SimError, SitePose, camera};
+use perilune_sim::{FramePose, Frames, Mission, PrimRef, SitePose, camera};
 
 /// What the brightest light of a scene without a site is scaled to: daylight, to a camera that has no Sun.
 const KEY_LIGHT_LUX: f64 = 90.0;
@@ -26,14 +26,14 @@ pub struct ViewPoint {
 }
 
 impl ViewPoint {
-    pub(crate) fn new(world: &World, placed: FramePose, lens: Lens) -> Result<Self, SimError> {
+    pub(crate) fn new(world: &World, placed: FramePose, lens: Lens) -> Result<Self, Diagnostic> {
         let frames = world.resource::<Frames>();
         let in_body = world
             .resource::<Mission>()
             .site
             .map(|site| frames.fixed(site.body).and_then(|fixed| frames.express(placed, fixed)));
-        let in_site = frames.express(placed, frames.site).map_err(SimError::new)?;
-        Ok(Self { placed, in_site, in_body: in_body.transpose().map_err(SimError::new)?, lens, share: 1.0 })
+        let in_site = frames.express(placed, frames.site)?;
+        Ok(Self { placed, in_site, in_body: in_body.transpose()?, lens, share: 1.0 })
     }
 
     /// Where a point of the site frame is seen, in pixels from the top left, unless it is behind the camera.
@@ -58,7 +58,7 @@ impl ViewPoint {
         look: Look,
         ground: Option<GroundView>,
         objects: Vec<Object>,
-    ) -> Result<Frame, SimError> {
+    ) -> Result<Frame, Diagnostic> {
         let mut lamps = self.lamps(world);
         let mission = world.resource::<Mission>();
         let sky = match mission.site.zip(self.in_body) {
@@ -67,7 +67,10 @@ impl ViewPoint {
                 lamps.retain(|lamp| !is_distant(lamp));
                 Sky::from_sample(world.resource::<perilune_sim::Sky>(), &mission.ephemeris, site.body, camera)
                     .ok_or_else(|| {
-                        SimError::new(format!("the kernels do not place {} at this epoch", site.body))
+                        Diagnostic::new(
+                            Code::NotCovered,
+                            format!("the kernels do not place {} at this epoch", site.body),
+                        )
                     })?
             }
             None => self.studio(&mut lamps),

@@ -37,8 +37,8 @@ impl Waiter {
             if counted && end.is_none() && is_open_ended(world) {
                 session.open_ended_waits.fetch_add(1, Relaxed);
             }
-            end.get_or_insert(clock.beats.saturating_add(ticks))
-                .checked_sub(clock.beats)
+            end.get_or_insert(clock.total_ticks().saturating_add(ticks))
+                .checked_sub(clock.total_ticks())
                 .filter(|left| *left > 0)
         })?;
         self.check_open_ended_waits()

@@ -1,6 +1,6 @@
 //! The progress of a move, counted in ticks.
 
-use crate::TICK_S;
+use perilune_core::TICK_S;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Ease {

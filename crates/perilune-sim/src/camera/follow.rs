@@ -1,10 +1,10 @@
 //! The follow rig: at a fixed offset from a prim, with gravity up.
 
 use glam::{DQuat, DVec3};
+use perilune_core::FramePose;
 use perilune_frames::{AzEl, Pose};
 
 use super::{orbit::arc_between, surroundings::Surroundings};
-use crate::FramePose;
 
 pub(super) const NEAREST_M: f64 = 0.1;
 
@@ -27,17 +27,17 @@ fn level_axes(around: &Surroundings, point_m: DVec3) -> DQuat {
     })
 }
 
-/// Where a prim's -Z points, as an azimuth in those axes.
-pub(super) fn heading_deg(around: &Surroundings, target: Pose) -> f64 {
-    AzEl::from_local(level_axes(around, target.translation).conjugate() * target.rotation * DVec3::NEG_Z)
+/// Where a prim's `forward` axis points, as an azimuth in those axes.
+pub(super) fn heading_deg(around: &Surroundings, target: Pose, forward: DVec3) -> f64 {
+    AzEl::from_local(level_axes(around, target.translation).conjugate() * target.rotation * forward)
         .azimuth_deg
 }
 
 impl Follower {
     /// None once the prim has gone.
     pub fn pose(&self, around: &Surroundings) -> Option<FramePose> {
-        let target = around.prim_pose(&self.path)?.now.pose;
-        let yaw_deg = self.yaw_deg + self.heading_deg.unwrap_or_else(|| heading_deg(around, target));
+        let (target, forward) = around.followed(&self.path)?;
+        let yaw_deg = self.yaw_deg + self.heading_deg.unwrap_or_else(|| heading_deg(around, target, forward));
         let level = level_axes(around, target.translation) * DQuat::from_rotation_y(-yaw_deg.to_radians());
         let rotation = level * DQuat::from_rotation_x(self.pitch_deg.to_radians());
         let wanted =

@@ -7,11 +7,10 @@
 //! | follow | the site frame | a prim |
 //! | authored | the site frame | a `Camera` prim |
 //!
-//! Commands change the [`Avatar`], and `writer` alone turns that into the [`FramePose`](crate::FramePose)
-//! and [`Lens`] of the [`ActiveCamera`](crate::ActiveCamera). Moves are timed in ticks, paused ones
+//! Commands change the [`CameraState`], and `writer` alone turns that into the [`FramePose`](perilune_core::FramePose)
+//! and [`Lens`] of the [`ActiveCamera`](perilune_core::ActiveCamera). Moves are timed in ticks, paused ones
 //! included, so their pace does not depend on the celestial rate.
 
-mod avatar;
 mod choosing;
 mod ease;
 mod follow;
@@ -19,6 +18,8 @@ mod orbit;
 mod orbit_commands;
 mod rig;
 mod settings;
+mod start;
+mod state;
 mod steering;
 mod surface;
 mod surroundings;
@@ -26,44 +27,55 @@ mod transit;
 mod view;
 mod writer;
 
-pub use avatar::Avatar;
 use bevy::prelude::*;
-pub use choosing::{Follow, LookThrough, PlaceCamera, ReleaseAvatar};
+use perilune_core::SimAppExt;
+use perilune_frames::{Code, Diagnostic};
+pub use state::CameraState;
+
+pub use choosing::{Follow, LookThrough, PlaceCamera};
 pub use orbit::OrbitViewHistory;
 pub use orbit_commands::{AnimateOrbitCameraDirection, BodyName, OrbitBody, SetOrbitOffset};
+#[doc(hidden)]
+pub use settings::read_settings;
 pub use settings::{CameraInputSettings, SetSetting, SettingsFile, load_settings};
+pub use start::ReleaseAvatar;
 pub use steering::{Look, MoveCamera, Zoom, ZoomBy};
 pub use view::{CameraMode, CameraView, RigKind, view};
 pub use writer::{Lens, OrbitalView};
 
-use crate::{SimAppExt, SimError};
+/// The user's point of view, under the name that release 0.1 gave it.
+#[deprecated(note = "renamed to `CameraState`")]
+pub type Avatar = CameraState;
 
 /// The furthest that a camera goes from a body or a prim: beyond the planets.
 const FURTHEST_M: f64 = 1e13;
 
 /// Refuses a field that lies outside its range, as NaN does.
-fn check_range(field: &str, value: f64, lowest: f64, highest: f64) -> Result<f64, SimError> {
+fn check_range(field: &str, value: f64, lowest: f64, highest: f64) -> Result<f64, Diagnostic> {
     if (lowest..=highest).contains(&value) {
         return Ok(value);
     }
     let [lowest, highest] =
         [lowest, highest].map(|end| if end.abs() < 1e7 { end.to_string() } else { format!("{end:e}") });
-    Err(SimError::new(format!("{field} is {value:?}; it must be from {lowest} to {highest}")))
+    Err(Diagnostic::new(
+        Code::InvalidValue,
+        format!("{field} is {value:?}; it must be from {lowest} to {highest}"),
+    ))
 }
 
 /// Refuses an angle or a distance that is NaN or absurd.
-fn check_finite(field: &str, value: f64) -> Result<f64, SimError> {
+fn check_finite(field: &str, value: f64) -> Result<f64, Diagnostic> {
     check_range(field, value, -FURTHEST_M, FURTHEST_M)
 }
 
 /// How long a move takes: what the command says, or else `default_s`.
-fn check_duration(given_s: Option<f64>, default_s: f64) -> Result<f64, SimError> {
+fn check_duration(given_s: Option<f64>, default_s: f64) -> Result<f64, Diagnostic> {
     check_range("duration_s", given_s.unwrap_or(default_s), 0.0, 3600.0)
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_plugins((settings::plugin, writer::plugin, view::plugin))
-        .declare_relationships(&[choosing::STARTING_CAMERA])
+    app.add_plugins((settings::plugin, writer::plugin, start::plugin, view::plugin))
+        .declare_relationships(&[start::STARTING_CAMERA])
         .add_command::<Zoom>()
         .add_command::<ZoomBy>()
         .add_command::<Look>()

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use glam::{DMat3, DQuat, DVec3};
+use perilune_core::FramePose;
 use perilune_frames::{BodyId, LatLon, Pose};
 
 use super::{
     ease::Ease,
     surroundings::{Globe, Surroundings},
 };
-use crate::FramePose;
 
 /// A place in orbit.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,19 +1,19 @@
 //! The commands of the orbit rig.
 
 use bevy::prelude::World;
-use perilune_frames::BodyId;
+use perilune_core::TypedCommand;
+use perilune_frames::{BodyId, Code, Diagnostic};
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
 
 use super::{
-    avatar::TURN_S,
     check_duration, check_finite, check_range,
     ease::Ease,
     orbit::{Chosen, Orbit, direction},
     rig::Rig,
+    state::TURN_S,
     writer::steer,
 };
-use crate::{SimCommand, SimError};
 
 /// How long the way to another body takes.
 const TRAVEL_S: f64 = 2.0;
@@ -43,28 +43,28 @@ pub struct OrbitBody {
     pub duration_s: Option<f64>,
 }
 
-impl SimCommand for OrbitBody {
+impl TypedCommand for OrbitBody {
     const NAME: &'static str = "OrbitBody";
 
-    fn apply(self, world: &mut World) -> Result<(), SimError> {
-        steer(world, |avatar, around| {
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
+        steer(world, |state, around| {
             let (globe, seconds) = (around.globe(self.body.0)?, check_duration(self.duration_s, TRAVEL_S)?);
-            if matches!(&avatar.rig, Rig::Orbit(orbit) if orbit.globe == globe) {
+            if matches!(&state.rig, Rig::Orbit(orbit) if orbit.globe == globe) {
                 return Ok(());
             }
-            let mut orbit = Orbit::through(around, globe, avatar.seen);
+            let mut orbit = Orbit::through(around, globe, state.seen);
             orbit.view.radius_m = ARRIVAL_RADII * globe.radius_m;
-            if let Some(saved) = avatar.history.0.get(&globe.id) {
+            if let Some(saved) = state.history.0.get(&globe.id) {
                 (orbit.view, orbit.chosen) = (*saved, Chosen::Direction);
             }
-            avatar.leave_for(around, Rig::Orbit(orbit), seconds);
+            state.leave_for(around, Rig::Orbit(orbit), seconds);
             Ok(())
         })
     }
 }
 
-fn not_in_orbit() -> SimError {
-    SimError::new("the camera is not in orbit; send OrbitBody first, or zoom out")
+fn not_in_orbit() -> Diagnostic {
+    Diagnostic::new(Code::Conflict, "the camera is not in orbit; send OrbitBody first, or zoom out")
 }
 
 /// Eases along the present orbit by the short way, and keeps its radius and vertical offset.
@@ -78,20 +78,20 @@ pub struct AnimateOrbitCameraDirection {
     pub duration_s: Option<f64>,
 }
 
-impl SimCommand for AnimateOrbitCameraDirection {
+impl TypedCommand for AnimateOrbitCameraDirection {
     const NAME: &'static str = "AnimateOrbitCameraDirection";
 
-    fn apply(self, world: &mut World) -> Result<(), SimError> {
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
         let to = direction(
             check_finite("yaw_deg", self.yaw_deg)?,
             check_range("pitch_deg", self.pitch_deg, -90.0, 90.0)?,
         );
-        steer(world, |avatar, around| {
+        steer(world, |state, around| {
             let seconds =
                 check_duration(self.duration_s, around.settings.orbit_direction_animation_duration_s)?;
-            let Rig::Orbit(orbit) = &mut avatar.rig else { return Err(not_in_orbit()) };
+            let Rig::Orbit(orbit) = &mut state.rig else { return Err(not_in_orbit()) };
             orbit.swing_to(to, Ease::over(seconds));
-            if let Some(zoom) = &mut avatar.zoom {
+            if let Some(zoom) = &mut state.zoom {
                 zoom.awaits_swing = false;
             }
             Ok(())
@@ -106,16 +106,16 @@ pub struct SetOrbitOffset {
     pub vertical_offset_m: f64,
 }
 
-impl SimCommand for SetOrbitOffset {
+impl TypedCommand for SetOrbitOffset {
     const NAME: &'static str = "SetOrbitOffset";
 
-    fn apply(self, world: &mut World) -> Result<(), SimError> {
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
         let offset_m = check_finite("vertical_offset_m", self.vertical_offset_m)?;
-        steer(world, |avatar, around| {
-            let Rig::Orbit(mut orbit) = avatar.rig.clone() else { return Err(not_in_orbit()) };
+        steer(world, |state, around| {
+            let Rig::Orbit(mut orbit) = state.rig.clone() else { return Err(not_in_orbit()) };
             orbit.view.vertical_offset_m = offset_m;
             orbit.choose(Chosen::Direction);
-            avatar.pass(around, TURN_S, |rig| *rig = Rig::Orbit(orbit));
+            state.pass(around, TURN_S, |rig| *rig = Rig::Orbit(orbit));
             Ok(())
         })
     }

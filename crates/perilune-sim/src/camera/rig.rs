@@ -2,6 +2,7 @@
 
 use bevy::prelude::Entity;
 use glam::DVec3;
+use perilune_core::{FramePose, PrimIndex, PrimRef};
 use perilune_frames::Pose;
 use perilune_scene::{Camera, Content};
 
@@ -11,7 +12,6 @@ use super::{
     surface::Surface,
     surroundings::{Globe, Surroundings},
 };
-use crate::{FramePose, PrimIndex, PrimRef};
 
 #[derive(Clone, Debug)]
 pub(super) enum Rig {

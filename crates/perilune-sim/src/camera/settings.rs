@@ -7,12 +7,12 @@ use std::{
 
 use bevy::prelude::*;
 use directories::ProjectDirs;
-use perilune_frames::{StagedFile, text};
+use perilune_core::{SimAppExt, SimError, TypedCommand, Warnings};
+use perilune_frames::{Code, Diagnostic, StagedFile, inputs, text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::check_range;
-use crate::{SimAppExt, SimCommand, SimError, Warnings};
 
 const VERSION: i64 = 1;
 
@@ -57,34 +57,42 @@ impl Default for CameraInputSettings {
 
 impl CameraInputSettings {
     /// These settings with some changed, if the outcome is valid as a whole.
-    fn with<'a>(&self, changes: impl IntoIterator<Item = (&'a str, Value)>) -> Result<Self, SimError> {
-        let mut all: serde_json::Map<String, Value> =
-            serde_json::to_value(self).and_then(serde_json::from_value).map_err(SimError::new)?;
+    fn with<'a>(&self, changes: impl IntoIterator<Item = (&'a str, Value)>) -> Result<Self, Diagnostic> {
+        let mut all: serde_json::Map<String, Value> = serde_json::to_value(self)
+            .and_then(serde_json::from_value)
+            .map_err(|error| Diagnostic::new(Code::InvalidValue, error))?;
         for (name, value) in changes {
             let Some(old) = all.get_mut(name) else {
-                return Err(SimError::new(format!(
-                    "`{name}` is not a setting{}",
-                    text::did_you_mean(name, all.keys())
-                )));
+                return Err(Diagnostic::new(
+                    Code::UnknownName,
+                    format!("`{name}` is not a setting{}", text::did_you_mean(name, all.keys())),
+                ));
             };
             if (old.is_boolean(), old.is_number()) != (value.is_boolean(), value.is_number()) {
                 let kind = if old.is_boolean() { "true or false" } else { "a finite number" };
-                return Err(SimError::new(format!("{name} must be {kind}, not {value}")));
+                return Err(Diagnostic::new(
+                    Code::InvalidValue,
+                    format!("{name} must be {kind}, not {value}"),
+                ));
             }
             *old = value;
         }
-        let settings: Self = serde_json::from_value(all.into()).map_err(SimError::new)?;
+        let settings: Self =
+            serde_json::from_value(all.into()).map_err(|error| Diagnostic::new(Code::InvalidValue, error))?;
         settings.validate().map(|()| settings)
     }
 
-    fn validate(&self) -> Result<(), SimError> {
+    fn validate(&self) -> Result<(), Diagnostic> {
         let (engage_m, disengage_m) =
             (self.surface_mode_engage_altitude_m, self.surface_mode_disengage_altitude_m);
         check_range("surface_mode_engage_altitude_m", engage_m, 1.0, 1e9)?;
         if disengage_m <= engage_m {
-            return Err(SimError::new(format!(
-                "surface_mode_disengage_altitude_m ({disengage_m}) must be above surface_mode_engage_altitude_m ({engage_m})"
-            )));
+            return Err(Diagnostic::new(
+                Code::InvalidValue,
+                format!(
+                    "surface_mode_disengage_altitude_m ({disengage_m}) must be above surface_mode_engage_altitude_m ({engage_m})"
+                ),
+            ));
         }
         check_range(
             "orbit_direction_animation_duration_s",
@@ -113,6 +121,12 @@ impl Default for SettingsFile {
 /// Takes up the settings in the [`SettingsFile`], if it exists. Nothing else reads them into a run.
 /// An error leaves both the settings and the file as they are.
 pub fn load_settings(world: &mut World) -> Result<(), SimError> {
+    Ok(read_settings(world)?)
+}
+
+/// Does what [`load_settings`] does, and fails with a [`Diagnostic`].
+#[doc(hidden)]
+pub fn read_settings(world: &mut World) -> Result<(), Diagnostic> {
     if let Some(path) = world.resource::<SettingsFile>().0.clone() {
         world.insert_resource(read(&path)?.1);
     }
@@ -120,14 +134,14 @@ pub fn load_settings(world: &mut World) -> Result<(), SimError> {
 }
 
 /// The file's own entries, and the settings that they make of the defaults.
-fn read(path: &Path) -> Result<(toml::Table, CameraInputSettings), SimError> {
+fn read(path: &Path) -> Result<(toml::Table, CameraInputSettings), Diagnostic> {
     let broken = |problem: &dyn std::fmt::Display| {
         let problem = problem.to_string();
-        SimError::new(format!(
-            "{}: {}; the file is left alone, so mend or delete it",
-            path.display(),
-            problem.trim_end()
-        ))
+        Diagnostic::new(
+            Code::Malformed,
+            format!("{}; the file is left alone, so mend or delete it", problem.trim_end()),
+        )
+        .in_file(path.display())
     };
     let mut table: toml::Table = match text::read(path) {
         Ok(text) => text.parse().map_err(|error| broken(&error))?,
@@ -144,16 +158,21 @@ fn read(path: &Path) -> Result<(toml::Table, CameraInputSettings), SimError> {
 }
 
 /// Changes one entry of the file. Those that were set for this run alone stay out of it.
-fn persist(path: &Path, name: &str, value: &Value) -> Result<(), SimError> {
+fn persist(path: &Path, name: &str, value: &Value) -> Result<(), Diagnostic> {
     let (mut table, stored) = read(path)?;
     let file = path.display();
-    stored.with([(name, value.clone())]).map_err(|error| SimError::new(format!("in {file}, {error}")))?;
-    table.insert(name.to_owned(), toml::Value::try_from(value).map_err(SimError::new)?);
+    stored
+        .with([(name, value.clone())])
+        .map_err(|error| Diagnostic::new(Code::InvalidValue, format!("in {file}, {error}")))?;
+    table.insert(
+        name.to_owned(),
+        toml::Value::try_from(value).map_err(|error| Diagnostic::new(Code::InvalidValue, error))?,
+    );
     let write = || {
         path.parent().map(fs::create_dir_all).transpose()?;
         StagedFile::write_whole(path, format!("version = {VERSION}\n{table}"))
     };
-    write().map_err(|error| SimError::new(format!("cannot write {file}: {error}")))
+    write().map_err(|error| Diagnostic::new(Code::Unwritable, format!("cannot write {file}: {error}")))
 }
 
 /// Changes one of the [`CameraInputSettings`].
@@ -168,18 +187,19 @@ pub struct SetSetting {
     pub persist: bool,
 }
 
-impl SimCommand for SetSetting {
+impl TypedCommand for SetSetting {
     const NAME: &'static str = "SetSetting";
+    const NEEDS_SCENE: bool = false;
 
-    fn apply(self, world: &mut World) -> Result<(), SimError> {
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
         let settings =
             world.resource::<CameraInputSettings>().with([(self.name.as_str(), self.value.clone())])?;
         match world.resource::<SettingsFile>().0.as_deref() {
             _ if !self.persist => {}
-            Some(path) => persist(path, &self.name, &self.value)?,
+            Some(path) => inputs::unrecorded(|| persist(path, &self.name, &self.value))?,
             None => {
                 let warning = format!("{} is not saved, as this run has no settings file", self.name);
-                world.resource_mut::<Warnings>().push(warning);
+                world.resource_mut::<Warnings>().add(Diagnostic::new(Code::Ignored, warning));
             }
         }
         world.insert_resource(settings);

@@ -1,13 +1,14 @@
 //! The commands that a wheel, a mouse and keys send.
 
 use bevy::prelude::World;
+use perilune_core::TypedCommand;
+use perilune_frames::Diagnostic;
 use serde::Deserialize;
 
 use super::{
     FURTHEST_M, check_duration, check_finite, check_range, ease::Ease, follow::NEAREST_M, rig::Rig,
     surroundings::LOWEST_M, writer::steer,
 };
-use crate::{SimCommand, SimError};
 
 /// How long the camera coasts after a notch of the wheel.
 const COAST_S: f64 = 0.25;
@@ -21,14 +22,14 @@ pub struct Zoom {
     pub duration_s: Option<f64>,
 }
 
-impl SimCommand for Zoom {
+impl TypedCommand for Zoom {
     const NAME: &'static str = "Zoom";
 
-    fn apply(self, world: &mut World) -> Result<(), SimError> {
-        steer(world, |avatar, around| {
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
+        steer(world, |state, around| {
             let clearance_m = check_range("clearance_m", self.clearance_m, 0.0, FURTHEST_M)?;
             let ease = Ease::over(check_duration(self.duration_s, around.settings.zoom_duration_s)?);
-            avatar.start_zoom(around, clearance_m.max(LOWEST_M), ease);
+            state.start_zoom(around, clearance_m.max(LOWEST_M), ease);
             Ok(())
         })
     }
@@ -41,19 +42,19 @@ pub struct ZoomBy {
     pub factor: f64,
 }
 
-impl SimCommand for ZoomBy {
+impl TypedCommand for ZoomBy {
     const NAME: &'static str = "ZoomBy";
 
-    fn apply(self, world: &mut World) -> Result<(), SimError> {
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
         let factor = check_range("factor", self.factor, 1e-6, 1e6)?;
-        steer(world, |avatar, around| {
-            if let Rig::Follow(follower) = &mut avatar.rig {
+        steer(world, |state, around| {
+            if let Rig::Follow(follower) = &mut state.rig {
                 follower.distance_m = (follower.distance_m * factor).clamp(NEAREST_M, FURTHEST_M);
                 return Ok(());
             }
-            let from_m = avatar.zoom.map_or_else(|| avatar.clearance_m(around), |zoom| zoom.to_m);
+            let from_m = state.zoom.map_or_else(|| state.clearance_m(around), |zoom| zoom.to_m);
             let to_m = (from_m.max(LOWEST_M) * factor).clamp(LOWEST_M, FURTHEST_M);
-            avatar.start_zoom(around, to_m, Ease::braking(COAST_S));
+            state.start_zoom(around, to_m, Ease::braking(COAST_S));
             Ok(())
         })
     }
@@ -69,18 +70,18 @@ pub struct Look {
     pub pitch_deg: f64,
 }
 
-impl SimCommand for Look {
+impl TypedCommand for Look {
     const NAME: &'static str = "Look";
 
-    fn apply(self, world: &mut World) -> Result<(), SimError> {
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
         let (yaw_deg, pitch_deg) =
             (check_finite("yaw_deg", self.yaw_deg)?, check_finite("pitch_deg", self.pitch_deg)?);
-        steer(world, |avatar, around| {
-            avatar.cancel_swing(around);
-            if matches!(avatar.rig, Rig::Authored(_)) {
-                avatar.take_over(around);
+        steer(world, |state, around| {
+            state.cancel_swing(around);
+            if matches!(state.rig, Rig::Authored(_)) {
+                state.take_over(around);
             }
-            match &mut avatar.rig {
+            match &mut state.rig {
                 Rig::Surface(surface) => surface.look(yaw_deg, pitch_deg),
                 Rig::Orbit(orbit) => orbit.look(yaw_deg, pitch_deg),
                 Rig::Follow(follower) => follower.look(yaw_deg, pitch_deg),
@@ -103,29 +104,29 @@ pub struct MoveCamera {
     pub up_m: f64,
 }
 
-impl SimCommand for MoveCamera {
+impl TypedCommand for MoveCamera {
     const NAME: &'static str = "MoveCamera";
 
-    fn apply(self, world: &mut World) -> Result<(), SimError> {
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
         let (forward_m, right_m) =
             (check_finite("forward_m", self.forward_m)?, check_finite("right_m", self.right_m)?);
         let up_m = check_finite("up_m", self.up_m)?;
-        steer(world, |avatar, around| {
-            avatar.take_over(around);
+        steer(world, |state, around| {
+            state.take_over(around);
             if (forward_m, right_m) != (0.0, 0.0) {
-                avatar.cancel_swing(around);
-                match &mut avatar.rig {
+                state.cancel_swing(around);
+                match &mut state.rig {
                     Rig::Surface(surface) => surface.fly(around, forward_m, right_m),
                     Rig::Orbit(orbit) => orbit.fly(forward_m, right_m),
                     Rig::Follow(_) | Rig::Authored(_) => {}
                 }
             }
             if up_m != 0.0 {
-                let lowest_m = if avatar.rig.globe(around).is_some() { LOWEST_M } else { -FURTHEST_M };
-                let from_m = avatar.clearance_m(around);
+                let lowest_m = if state.rig.globe(around).is_some() { LOWEST_M } else { -FURTHEST_M };
+                let from_m = state.clearance_m(around);
                 let to_m = (from_m + up_m).clamp(lowest_m, FURTHEST_M);
-                avatar.zoom = None;
-                avatar.climb(around, to_m, from_m, to_m);
+                state.zoom = None;
+                state.climb(around, to_m, from_m, to_m);
             }
             Ok(())
         })

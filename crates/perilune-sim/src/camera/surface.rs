@@ -1,10 +1,10 @@
 //! The surface rig: at rest on a body, with gravity up.
 
 use glam::{DQuat, DVec3};
+use perilune_core::FramePose;
 use perilune_frames::{AzEl, LatLon, Pose};
 
 use super::surroundings::{Globe, LOWEST_M, Surroundings};
-use crate::FramePose;
 
 #[derive(Clone, Debug)]
 pub(super) struct Surface {

@@ -2,10 +2,10 @@
 
 use bevy::prelude::World;
 use glam::DVec3;
-use perilune_frames::{BodyId, FrameId, Pose};
+use perilune_core::{Assemblies, FramePose, Frames, Mission, PrimIndex, SitePose, assembly_pose};
+use perilune_frames::{BodyId, Diagnostic, FrameId, Pose};
 
 use super::CameraInputSettings;
-use crate::{FramePose, Frames, Mission, PrimIndex, SimError, SitePose};
 
 /// The nearest that a rig comes to the ground.
 pub(super) const LOWEST_M: f64 = 0.1;
@@ -31,7 +31,7 @@ impl<'w> Surroundings<'w> {
         Self { world, mission: world.resource(), frames: world.resource(), settings: world.resource() }
     }
 
-    pub fn globe(&self, id: BodyId) -> Result<Globe, SimError> {
+    pub fn globe(&self, id: BodyId) -> Result<Globe, Diagnostic> {
         let (fixed, inertial) = (self.frames.fixed(id)?, self.frames.inertial(id)?);
         let known_m = self.mission.ephemeris.body(id).map(|body| body.radius_m);
         let radius_m = known_m.filter(|_| !self.is_home(id)).unwrap_or(self.mission.terrain.radius_m());
@@ -85,6 +85,18 @@ impl<'w> Surroundings<'w> {
 
     pub fn prim_pose(&self, path: &str) -> Option<&'w SitePose> {
         self.world.get(self.world.resource::<PrimIndex>().get(path)?)
+    }
+
+    /// The pose of a prim, or of the vehicle that it stands for, and the axis of it that points ahead.
+    pub fn followed(&self, path: &str) -> Option<(Pose, DVec3)> {
+        let prim = self.world.resource::<PrimIndex>().get(path)?;
+        let vehicle = self.world.resource::<Assemblies>().0.get(&prim).filter(|assembly| assembly.is_whole);
+        let forward =
+            vehicle.and_then(|assembly| Some(assembly.offset.rotation.conjugate() * assembly.forward?));
+        // The -Z of a vehicle that was modelled Z-up points at the ground, and gives no heading.
+        let is_z_up = vehicle
+            .is_some_and(|assembly| (assembly.offset.rotation.conjugate() * assembly.up).z.abs() > 0.7);
+        Some((assembly_pose(self.world, prim)?.now.pose, forward.filter(|_| is_z_up).unwrap_or(DVec3::NEG_Z)))
     }
 
     pub fn at_site(&self, pose: Pose) -> FramePose {

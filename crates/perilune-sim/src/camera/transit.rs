@@ -1,6 +1,7 @@
 //! The passage from where the camera was to where a new rig puts it, so that the view never jumps.
 
 use glam::{DQuat, DVec3};
+use perilune_core::FramePose;
 use perilune_frames::Pose;
 
 use super::{
@@ -8,7 +9,6 @@ use super::{
     orbit::arc_between,
     surroundings::{Globe, Surroundings},
 };
-use crate::FramePose;
 
 /// Closer than this, two rigs stand in the same place and the camera only turns.
 const SAME_PLACE_M: f64 = 1e-3;

@@ -2,12 +2,12 @@
 
 use bevy::prelude::*;
 use glam::DVec3;
-use perilune_frames::{AzEl, LatLon, Pose};
+use perilune_core::{AppExt, Clock, Mission};
+use perilune_frames::{AzEl, Code, Diagnostic, LatLon, Pose};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Avatar, BodyName, rig::Rig, surface::local_axes, surroundings::Surroundings};
-use crate::{Clock, Mission, SimAppExt, SimError};
+use super::{BodyName, CameraState, rig::Rig, surface::local_axes, surroundings::Surroundings};
 
 /// Whether the camera is down by the ground or out in space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -52,28 +52,28 @@ pub struct CameraView {
     pub vertical_offset_m: f64,
     /// For the orbit rig its longitude in the body's `EclipticJ2000` frame, and otherwise the view's azimuth.
     pub yaw_deg: f64,
-    /// Likewise its latitude, or the view's elevation.
+    /// For the orbit rig its latitude in the body's `EclipticJ2000` frame, and otherwise the view's elevation.
     pub pitch_deg: f64,
     /// The planetocentric latitude of the ground beneath it.
     pub latitude_deg: Option<f64>,
-    /// And the longitude.
+    /// The longitude of the ground beneath it.
     pub longitude_deg: Option<f64>,
-    /// In the site frame.
+    /// Its position in the site frame.
     pub position_m: [f64; 3],
-    /// In the site frame, as x, y, z, w. The camera looks along -Z.
+    /// Its rotation in the site frame, as x, y, z, w. The camera looks along -Z.
     pub rotation: [f64; 4],
     /// Whether an orbit animation is under way.
     pub animating: bool,
-    /// Whether any eased move is.
+    /// Whether any eased move is under way.
     pub moving: bool,
 }
 
 /// The camera's state in a world with a scene loaded.
 pub fn view(world: &World) -> CameraView {
-    let (around, mut avatar) = (Surroundings::of(world), world.resource::<Avatar>().clone());
+    let (around, mut state) = (Surroundings::of(world), world.resource::<CameraState>().clone());
     // A command may have moved the sky or a followed prim since the last tick.
-    avatar.advance(&around, 0);
-    let (seen, globe) = (avatar.seen, avatar.rig.globe(&around));
+    state.advance(&around, 0);
+    let (seen, globe) = (state.seen, state.rig.globe(&around));
     let (grounded, at_site) =
         (around.express(seen, around.ground_frame(globe)), around.express(seen, around.frames.site));
     let gaze = AzEl::from_local(
@@ -96,11 +96,11 @@ pub fn view(world: &World) -> CameraView {
         longitude_deg: beneath.map(|place| place.longitude_deg),
         position_m: at_site.translation.to_array(),
         rotation: at_site.rotation.to_array(),
-        animating: avatar.is_swinging(),
-        moving: avatar.is_moving(),
+        animating: state.is_swinging(),
+        moving: state.is_moving(),
     };
-    match avatar.rig {
-        Rig::Surface(_) if avatar.transit.is_some() => CameraView { mode: CameraMode::Surface, ..view },
+    match state.rig {
+        Rig::Surface(_) if state.transit.is_some() => CameraView { mode: CameraMode::Surface, ..view },
         Rig::Surface(surface) => CameraView {
             mode: CameraMode::Surface,
             yaw_deg: surface.azimuth_deg(),
@@ -108,7 +108,7 @@ pub fn view(world: &World) -> CameraView {
             ..view
         },
         Rig::Orbit(orbit) => {
-            let on_its_way = avatar.transit.is_some_and(|transit| transit.travels());
+            let on_its_way = state.transit.is_some_and(|transit| transit.travels());
             let direction =
                 if on_its_way { LatLon::from_direction(seen.pose.translation) } else { orbit.view.direction };
             CameraView {
@@ -126,10 +126,13 @@ pub fn view(world: &World) -> CameraView {
     }
 }
 
-fn site(world: &mut World, (): ()) -> Result<Value, SimError> {
+fn site(world: &mut World, (): ()) -> Result<Value, Diagnostic> {
     let around = Surroundings::of(world);
     let (Some(site), Some(home)) = (around.mission.site, around.home()) else {
-        return Err(SimError::new("this scene has no site; set perilune:site:latitude and :longitude"));
+        return Err(Diagnostic::new(
+            Code::Missing,
+            "this scene has no site; set perilune:site:latitude and :longitude",
+        ));
     };
     Ok(json!({
         "path": around.mission.scene.site.as_ref().map(|anchor| &around.mission.scene.prim(anchor.prim).path),
@@ -141,13 +144,13 @@ fn site(world: &mut World, (): ()) -> Result<Value, SimError> {
     }))
 }
 
-fn body_position(world: &mut World, (target, centre): (BodyName, BodyName)) -> Result<[f64; 3], SimError> {
+fn body_position(world: &mut World, (target, centre): (BodyName, BodyName)) -> Result<[f64; 3], Diagnostic> {
     let epoch = world.resource::<Clock>().epoch();
     Ok(world.resource::<Mission>().ephemeris.state(target.0, centre.0, epoch)?.0.to_array())
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_query("camera", |world, ()| Ok(view(world)))
-        .add_query("site", site)
-        .add_query("body_position", body_position);
+    app.add_function("camera", |world, ()| Ok(view(world)))
+        .add_function("site", site)
+        .add_function("body_position", body_position);
 }

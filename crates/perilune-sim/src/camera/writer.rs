@@ -2,17 +2,14 @@
 
 use bevy::prelude::*;
 use glam::{DQuat, DVec3};
-use perilune_frames::BodyId;
+use perilune_core::{ActiveCamera, FramePose, SimAppExt, Step, Stride, Tick, TickSet, Unload};
+use perilune_frames::{BodyId, Diagnostic};
 use perilune_scene::{Camera, CameraProjection};
 
 use super::{
-    Avatar,
-    choosing::{starting_avatar, warn_if_buried},
+    CameraState,
     rig::{Rig, authored_camera},
     surroundings::Surroundings,
-};
-use crate::{
-    ActiveCamera, FramePose, Load, SimAppExt, SimError, Step, Stride, Tick, TickSet, Unload, refuse,
 };
 
 /// The film of the rigs: 36 mm wide, at 16:9.
@@ -42,25 +39,24 @@ pub struct OrbitalView {
 #[derive(Resource, Default)]
 struct CameraEntity(Option<Entity>);
 
-/// Lets a command change the avatar, and writes the outcome at once.
+/// Lets a command change the state, and writes the outcome at once.
 pub(super) fn steer(
     world: &mut World,
-    change: impl FnOnce(&mut Avatar, &Surroundings) -> Result<(), SimError>,
-) -> Result<(), SimError> {
-    let mut avatar =
-        world.get_resource::<Avatar>().ok_or_else(|| SimError::new("no scene is loaded"))?.clone();
+    change: impl FnOnce(&mut CameraState, &Surroundings) -> Result<(), Diagnostic>,
+) -> Result<(), Diagnostic> {
+    let mut state = world.resource::<CameraState>().clone();
     let around = Surroundings::of(world);
-    avatar.advance(&around, 0);
-    change(&mut avatar, &around)?;
-    commit(world, avatar, 0);
+    state.advance(&around, 0);
+    change(&mut state, &around)?;
+    commit(world, state, 0);
     Ok(())
 }
 
-fn commit(world: &mut World, mut avatar: Avatar, ticks: u64) {
+pub(super) fn commit(world: &mut World, mut state: CameraState, ticks: u64) {
     let around = Surroundings::of(world);
-    avatar.advance(&around, ticks);
-    let (seen, lens) = (avatar.seen, lens(&around, &avatar.rig));
-    let orbital = match (&avatar.rig, seen.pose.translation) {
+    state.advance(&around, ticks);
+    let (seen, lens) = (state.seen, lens(&around, &state.rig));
+    let orbital = match (&state.rig, seen.pose.translation) {
         (Rig::Orbit(orbit), eye_m) => OrbitalView {
             body: Some(orbit.globe.id),
             direction: eye_m.normalize(),
@@ -69,9 +65,9 @@ fn commit(world: &mut World, mut avatar: Avatar, ticks: u64) {
         _ => OrbitalView::default(),
     };
     world.resource_mut::<OrbitalView>().set_if_neq(orbital);
-    match world.get_resource_mut::<Avatar>() {
-        Some(mut old) => *old = avatar,
-        None => world.insert_resource(avatar),
+    match world.get_resource_mut::<CameraState>() {
+        Some(mut old) => *old = state,
+        None => world.insert_resource(state),
     }
     let Some(camera) = world.resource::<CameraEntity>().0 else {
         world.resource_mut::<CameraEntity>().0 = Some(world.spawn((ActiveCamera, seen, lens)).id());
@@ -103,30 +99,20 @@ fn lens(around: &Surroundings, rig: &Rig) -> Lens {
     Lens { camera, prim: None }
 }
 
-fn start(world: &mut World) -> Result<(), SimError> {
-    let avatar = starting_avatar(&Surroundings::of(world))?;
-    if let Rig::Authored(path) = &avatar.rig {
-        warn_if_buried(world, path);
-    }
-    commit(world, avatar, 0);
-    Ok(())
-}
-
 /// A camera at rest is a function of the present alone, so idle ticks can be skipped.
-fn keep_ticking(avatar: Res<Avatar>, mut stride: ResMut<Stride>) {
-    if avatar.is_moving() {
+fn keep_ticking(state: Res<CameraState>, mut stride: ResMut<Stride>) {
+    if state.is_moving() {
         stride.limit(1);
     }
 }
 
 fn write(world: &mut World) {
-    commit(world, world.resource::<Avatar>().clone(), world.resource::<Step>().beats);
+    commit(world, world.resource::<CameraState>().clone(), world.resource::<Step>().total_ticks());
 }
 
 pub(super) fn plugin(app: &mut App) {
     app.init_scene_resource::<OrbitalView>()
         .init_scene_resource::<CameraEntity>()
-        .add_systems(Load, start.pipe(refuse))
         .add_systems(Tick, (keep_ticking.in_set(TickSet::Plan), write.in_set(TickSet::Camera)))
-        .add_systems(Unload, |world: &mut World| _ = world.remove_resource::<Avatar>());
+        .add_systems(Unload, |world: &mut World| _ = world.remove_resource::<CameraState>());
 }

@@ -2,12 +2,12 @@
 
 use bevy::prelude::*;
 use glam::DAffine3;
-use perilune_frames::{Pose, split_affine, text::did_you_mean};
+use perilune_core::{Adopt, AppExt, PrimIndex, PrimParent, PrimRef, SitePose, warn_if_left_behind};
+use perilune_frames::{Code, Diagnostic, Pose, split_affine, text::did_you_mean};
 use perilune_scene::SpawnPoint;
 use serde_json::{Value, json};
 
-use super::{Edits, seeds::is_spawned_root};
-use crate::{Adopt, PrimIndex, PrimParent, PrimRef, SimAppExt, SimError, SitePose};
+use super::{Edits, subtree::is_spawned_root};
 
 /// The name of a prim that is a spawn point.
 #[derive(Component)]
@@ -27,7 +27,7 @@ fn adopt_spawn_points(mut commands: Commands, prims: Query<(Entity, &PrimRef), A
 fn spawn_points(world: &mut World) -> Vec<(String, String, Pose)> {
     let mut query = world.query::<(&SpawnName, &PrimRef, &SitePose)>();
     let mut points: Vec<_> = query.iter(world).collect();
-    let home = &world.resource::<crate::Mission>().scene;
+    let home = &world.resource::<perilune_core::Mission>().scene;
     points
         .sort_by_key(|(_, prim, _)| (!std::sync::Arc::ptr_eq(&prim.scene, home), prim.id, prim.path.clone()));
     let canonical = |pose: &SitePose| SpawnPoint::canonical_pose(pose.affine());
@@ -38,7 +38,7 @@ fn spawn_points(world: &mut World) -> Vec<(String, String, Pose)> {
 }
 
 /// The pose of the spawn point with this name or path.
-pub(super) fn spawn_pose(world: &mut World, wanted: &str) -> Result<Pose, SimError> {
+pub(super) fn spawn_pose(world: &mut World, wanted: &str) -> Result<Pose, Diagnostic> {
     let points = spawn_points(world);
     let found = points.iter().find(|(name, path, _)| name == wanted || path == wanted);
     found.map(|(.., pose)| *pose).ok_or_else(|| {
@@ -48,7 +48,7 @@ pub(super) fn spawn_pose(world: &mut World, wanted: &str) -> Result<Pose, SimErr
         } else {
             did_you_mean(wanted, known)
         };
-        SimError::new(format!("there is no spawn point `{wanted}`{hint}"))
+        Diagnostic::new(Code::UnknownName, format!("there is no spawn point `{wanted}`{hint}"))
     })
 }
 
@@ -64,7 +64,7 @@ fn local_pose(world: &World, entity: Entity) -> Value {
     })
 }
 
-fn entities(world: &mut World, (): ()) -> Result<Vec<Value>, SimError> {
+fn entities(world: &mut World, (): ()) -> Result<Vec<Value>, Diagnostic> {
     let index = world.resource::<PrimIndex>();
     let describe = |path: &str| {
         let prim = world.get::<PrimRef>(index.get(path)?)?;
@@ -77,15 +77,19 @@ fn entities(world: &mut World, (): ()) -> Result<Vec<Value>, SimError> {
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Adopt, adopt_spawn_points)
-        .add_query("entities", entities)
-        .add_query("local_pose", |world, (path,): (String,)| Ok(local_pose(world, world.resource::<PrimIndex>().find(&path)?)))
-        .add_query("spawn_points", |world, ()| {
+        .add_function("entities", entities)
+        .add_function("local_pose", |world, (path,): (String,)| {
+            let entity = world.resource::<PrimIndex>().require(&path)?;
+            warn_if_left_behind(world, entity);
+            Ok(local_pose(world, entity))
+        })
+        .add_function("spawn_points", |world, ()| {
             let describe = |(name, path, pose): (String, String, Pose)| {
                 json!({ "name": name, "path": path, "position_m": pose.translation.to_array(), "rotation": pose.rotation.to_array() })
             };
             Ok(spawn_points(world).into_iter().map(describe).collect::<Vec<_>>())
         })
-        .add_query("edits", |world, ()| {
+        .add_function("edits", |world, ()| {
             let edits = world.resource::<Edits>();
             Ok(json!({ "count": edits.count(), "can_redo": edits.can_redo(), "unsaved": edits.is_unsaved() }))
         });

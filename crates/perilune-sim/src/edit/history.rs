@@ -3,13 +3,14 @@
 use std::{collections::VecDeque, path::PathBuf, sync::Arc};
 
 use bevy::prelude::*;
+use perilune_core::TypedCommand;
+use perilune_frames::{Code, Diagnostic};
 use serde::Deserialize;
 
 use super::{
-    seeds::{self, Seeds},
-    stance::Stance,
+    placing::Placing,
+    subtree::{self, Subtree},
 };
-use crate::{SimCommand, SimError};
 
 /// A script that moves a prim at each tick must not fill the memory.
 const MOST_UNDOS: usize = 1000;
@@ -17,18 +18,18 @@ const MOST_UNDOS: usize = 1000;
 /// A change that can be made to the world.
 #[derive(Clone)]
 pub(super) enum Edit {
-    Place(Arc<str>, Box<Stance>),
-    Plant(Seeds),
-    Uproot(Arc<str>),
+    Place(Arc<str>, Box<Placing>),
+    Insert(Subtree),
+    Remove(Arc<str>),
 }
 
 impl Edit {
     /// Makes the change, and gives the one that reverses it.
-    fn make(&self, world: &mut World) -> Result<Self, SimError> {
+    fn make(&self, world: &mut World) -> Result<Self, Diagnostic> {
         Ok(match self {
-            Self::Place(path, stance) => Self::Place(path.clone(), Box::new(stance.take_up(world, path)?)),
-            Self::Plant(seeds) => Self::Uproot(seeds::plant(world, seeds)?),
-            Self::Uproot(path) => Self::Plant(seeds::uproot(world, path)),
+            Self::Place(path, placing) => Self::Place(path.clone(), Box::new(placing.apply(world, path)?)),
+            Self::Insert(subtree) => Self::Remove(subtree::insert(world, subtree)?),
+            Self::Remove(path) => Self::Insert(subtree::remove(world, path)),
         })
     }
 }
@@ -70,13 +71,19 @@ impl Edits {
         self.back.len()
     }
 
+    /// A number that differs for each state that edits have led to.
+    #[doc(hidden)]
+    pub fn state(&self) -> u64 {
+        self.state
+    }
+
     pub(super) fn mark_saved(&mut self) {
         self.saved = self.state;
     }
 }
 
 /// Makes a new edit.
-pub(super) fn commit(world: &mut World, edit: &Edit) -> Result<(), SimError> {
+pub(super) fn commit(world: &mut World, edit: &Edit) -> Result<(), Diagnostic> {
     let reverse = edit.make(world)?;
     let edits = world.resource_mut::<Edits>().into_inner();
     edits.newest += 1;
@@ -89,8 +96,9 @@ pub(super) fn commit(world: &mut World, edit: &Edit) -> Result<(), SimError> {
 }
 
 /// Goes one way through the history, and gives the way back.
-fn go(world: &mut World, way: Option<Way>, verb: &str) -> Result<Way, SimError> {
-    let (edit, state) = way.ok_or_else(|| SimError::new(format!("there is nothing to {verb}")))?;
+fn go(world: &mut World, way: Option<Way>, verb: &str) -> Result<Way, Diagnostic> {
+    let (edit, state) =
+        way.ok_or_else(|| Diagnostic::new(Code::Conflict, format!("there is nothing to {verb}")))?;
     let reverse = edit.make(world)?;
     Ok((reverse, std::mem::replace(&mut world.resource_mut::<Edits>().state, state)))
 }
@@ -99,10 +107,10 @@ fn go(world: &mut World, way: Option<Way>, verb: &str) -> Result<Way, SimError> 
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Undo {}
 
-impl SimCommand for Undo {
+impl TypedCommand for Undo {
     const NAME: &'static str = "Undo";
 
-    fn apply(self, world: &mut World) -> Result<(), SimError> {
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
         let way = go(world, world.resource::<Edits>().back.back().cloned(), "undo")?;
         let mut edits = world.resource_mut::<Edits>();
         edits.back.pop_back();
@@ -115,10 +123,10 @@ impl SimCommand for Undo {
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Redo {}
 
-impl SimCommand for Redo {
+impl TypedCommand for Redo {
     const NAME: &'static str = "Redo";
 
-    fn apply(self, world: &mut World) -> Result<(), SimError> {
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
         let way = go(world, world.resource::<Edits>().forward.last().cloned(), "redo")?;
         let mut edits = world.resource_mut::<Edits>();
         edits.forward.pop();

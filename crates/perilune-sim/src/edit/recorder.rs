@@ -4,13 +4,14 @@ use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use bevy::prelude::*;
 use glam::DAffine3;
+use perilune_core::{
+    Clock, Driven, Mission, OnGround, PrimIndex, PrimRef, SimAppExt, SimError, SitePose, Stride, TICK_S,
+    Tick, TickSet, Warnings, time_code,
+};
+use perilune_frames::{Code, Diagnostic};
 use perilune_scene::Track;
 
-use super::{saving::differences, stance::Edited};
-use crate::{
-    Clock, Driven, Mission, OnGround, PrimIndex, PrimRef, SimAppExt, SimError, SitePose, Stride, TICK_S,
-    Tick, TickSet, Warnings, animation,
-};
+use super::{placing::Edited, saving::differences};
 
 /// About 100 MB in memory. Past it, samples are taken half as often.
 const MOST_SAMPLES: usize = 1 << 20;
@@ -35,6 +36,12 @@ pub fn record_motion(world: &mut World, every_s: f64) {
 
 /// Writes the scene with its edits and the recorded motion as a usda file, for other programs to play.
 pub fn export_motion(world: &mut World, destination: &Path) -> Result<(), SimError> {
+    Ok(write_motion(world, destination)?)
+}
+
+/// Does what [`export_motion`] does, and fails with a [`Diagnostic`].
+#[doc(hidden)]
+pub fn write_motion(world: &mut World, destination: &Path) -> Result<(), Diagnostic> {
     let _ = world.run_system_cached(sample);
     let (index, recorded) = (world.resource::<PrimIndex>(), &world.resource::<Recorder>().tracks);
     let present = recorded.iter().filter(|(path, _)| index.get(path).is_some());
@@ -43,7 +50,7 @@ pub fn export_motion(world: &mut World, destination: &Path) -> Result<(), SimErr
     for warning in
         world.resource::<Mission>().scene.export_motion(&differences(world), &tracks, destination)?
     {
-        world.resource_mut::<Warnings>().push(warning);
+        world.resource_mut::<Warnings>().add(Diagnostic::new(Code::Ignored, warning));
     }
     Ok(())
 }
@@ -59,10 +66,7 @@ fn sample(
     for (prim, pose) in &prims {
         // Until its first edit, a prim of the scene stood as authored.
         let authored = |earlier_s| {
-            (
-                earlier_s,
-                prim.scene.site_transform(prim.id, Some(animation::time_code(&prim.scene, earlier_s))),
-            )
+            (earlier_s, prim.scene.site_transform(prim.id, Some(time_code(&prim.scene, earlier_s))))
         };
         let start = || {
             earlier_s.filter(|_| Arc::ptr_eq(&prim.scene, &mission.scene)).map(authored).into_iter().collect()

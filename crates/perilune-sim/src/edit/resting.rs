@@ -2,9 +2,9 @@
 
 use bevy::prelude::World;
 use glam::{DAffine3, DVec3};
+use perilune_core::{Mission, PrimIndex, PrimRef, SitePose};
+use perilune_frames::{Code, Diagnostic};
 use perilune_scene::{Content, Shape};
-
-use crate::{Mission, PrimIndex, PrimRef, SimError, SitePose};
 
 /// The points of a shape, in its own axes, of which one is the first to meet ground that lies toward `down`.
 fn contact_points(shape: &Shape, down: DVec3) -> Vec<DVec3> {
@@ -42,7 +42,7 @@ pub(super) fn rise_m(
     prim: &PrimRef,
     now: &SitePose,
     wanted: DAffine3,
-) -> Result<f64, SimError> {
+) -> Result<f64, Diagnostic> {
     let (mission, carry) = (world.resource::<Mission>(), wanted * now.affine().inverse());
     let mut points = Vec::new();
     for entity in world.resource::<PrimIndex>().subtree(&prim.path) {
@@ -65,5 +65,5 @@ pub(super) fn rise_m(
         None => Some(0.0),
     };
     let rise_m = points.iter().filter_map(|point| Some(ground_y(point)? - point.y)).reduce(f64::max);
-    rise_m.ok_or_else(|| SimError::at(prim, "there is no ground there to snap to"))
+    rise_m.ok_or_else(|| prim.diagnostic(Code::NotCovered, "there is no ground there to snap to"))
 }

@@ -1,23 +1,28 @@
 //! Saving the edits as a layer over the scene.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use bevy::prelude::*;
-use perilune_scene::Spawned;
+use glam::DAffine3;
+use perilune_core::{Mission, Placement, PrimIndex, PrimRef, SimError, TypedCommand};
+use perilune_frames::Diagnostic;
+use perilune_scene::{Scene, Spawned};
 use serde::Deserialize;
 
-use super::{Edits, seeds::is_spawned_root, stance::Edited};
-use crate::{Mission, Placement, PrimIndex, PrimRef, SimCommand, SimError};
+use super::{Edits, placing::Edited, subtree::is_spawned_root};
 
 /// Saves the edits to [`layer_path`]. It names no file, so a script can write no other.
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct SaveEdits {}
 
-impl SimCommand for SaveEdits {
+impl TypedCommand for SaveEdits {
     const NAME: &'static str = "SaveEdits";
 
-    fn apply(self, world: &mut World) -> Result<(), SimError> {
-        save(world, &layer_path(world))
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
+        save_layer(world, &layer_path(world))
     }
 }
 
@@ -33,11 +38,55 @@ pub fn layer_path(world: &World) -> PathBuf {
 
 /// Writes a usda file that is the scene with its edits, whole or not at all.
 pub fn save(world: &mut World, destination: &Path) -> Result<(), SimError> {
+    Ok(save_layer(world, destination)?)
+}
+
+/// Does what [`save`] does, and fails with a [`Diagnostic`].
+#[doc(hidden)]
+pub fn save_layer(world: &mut World, destination: &Path) -> Result<(), Diagnostic> {
     world.resource::<Mission>().scene.save_edits(&differences(world), destination)?;
     let mut edits = world.resource_mut::<Edits>();
     edits.layer = Some(destination.to_owned());
     edits.mark_saved();
     Ok(())
+}
+
+/// The edits as they stood at one moment, which can be saved once the world is gone.
+pub struct EditLayer {
+    scene: Arc<Scene>,
+    edits: perilune_scene::Edits<'static>,
+    spawned: Vec<(String, Arc<Scene>, DAffine3)>,
+}
+
+impl EditLayer {
+    /// Copies the edits of a world that has a scene loaded.
+    pub fn of(world: &World) -> Self {
+        let perilune_scene::Edits { moved, removed, spawned } = differences(world);
+        let owned = |Spawned { path, transform, .. }| {
+            let scene = world.get::<PrimRef>(world.resource::<PrimIndex>().get(&path)?)?.scene.clone();
+            Some((path, scene, transform))
+        };
+        Self {
+            scene: world.resource::<Mission>().scene.clone(),
+            edits: perilune_scene::Edits { moved, removed, spawned: Vec::new() },
+            spawned: spawned.into_iter().filter_map(owned).collect(),
+        }
+    }
+
+    /// Writes them beside the scene under a name that replaces nothing, and gives that name.
+    pub fn save_apart(self) -> Result<PathBuf, Diagnostic> {
+        let spawned = (self.spawned.iter()).map(|(path, entity, transform)| Spawned {
+            path: path.clone(),
+            entity,
+            transform: *transform,
+        });
+        let (edits, path) = (
+            perilune_scene::Edits { spawned: spawned.collect(), ..self.edits },
+            self.scene.unused_edits_path(),
+        );
+        self.scene.save_edits(&edits, &path)?;
+        Ok(path)
+    }
 }
 
 /// How the world differs from the scene, but for glTF nodes, which no layer can reach.

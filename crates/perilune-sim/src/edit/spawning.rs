@@ -4,19 +4,20 @@ use std::{path::Path, sync::Arc};
 
 use bevy::{platform::collections::HashMap, prelude::*};
 use glam::{DAffine3, DQuat, DVec3};
-use perilune_frames::{Pose, split_affine};
+use perilune_core::{
+    BUNDLE, Clock, Mission, Placement, PrimIndex, PrimRef, PrimSpawn, TypedCommand, Warnings,
+};
+use perilune_frames::{Code, Diagnostic, Pose, split_affine};
 use perilune_scene::{LoadOptions, Scene, Shape, limits};
 use serde::Deserialize;
 
 use super::{
     checked_position, checked_rotation, entities,
     history::{self, Edit},
-    seeds::{is_root_spawned_into, is_spawned_root},
-    stance::placement_for,
+    placing::placement_for,
+    subtree::{is_root_spawned_into, is_spawned_root},
 };
-use crate::{
-    BUNDLE, Clock, Mission, Placement, PrimIndex, PrimRef, SimCommand, SimError, Warnings, fmu, prims::Seed,
-};
+use crate::fmu;
 
 const ASSET_EXTENSIONS: [&str; 6] = ["usda", "usdc", "usd", "usdz", "gltf", "glb"];
 /// Each spawn looks over all the prims, so the time to reach this limit grows with its square.
@@ -69,7 +70,7 @@ pub struct SpawnEntity {
     pub colour: Option<[f32; 3]>,
     /// From the spawn point and along its axes or, with none, in the site frame.
     pub position_m: Option<[f64; 3]>,
-    /// Likewise, as x, y, z, w.
+    /// Its rotation as x, y, z, w: from the spawn point's or, with none, in the site frame.
     pub rotation: Option<[f64; 4]>,
 }
 
@@ -77,7 +78,7 @@ pub struct SpawnEntity {
 #[derive(Resource, Default)]
 pub(super) struct LoadedAssets(HashMap<String, Arc<Scene>>);
 
-fn load_asset(world: &mut World, reference: &str) -> Result<Arc<Scene>, SimError> {
+fn load_asset(world: &mut World, reference: &str) -> Result<Arc<Scene>, Diagnostic> {
     if let Some(loaded) = world.resource::<LoadedAssets>().0.get(reference) {
         return Ok(loaded.clone());
     }
@@ -89,13 +90,13 @@ fn load_asset(world: &mut World, reference: &str) -> Result<Arc<Scene>, SimError
     if !names_model(
         reference.rsplit_once('#').filter(|(file, _)| names_model(file)).map_or(reference, |(file, _)| file),
     ) {
-        return Err(SimError::new(format!("`{reference}` is not a USD or glTF file")));
+        return Err(Diagnostic::new(Code::WrongKind, format!("`{reference}` is not a USD or glTF file")));
     }
     let mission = world.resource::<Mission>();
     let options = LoadOptions { bundle: BUNDLE, ..mission.options.scene.clone() };
     let asset = Arc::new(Scene::load_entity(reference, &mission.scene.source, &options)?);
     fmu::check_named_by(&mission.scene, &asset)?;
-    asset.warnings.iter().for_each(|warning| world.resource_mut::<Warnings>().push(warning));
+    asset.diagnostics().iter().for_each(|warning| world.resource_mut::<Warnings>().add(warning.clone()));
     world.resource_mut::<LoadedAssets>().0.insert(reference.to_owned(), asset.clone());
     Ok(asset)
 }
@@ -104,40 +105,50 @@ fn site_root(scene: &Scene) -> Option<&str> {
     scene.site.as_ref().map(|site| scene.prim(site.prim).path.as_str())
 }
 
-fn check_room(world: &mut World, asset: &Scene) -> Result<(), SimError> {
+fn check_room(world: &mut World, asset: &Scene) -> Result<(), Diagnostic> {
     if world.resource::<PrimIndex>().count() + asset.prims.len() > limits::PRIMS {
-        return Err(SimError::new(format!("the scene would pass the limit of {} prims", limits::PRIMS)));
+        return Err(Diagnostic::new(
+            Code::Limit,
+            format!("the scene would pass the limit of {} prims", limits::PRIMS),
+        ));
     }
     let mut prims = world.query::<&PrimRef>();
     let home = &world.resource::<Mission>().scene;
     if prims.iter(world).filter(|prim| is_root_spawned_into(home, prim)).count() >= MOST_SPAWNED {
-        return Err(SimError::new(format!(
-            "{MOST_SPAWNED} spawned entities are the limit; remove some, or scatter copies with a `PointInstancer`"
-        )));
+        return Err(Diagnostic::new(
+            Code::Limit,
+            format!(
+                "{MOST_SPAWNED} spawned entities are the limit; remove some, or scatter copies with a `PointInstancer`"
+            ),
+        ));
     }
     Ok(())
 }
 
 impl SpawnEntity {
-    fn path(&self, world: &World) -> Result<String, SimError> {
+    fn path(&self, world: &World) -> Result<String, Diagnostic> {
         let (name, scene) = (&self.name, &world.resource::<Mission>().scene);
         if name.is_empty()
             || name.starts_with(char::is_numeric)
             || !name.chars().all(|c| c.is_alphanumeric() || c == '_')
         {
-            return Err(SimError::new(format!(
-                "`{name}` is not a prim's name: letters, digits and `_`, with no digit first"
-            )));
+            return Err(Diagnostic::new(
+                Code::InvalidValue,
+                format!("`{name}` is not a prim's name: letters, digits and `_`, with no digit first"),
+            ));
         }
         let path = format!("{}/{name}", site_root(scene).unwrap_or_default());
         // A removed prim of the scene keeps its name, as the saved layer must switch it off.
         if world.resource::<PrimIndex>().get(&path).is_some() || scene.is_path_taken(&path) {
-            return Err(SimError::new(format!("the name `{path}` is taken; choose another")));
+            return Err(Diagnostic::new(
+                Code::Conflict,
+                format!("the name `{path}` is taken; choose another"),
+            ));
         }
         Ok(path)
     }
 
-    fn pose(&self, world: &mut World) -> Result<Pose, SimError> {
+    fn pose(&self, world: &mut World) -> Result<Pose, Diagnostic> {
         let offset = Pose::new(
             self.position_m.map_or(Ok(DVec3::ZERO), checked_position)?,
             self.rotation.map_or(Ok(DQuat::IDENTITY), checked_rotation)?,
@@ -145,7 +156,7 @@ impl SpawnEntity {
         Ok(self.at.as_deref().map_or(Ok(Pose::IDENTITY), |at| entities::spawn_pose(world, at))? * offset)
     }
 
-    fn content(&self, world: &mut World) -> Result<Arc<Scene>, SimError> {
+    fn content(&self, world: &mut World) -> Result<Arc<Scene>, Diagnostic> {
         let (size_m, colour) = (self.size_m.unwrap_or(1.0), self.colour.unwrap_or(GREY));
         let problem = match (&self.asset, self.shape) {
             (Some(asset), None) if self.size_m.is_none() && self.colour.is_none() => {
@@ -159,28 +170,28 @@ impl SpawnEntity {
             (None, Some(shape)) => return Ok(Arc::new(Scene::from_shape(shape.sized(size_m), colour))),
             _ => "give either an asset or a shape",
         };
-        Err(SimError::new(problem))
+        Err(Diagnostic::new(Code::InvalidValue, problem))
     }
 }
 
-impl SimCommand for SpawnEntity {
+impl TypedCommand for SpawnEntity {
     const NAME: &'static str = "SpawnEntity";
 
-    fn apply(self, world: &mut World) -> Result<(), SimError> {
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
         let (path, pose, asset) = (self.path(world)?, self.pose(world)?, self.content(world)?);
         check_room(world, &asset)?;
         let root_length = asset.prims.first().map_or(0, |root| root.path.len());
         let rename = |own: &str| format!("{path}{}", own.get(root_length..).unwrap_or_default()).into();
-        let seeds = Seed::all(&asset, world.resource::<Clock>().world.seconds(), rename);
-        let mut seeds: Vec<_> = seeds.map(|seed| (seed, None)).collect();
-        if let Some((root, _)) = seeds.first_mut() {
+        let subtree = PrimSpawn::all(&asset, world.resource::<Clock>().world.seconds(), rename);
+        let mut subtree: Vec<_> = subtree.map(|spawn| (spawn, None)).collect();
+        if let Some((root, _)) = subtree.first_mut() {
             let site = site_root(&world.resource::<Mission>().scene);
             let parent = site.and_then(|site| world.resource::<PrimIndex>().get(site));
             let wanted = pose.to_affine() * DAffine3::from_mat3(split_affine(root.placement.0).1);
             root.placement = Placement(placement_for(world, &root.prim, parent, wanted)?);
             (root.parent, root.is_animated) = (site.map(Arc::from), false);
         }
-        history::commit(world, &Edit::Plant(seeds))
+        history::commit(world, &Edit::Insert(subtree))
     }
 }
 
@@ -191,10 +202,10 @@ pub struct RemoveEntity {
     pub path: String,
 }
 
-impl SimCommand for RemoveEntity {
+impl TypedCommand for RemoveEntity {
     const NAME: &'static str = "RemoveEntity";
 
-    fn apply(self, world: &mut World) -> Result<(), SimError> {
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
         let scene = &world.resource::<Mission>().scene;
         if scene
             .site
@@ -202,16 +213,19 @@ impl SimCommand for RemoveEntity {
             .flat_map(|site| scene.ancestry(site.prim))
             .any(|id| scene.prim(id).path == self.path)
         {
-            return Err(SimError::new(format!("{} holds the site, which cannot be removed", self.path)));
+            return Err(Diagnostic::new(
+                Code::Conflict,
+                format!("{} holds the site, which cannot be removed", self.path),
+            ));
         }
-        let entity = world.resource::<PrimIndex>().find(&self.path)?;
+        let entity = world.resource::<PrimIndex>().require(&self.path)?;
         if let Some(node) =
             world.get::<PrimRef>(entity).filter(|prim| prim.imported && !is_spawned_root(world, prim))
         {
-            let warning =
-                SimError::at(node, "a glTF node's removal cannot be saved; change the model instead");
-            world.resource_mut::<Warnings>().push(warning.to_string());
+            let warning = node
+                .diagnostic(Code::Ignored, "a glTF node's removal cannot be saved; change the model instead");
+            world.resource_mut::<Warnings>().add(warning);
         }
-        history::commit(world, &Edit::Uproot(self.path.into()))
+        history::commit(world, &Edit::Remove(self.path.into()))
     }
 }

@@ -2,28 +2,31 @@
 
 use bevy::prelude::*;
 use glam::{DAffine3, DMat3, DVec3};
-use perilune_frames::Pose;
+use perilune_core::{Animated, Driven, Placement, PrimIndex, PrimRef, TypedCommand, Warnings, assembly_pose};
+use perilune_frames::{Code, Diagnostic, Pose};
 use serde::Deserialize;
 
 use super::{
     checked_position, checked_rotation,
     history::{self, Edit},
+    placing::{Edited, Placing, parent_of, placement_for, site_pose},
     resting,
-    seeds::is_spawned_root,
-    stance::{Edited, Stance, parent_of, placement_for, site_pose},
+    subtree::is_spawned_root,
 };
-use crate::{Animated, Driven, Placement, PrimIndex, PrimRef, SimCommand, SimError, Warnings, physics};
+use crate::physics;
 
 /// Puts a prim somewhere in the site frame, with all that is beneath it. What is not given is kept.
+///
+/// The path of a vehicle means the vehicle where it now is, however far it has driven.
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct TransformEntity {
     /// The prim.
     pub path: String,
-    /// In the site frame.
+    /// Its new position in the site frame.
     pub position_m: Option<[f64; 3]>,
-    /// In the site frame, as x, y, z, w.
+    /// Its new rotation in the site frame, as x, y, z, w.
     pub rotation: Option<[f64; 4]>,
-    /// Along its own axes, with its ancestors' scale counted in: the diagonal of [`SitePose::stretch`](crate::SitePose).
+    /// Its new scale along its own axes, with its ancestors' scale counted in: the diagonal of [`SitePose::stretch`](perilune_core::SitePose).
     /// A live body keeps its size until the saved scene is loaded.
     pub scale: Option<[f64; 3]>,
     /// Whether it then rises or sinks until its lowest point, or else its origin, is on the ground.
@@ -32,34 +35,35 @@ pub struct TransformEntity {
 }
 
 /// The stretch with another diagonal, and the same shear.
-fn rescaled(stretch: DMat3, scale: [f64; 3]) -> Result<DMat3, SimError> {
+fn rescaled(stretch: DMat3, scale: [f64; 3]) -> Result<DMat3, Diagnostic> {
     let [x, y, z] = scale;
     if ![x.abs(), y, z].iter().all(|factor| (1e-9..=1e9).contains(factor)) {
-        return Err(SimError::new(format!(
-            "scale is {scale:?}; each must be from 1e-9 to 1e9, or X negative for a mirror"
-        )));
+        return Err(Diagnostic::new(
+            Code::InvalidValue,
+            format!("scale is {scale:?}; each must be from 1e-9 to 1e9, or X negative for a mirror"),
+        ));
     }
     let sheared = stretch * DMat3::from_diagonal(DVec3::from(scale) / stretch.diagonal());
     Ok(if sheared.is_finite() { sheared } else { DMat3::from_diagonal(scale.into()) })
 }
 
 impl TransformEntity {
-    fn stance(
+    fn placing(
         &self,
         world: &World,
         entity: Entity,
         prim: &PrimRef,
-        is_live: bool,
-    ) -> Result<Stance, SimError> {
-        let now = site_pose(world, Some(entity));
+        is_simulated: bool,
+    ) -> Result<Placing, Diagnostic> {
+        let now = assembly_pose(world, entity).unwrap_or_default();
         let mut pose = Pose::new(
             self.position_m.map_or(Ok(now.now.pose.translation), checked_position)?,
             self.rotation.map_or(Ok(now.now.pose.rotation), checked_rotation)?,
         );
         let authored =
-            world.get::<Edited>(entity).filter(|_| is_live).map_or(now.stretch, |edited| edited.stretch);
+            world.get::<Edited>(entity).filter(|_| is_simulated).map_or(now.stretch, |edited| edited.stretch);
         let stretch = self.scale.map_or(Ok(authored), |scale| rescaled(authored, scale))?;
-        let drawn = if is_live { now.stretch } else { stretch };
+        let drawn = if is_simulated { now.stretch } else { stretch };
         if self.snap_to_ground {
             pose.translation.y +=
                 resting::rise_m(world, prim, &now, pose.to_affine() * DAffine3::from_mat3(drawn))?;
@@ -73,7 +77,7 @@ impl TransformEntity {
             )
         };
         let edited = Some(Edited { placement: place(stretch)?, stretch });
-        Ok(Stance {
+        Ok(Placing {
             pose,
             placement: Placement(place(drawn)?),
             is_animated: false,
@@ -83,34 +87,39 @@ impl TransformEntity {
     }
 }
 
-impl SimCommand for TransformEntity {
+impl TypedCommand for TransformEntity {
     const NAME: &'static str = "TransformEntity";
 
-    fn apply(self, world: &mut World) -> Result<(), SimError> {
-        let entity = world.resource::<PrimIndex>().find(&self.path)?;
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
+        let entity = world.resource::<PrimIndex>().require(&self.path)?;
         let prim = world
             .get::<PrimRef>(entity)
             .filter(|prim| prim.is_xformable() || is_spawned_root(world, prim))
             .cloned();
         let prim = prim.ok_or_else(|| {
-            SimError::new(format!("{} takes no transform; move a prim inside it", self.path))
+            Diagnostic::new(
+                Code::WrongKind,
+                format!("{} takes no transform; move a prim inside it", self.path),
+            )
         })?;
         let held = world.entity(entity);
         if held.contains::<Driven>()
             && !held.contains::<physics::RigidBody>()
             && !held.contains::<physics::Avatar>()
         {
-            return Err(SimError::at(&prim, "a trajectory dictates where it is, so it cannot be moved"));
+            return Err(
+                prim.diagnostic(Code::Conflict, "a trajectory dictates where it is, so it cannot be moved")
+            );
         }
         let subtree = world.resource::<PrimIndex>().subtree(&prim.path);
-        let is_live = subtree.into_iter().any(|inner| site_pose(world, Some(inner)).is_driven());
+        let is_simulated = subtree.into_iter().any(|inner| site_pose(world, Some(inner)).is_driven());
         let was_animated = world.get::<Animated>(entity).is_some();
-        let stance = self.stance(world, entity, &prim, is_live)?;
-        history::commit(world, &Edit::Place(prim.path.clone(), Box::new(stance)))?;
+        let placing = self.placing(world, entity, &prim, is_simulated)?;
+        history::commit(world, &Edit::Place(prim.path.clone(), Box::new(placing)))?;
 
         let notes = [
             (
-                is_live && self.scale.is_some(),
+                is_simulated && self.scale.is_some(),
                 "a live body keeps its size; its new scale applies once it is saved and loaded",
             ),
             (was_animated, "it has been placed, so its animation no longer plays"),
@@ -120,7 +129,7 @@ impl SimCommand for TransformEntity {
             ),
         ];
         for (_, note) in notes.into_iter().filter(|(applies, _)| *applies) {
-            world.resource_mut::<Warnings>().push(SimError::at(&prim, note).to_string());
+            world.resource_mut::<Warnings>().add(prim.diagnostic(Code::Ignored, note));
         }
         Ok(())
     }

@@ -1,94 +1,48 @@
 //! Prims that fly a trajectory from an SPK or a CCSDS OEM, on celestial time.
 
 mod authoring;
-mod whereabouts;
+mod flight;
 
-use std::{f64::consts::FRAC_PI_2, sync::Arc};
+use std::sync::Arc;
 
 use bevy::prelude::*;
-use glam::{DQuat, DVec3};
-use perilune_frames::{BodyId, Motion, Pose, ReferenceFrame};
-use perilune_sky::{Epoch, SkySample, trajectory::Trajectory};
+use glam::DVec3;
+use perilune_core::{
+    Adopt, AdoptSet, Clock, Frames, Instant, Mission, PrimIndex, PrimPoses, PrimRef, RuntimeFaults, SignalId,
+    Signals, SimAppExt, TypedCommand, Visit, VisitSet, Warnings, refuse,
+};
+use perilune_frames::{BodyId, Code, Diagnostic, ReferenceFrame};
+use perilune_sky::{Epoch, trajectory::Trajectory};
 use serde::Deserialize;
 
-pub(crate) use self::whereabouts::Stance;
-pub use self::whereabouts::Whereabouts;
-use crate::{
-    Adopt, Cause, Clock, Driven, Frames, Instant, Mission, PrimIndex, PrimRef, SignalId, Signals, SimAppExt,
-    SimCommand, SimError, Site, Sky, Tick, TickSet, Visit, VisitSet, Warnings, refuse, settle_poses,
-};
+use self::flight::Flight;
 
 /// How much of a path is drawn, before and after the present.
 const DRAWN_S: f64 = 15.0 * 86_400.0;
 const QUANTITIES: [&str; 5] = ["altitude_m", "speed_mps", "latitude_deg", "longitude_deg", "in_span"];
 
-/// The part of [`Adopt`] after which every new [`Spacecraft`] is in place.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Launch;
+/// Finds prims' poses at any instant of the last step, under the name that release 0.1 gave it.
+#[deprecated(note = "renamed to `perilune::sim::PrimPoses`")]
+pub type Whereabouts<'w, 's> = PrimPoses<'w, 's>;
 
 /// A prim with `perilune:trajectory:file` or `perilune:trajectory:object`.
 #[derive(Component)]
 pub struct Spacecraft {
     /// The frame that its path is drawn in.
     pub drawn_in: ReferenceFrame,
-    trajectory: Arc<Trajectory>,
-    attitude: Attitude,
-    site: Site,
+    flight: Arc<Flight>,
     signals: [SignalId; QUANTITIES.len()],
 }
 
-#[derive(Clone, Copy)]
-enum Attitude {
-    /// -Z along the velocity, and +Y away from the site's body.
-    Orbit,
-    /// +X to the equinox, and +Y to the ecliptic's north.
-    Inertial,
-}
-
 impl Spacecraft {
-    /// What it flies.
+    /// The trajectory that it flies.
     pub fn trajectory(&self) -> &Arc<Trajectory> {
-        &self.trajectory
+        &self.flight.trajectory
     }
 
     /// Its path in [`drawn_in`](Self::drawn_in), for 15 days either side of `now`.
     pub fn drawn_path(&self, now: Epoch) -> Vec<(Epoch, DVec3)> {
-        self.trajectory.path(self.drawn_in, now.plus_s(-DRAWN_S), now.plus_s(DRAWN_S))
-    }
-
-    /// Its motion about the site's body in ecliptic axes, and whether the trajectory covers the
-    /// epoch. If not, it waits at the nearer end.
-    fn inertial(&self, epoch: Epoch) -> (Motion, bool) {
-        let state = |epoch| self.trajectory.state(self.site.body, epoch).ok();
-        let (first, last) = self.trajectory.span();
-        let nearer_end = if epoch.since_s(first) < last.since_s(epoch) { first } else { last };
-        let flying = state(epoch);
-        let (position_m, velocity) = flying.or_else(|| state(nearer_end)).unwrap_or_default();
-        let (pose, angular_velocity) = match self.attitude {
-            Attitude::Inertial => (Pose::new(position_m, DQuat::from_rotation_x(FRAC_PI_2)), DVec3::ZERO),
-            Attitude::Orbit => (
-                Pose::looking_to(position_m, velocity, position_m),
-                position_m.cross(velocity) / position_m.length_squared().max(1.0),
-            ),
-        };
-        match flying {
-            Some(_) => (Motion { pose, velocity, angular_velocity }, true),
-            None => (Motion::at_rest(pose), false),
-        }
-    }
-
-    /// Takes a motion from the body's ecliptic axes to the site frame.
-    fn to_site(&self, inertial: Motion, sky: &SkySample) -> Motion {
-        let Motion { pose, angular_velocity, .. } = sky.body(self.site.body).unwrap_or_default();
-        let spin = Motion { angular_velocity, ..Motion::at_rest(Pose::from_rotation(pose.rotation)) };
-        inertial.relative_to(spin).relative_to(Motion::at_rest(self.site.pose))
-    }
-
-    /// Its motion in the site frame, per world second.
-    fn driven(&self, sky: &SkySample, clock: &Clock) -> Driven {
-        let Motion { pose, velocity, angular_velocity } = self.to_site(self.inertial(sky.epoch()).0, sky);
-        let rate = clock.celestial.rate();
-        Driven(Motion { pose, velocity: velocity * rate, angular_velocity: angular_velocity * rate })
+        self.trajectory().path(self.drawn_in, now.plus_s(-DRAWN_S), now.plus_s(DRAWN_S))
     }
 }
 
@@ -104,16 +58,21 @@ pub struct ShowTrajectory {
     pub fixed: bool,
 }
 
-impl SimCommand for ShowTrajectory {
+impl TypedCommand for ShowTrajectory {
     const NAME: &'static str = "ShowTrajectory";
 
-    fn apply(self, world: &mut World) -> Result<(), SimError> {
-        let frame = frame_of(self.body.parse().map_err(SimError::new)?, self.fixed);
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
+        let frame = frame_of(
+            self.body.parse().map_err(|error| Diagnostic::new(Code::InvalidValue, error))?,
+            self.fixed,
+        );
         world.resource::<Frames>().index.get(frame)?;
-        let entity = world.resource::<PrimIndex>().find(&self.path)?;
+        let entity = world.resource::<PrimIndex>().require(&self.path)?;
         let spacecraft = world.get_mut::<Spacecraft>(entity);
         spacecraft
-            .ok_or_else(|| SimError::new(format!("{} has no perilune:trajectory:file", self.path)))?
+            .ok_or_else(|| {
+                Diagnostic::new(Code::WrongKind, format!("{} has no perilune:trajectory:file", self.path))
+            })?
             .drawn_in = frame;
         Ok(())
     }
@@ -123,21 +82,21 @@ fn frame_of(body: BodyId, fixed: bool) -> ReferenceFrame {
     if fixed { ReferenceFrame::BodyFixed { body } } else { ReferenceFrame::EclipticJ2000 { center: body } }
 }
 
-fn fly(mut fleet: Query<(&Spacecraft, &mut Driven)>, sky: Res<Sky>, clock: Res<Clock>) {
-    for (spacecraft, mut driven) in &mut fleet {
-        driven.set_if_neq(spacecraft.driven(&sky, &clock));
-    }
-}
-
 fn publish(
-    mut fleet: Query<(&PrimRef, &Spacecraft, &mut Driven)>,
+    fleet: Query<(&PrimRef, &Spacecraft)>,
     (mission, instant, clock): (Res<Mission>, Res<Instant>, Res<Clock>),
+    mut faults: ResMut<RuntimeFaults>,
     (mut signals, mut warnings): (ResMut<Signals>, ResMut<Warnings>),
-    mut commands: Commands,
 ) {
-    for (prim, spacecraft, mut driven) in &mut fleet {
-        let (inertial, flying) = spacecraft.inertial(instant.epoch());
-        let at = mission.geodetic(spacecraft.to_site(inertial, &instant.sky).pose.translation);
+    for (prim, spacecraft) in &fleet {
+        let (inertial, flying) = match spacecraft.flight.inertial(instant.epoch()) {
+            Ok(state) => state,
+            Err(error) => {
+                faults.raise(&clock, &prim.path, error);
+                continue;
+            }
+        };
+        let at = mission.geodetic(spacecraft.flight.to_site(inertial, &instant.sky).pose.translation);
         let [height_m, latitude, longitude] =
             at.map_or([0.0; 3], |at| [at.height_m, at.place.latitude_deg, at.place.longitude_deg]);
         let values = [height_m, inertial.velocity.length(), latitude, longitude, f64::from(flying)];
@@ -145,17 +104,12 @@ fn publish(
             signals.set(signal, value);
         }
         if !flying {
-            let (first, last) = spacecraft.trajectory.span();
+            let (first, last) = spacecraft.trajectory().span();
             let problem = format!(
-                "its trajectory spans {first} to {last}, and leaves part of the run uncovered; there it waits at \
-                 the nearer end, with in_span 0 and no radio contact"
+                "its trajectory spans {first} to {last}, and leaves part of the run uncovered, so there it waits \
+                 at the nearest state, with in_span 0 and no radio contact; extend it, or shorten the run"
             );
-            warnings.push(SimError::at(prim, problem).to_string());
-        }
-        // A jump moves it at once, even while the clock is paused.
-        if instant.cause == Cause::AfterJump {
-            *driven = spacecraft.driven(&instant.sky, &clock);
-            commands.queue(settle_poses);
+            warnings.add(prim.diagnostic(Code::NotCovered, problem));
         }
     }
 }
@@ -163,7 +117,6 @@ fn publish(
 pub(crate) fn plugin(app: &mut App) {
     app.declare_attributes(authoring::ATTRIBUTES)
         .add_command::<ShowTrajectory>()
-        .add_systems(Adopt, authoring::adopt_spacecraft.pipe(refuse).in_set(Launch))
-        .add_systems(Tick, fly.in_set(TickSet::Physics))
+        .add_systems(Adopt, authoring::adopt_spacecraft.pipe(refuse).in_set(AdoptSet::PoseSources))
         .add_systems(Visit, publish.in_set(VisitSet::Sky));
 }

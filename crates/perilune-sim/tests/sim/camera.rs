@@ -6,8 +6,8 @@ use perilune_frames::BodyId;
 use perilune_sim::{
     ActiveCamera, FrameGrids, FramePose, Frames, MissionOptions, Simulation,
     camera::{
-        self, AnimateOrbitCameraDirection, Avatar, BodyName, CameraInputSettings, Lens, Look, LookThrough,
-        OrbitBody, OrbitalView, SetSetting, SettingsFile, Zoom,
+        self, AnimateOrbitCameraDirection, BodyName, CameraInputSettings, CameraState, Lens, Look,
+        LookThrough, OrbitBody, OrbitalView, SetSetting, SettingsFile, Zoom,
     },
 };
 
@@ -62,7 +62,7 @@ fn each_pose_of_an_animation_is_published() -> TestResult {
 fn unloading_forgets_the_saved_views() -> TestResult {
     let mut simulation = simulation(&scene(""))?;
     let saved = |simulation: &Simulation| {
-        simulation.world().resource::<Avatar>().history().bodies().collect::<Vec<_>>()
+        simulation.world().resource::<CameraState>().history().bodies().collect::<Vec<_>>()
     };
     simulation.send(orbit(BodyId::EARTH))?;
     simulation.send(orbit(BodyId::MOON))?;

@@ -6,7 +6,7 @@ mod panels;
 use std::path::{Path, PathBuf};
 
 use bevy::prelude::Component;
-use perilune_sim::{MissionOptions, PrimIndex, SimError, Simulation, glance};
+use perilune_sim::{MissionOptions, PrimIndex, SimError, Simulation, refresh_signals};
 use serde_json::Value;
 
 use crate::{TestResult, mission, sited};
@@ -37,7 +37,7 @@ pub fn run(usda: &str, rate: f64, duration_s: f64, every_s: Option<f64>) -> Resu
 
 /// A prim's component, as of the present.
 pub fn part<'a, C: Component>(simulation: &'a mut Simulation, path: &str) -> &'a C {
-    glance(simulation.world_mut());
+    refresh_signals(simulation.world_mut());
     let entity = simulation.world().resource::<PrimIndex>().find(path).expect("a prim");
     simulation.world().get(entity).expect("the component")
 }

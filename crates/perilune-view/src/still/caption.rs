@@ -8,7 +8,7 @@ use perilune_render::{Layer, LensProjection, Picture, Subject};
 use perilune_sim::{Clock, Mission};
 use serde::Serialize;
 
-use crate::{ViewPoint, cast::Cast};
+use crate::{ViewPoint, drawn_prims::DrawnPrims};
 
 /// A picture's epoch, camera and legend.
 #[derive(Clone, Debug, Serialize)]
@@ -53,14 +53,15 @@ impl From<Pose> for Placed {
 
 impl Caption {
     pub(super) fn new(world: &World, view: &ViewPoint, picture: &Picture) -> Self {
-        let (clock, cast, size) = (world.resource::<Clock>(), world.resource::<Cast>(), picture.size());
+        let (clock, drawn_prims, size) =
+            (world.resource::<Clock>(), world.resource::<DrawnPrims>(), picture.size());
         let [cx_px, cy_px] = (0.5 * size.as_dvec2()).to_array();
         let legend = picture.subjects().into_iter().map(|subject| {
             let name = match subject {
                 Subject::Sky => "sky",
                 Subject::Ground => "ground",
                 Subject::Rock => "synthetic rock",
-                Subject::Object(id) => cast.path(id).unwrap_or_default(),
+                Subject::Object(id) => drawn_prims.path(id).unwrap_or_default(),
             };
             let [red, green, blue] = subject.colour();
             (format!("#{red:02x}{green:02x}{blue:02x}"), name.to_owned())

@@ -3,12 +3,14 @@
 use std::path::{Component, Path, PathBuf};
 
 use bevy::prelude::*;
+use perilune_core::{AppExt, TypedCommand};
+use perilune_frames::{Code, Diagnostic, Setting};
 use perilune_render::{Layer, Picture};
-use perilune_sim::{SimAppExt, SimCommand, SimError};
+use perilune_sim::SimAppExt;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Shot, photograph};
+use super::{Shot, take_photograph};
 
 /// Small, as golden images live in a repository and tests may have only a software adapter.
 const GOLDEN_SIZE: UVec2 = UVec2::new(320, 180);
@@ -36,32 +38,37 @@ fn size(width: Option<u32>, height: Option<u32>, default: UVec2) -> UVec2 {
 }
 
 /// A scene's script comes with the scene, so it may not write wherever it likes.
-fn beneath(folder: &Path, name: &Path) -> Result<PathBuf, SimError> {
+fn beneath(folder: &Path, name: &Path) -> Result<PathBuf, Diagnostic> {
     if !name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
-        return Err(SimError::new(format!("`{}` must be a relative path without `..`", name.display())));
+        return Err(Diagnostic::new(
+            Code::Unwritable,
+            format!("`{}` must be a relative path without `..`", name.display()),
+        ));
     }
     Ok(folder.join(name))
 }
 
-fn make_folder_for(path: &Path) -> Result<(), SimError> {
+fn make_folder_for(path: &Path) -> Result<(), Diagnostic> {
     let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    made.map_err(|error| SimError::new(format!("cannot write {}: {error}", path.display())))
+    made.map_err(|error| {
+        Diagnostic::new(Code::Unwritable, format!("cannot write {}: {error}", path.display()))
+    })
 }
 
-impl SimCommand for Screenshot {
+impl TypedCommand for Screenshot {
     const NAME: &'static str = "Screenshot";
 
-    fn apply(self, world: &mut World) -> Result<(), SimError> {
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
         let (path, layer, usual) =
             (beneath(Path::new(""), &self.path)?, self.layer.unwrap_or_default(), Shot::default());
-        Picture::format_for(layer, &path).map_err(SimError::new)?;
+        Picture::format_for(layer, &path)?;
         let size = size(self.width, self.height, usual.size);
-        let taken = photograph(
+        let taken = take_photograph(
             world,
             &Shot { camera: self.camera, size, layer, exposure_ev: self.exposure_ev.unwrap_or(0.0), ..usual },
         )?;
         make_folder_for(&path)?;
-        taken.save(&path, taken.caption.is_essential())
+        taken.write(&path, taken.caption.is_essential())
     }
 }
 
@@ -88,12 +95,16 @@ struct ImageOptions {
 }
 
 /// `assert_image(name)` or `assert_image(name, options)`: nothing if it holds, or why it fails.
-fn assert_image(world: &mut World, arguments: Vec<Value>) -> Result<Option<String>, SimError> {
+fn assert_image(world: &mut World, arguments: Vec<Value>) -> Result<Option<String>, Diagnostic> {
     let (name, options) = match arguments.as_slice() {
         [Value::String(name)] => (name, ImageOptions::default()),
-        [Value::String(name), options] => (name, ImageOptions::deserialize(options).map_err(SimError::new)?),
+        [Value::String(name), options] => (
+            name,
+            ImageOptions::deserialize(options).map_err(|error| Diagnostic::new(Code::InvalidValue, error))?,
+        ),
         _ => {
-            return Err(SimError::new(
+            return Err(Diagnostic::new(
+                Code::InvalidValue,
                 "assert_image takes a PNG's name, and optionally a map such as #{ tolerance: 0.02 }",
             ));
         }
@@ -104,35 +115,34 @@ fn assert_image(world: &mut World, arguments: Vec<Value>) -> Result<Option<Strin
     if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png"))
         || !(0.0..1.0).contains(&tolerance)
     {
-        return Err(SimError::new(
+        return Err(Diagnostic::new(
+            Code::InvalidValue,
             "a golden image's name must end in .png, and its tolerance be at least 0 and below 1",
         ));
     }
     let (size, layer) = (size(options.width, options.height, GOLDEN_SIZE), options.layer.unwrap_or_default());
     let picture =
-        photograph(world, &Shot { camera: options.camera, size, layer, ..Shot::default() })?.picture;
+        take_photograph(world, &Shot { camera: options.camera, size, layer, ..Shot::default() })?.picture;
 
     let [actual, difference] = ["actual.png", "diff.png"].map(|ending| path.with_extension(ending));
     let failure = match picture.compare(&path) {
         Ok(comparison) if comparison.differing <= tolerance => None,
         _ if goldens.bless => {
             make_folder_for(&path)?;
-            picture.save(&path).map_err(SimError::new)?;
+            picture.save(&path)?;
             world.resource_mut::<Goldens>().has_blessed = true;
             None
         }
         Ok(comparison) => {
-            picture
-                .save(&actual)
-                .and_then(|()| comparison.save_difference(&difference))
-                .map_err(SimError::new)?;
+            picture.save(&actual).and_then(|()| comparison.save_difference(&difference))?;
             let (differing, allowed) = (100.0 * comparison.differing, 100.0 * tolerance);
             Some(format!(
-                "{differing:.1}% of pixels differ from {name}, where {allowed:.1}% may; see {}, or accept the change with --bless",
-                difference.display()
+                "{differing:.1}% of pixels differ from {name}, where {allowed:.1}% may; see {}, or accept the change with {}",
+                difference.display(),
+                Setting::Bless
             ))
         }
-        Err(error) => Some(format!("{error}; `perilune test --bless` writes it")),
+        Err(error) => Some(format!("{error}; a test run with {} writes it", Setting::Bless)),
     };
     if failure.is_none() {
         // An earlier failure's files would mislead; usually there are none.
@@ -142,5 +152,5 @@ fn assert_image(world: &mut World, arguments: Vec<Value>) -> Result<Option<Strin
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_command::<Screenshot>().add_query("assert_image", assert_image);
+    app.add_command::<Screenshot>().add_function("assert_image", assert_image);
 }

@@ -9,15 +9,15 @@ use std::{
 };
 
 use bevy::prelude::*;
-pub use caption::Caption;
-pub use commands::{Goldens, Screenshot};
-use perilune_frames::{Pose, StagedFile, text::did_you_mean};
+use perilune_frames::{Code, Diagnostic, Pose, StagedFile, text::did_you_mean};
 use perilune_render::{Detail, Frame, Gpu, GroundBuilder, GroundView, Layer, Lens, Look, Picture, Renderer};
 use perilune_scene::Content;
 use perilune_sim::{ActiveCamera, FramePose, Frames, Mission, PrimRef, SimError, SitePose, camera};
 use perilune_terrain::Terrain;
 
-use crate::{Guides, ViewPoint, cast, guides, view_point::fit_lens};
+use crate::{Guides, ViewPoint, drawn_prims, guides, view_point::fit_lens};
+pub use caption::Caption;
+pub use commands::{Goldens, Screenshot};
 
 /// Far enough past this the gains overflow f32, and the picture is undefined.
 const MOST_STOPS: f32 = 20.0;
@@ -28,16 +28,16 @@ pub struct PhotographPlugin;
 
 impl Plugin for PhotographPlugin {
     fn build(&self, app: &mut App) {
-        cast::plugin(app);
+        drawn_prims::plugin(app);
         guides::plugin(app);
         commands::plugin(app);
-        app.init_resource::<Darkroom>();
+        app.init_resource::<StillGround>();
     }
 }
 
 /// The ground that one picture leaves for the next.
 #[derive(Resource, Default)]
-struct Darkroom(Option<(Arc<Terrain>, GroundBuilder)>);
+struct StillGround(Option<(Arc<Terrain>, GroundBuilder)>);
 
 /// Every simulation in the process shares it, so a suite of tests compiles the shaders once.
 static RENDERER: Mutex<Option<Renderer>> = Mutex::new(None);
@@ -86,12 +86,21 @@ pub struct Photograph {
 impl Photograph {
     /// Writes the picture, and with `captioned` its caption as JSON under the same name plus `.json`.
     pub fn save(&self, path: &Path, captioned: bool) -> Result<(), SimError> {
-        self.picture.save(path).map_err(SimError::new)?;
+        self.write(path, captioned).map_err(SimError::new)
+    }
+
+    /// Does what [`save`](Self::save) does, and fails with a [`Diagnostic`].
+    #[doc(hidden)]
+    pub fn write(&self, path: &Path, captioned: bool) -> Result<(), Diagnostic> {
+        self.picture.save(path)?;
         if captioned {
             let path = path.with_added_extension("json");
-            let json = serde_json::to_string_pretty(&self.caption).map_err(SimError::new)? + "\n";
-            StagedFile::write_whole(&path, json)
-                .map_err(|error| SimError::new(format!("cannot write {}: {error}", path.display())))?;
+            let json = serde_json::to_string_pretty(&self.caption)
+                .map_err(|error| Diagnostic::new(Code::InvalidValue, error))?
+                + "\n";
+            StagedFile::write_whole(&path, json).map_err(|error| {
+                Diagnostic::new(Code::Unwritable, format!("cannot write {}: {error}", path.display()))
+            })?;
         }
         Ok(())
     }
@@ -101,19 +110,31 @@ impl Photograph {
 /// a [`PhotographPlugin`]. Any camera may be asked for at any point of a tick, so poses come
 /// straight from f64 rather than through the floating origin, which follows only the active one.
 pub fn photograph(world: &mut World, shot: &Shot) -> Result<Photograph, SimError> {
-    if !(world.contains_resource::<Darkroom>() && perilune_sim::is_loaded(world)) {
-        return Err(SimError::new("a picture needs a loaded scene and the PhotographPlugin"));
+    take_photograph(world, shot).map_err(SimError::new)
+}
+
+/// Does what [`photograph`] does, and fails with a [`Diagnostic`].
+#[doc(hidden)]
+pub fn take_photograph(world: &mut World, shot: &Shot) -> Result<Photograph, Diagnostic> {
+    if !(world.contains_resource::<StillGround>() && perilune_sim::is_loaded(world)) {
+        return Err(Diagnostic::new(
+            Code::Missing,
+            "a picture needs a loaded scene and the PhotographPlugin",
+        ));
     }
-    Renderer::check_size(shot.size).map_err(SimError::new)?;
+    Renderer::check_size(shot.size)?;
     if !(-MOST_STOPS..=MOST_STOPS).contains(&shot.exposure_ev) {
-        return Err(SimError::new(format!("the exposure must be from -{MOST_STOPS} to {MOST_STOPS} stops")));
+        return Err(Diagnostic::new(
+            Code::InvalidValue,
+            format!("the exposure must be from -{MOST_STOPS} to {MOST_STOPS} stops"),
+        ));
     }
     let view = view_point(world, shot)?;
-    let gpu = Gpu::headless().map_err(SimError::new)?;
+    let gpu = Gpu::headless()?;
     let place = |prim: EntityRef| {
         Some(prim.get::<SitePose>()?.now.pose.relative_to(view.in_site).to_affine().as_affine3a())
     };
-    let objects = cast::objects(world, None, place);
+    let objects = drawn_prims::objects(world, None, place);
     let shadow_texels = (2 * shot.size.max_element()).next_power_of_two().clamp(512, 4096);
     let look = Look {
         layer: shot.layer,
@@ -126,8 +147,7 @@ pub fn photograph(world: &mut World, shot: &Shot) -> Result<Photograph, SimError
     let frame = Frame { lines: shot.guides.lines(world, &view), ..view.frame(world, look, ground, objects)? };
 
     let mut renderer = RENDERER.lock().unwrap_or_else(PoisonError::into_inner);
-    let picture =
-        renderer.get_or_insert_with(|| Renderer::new(gpu)).capture(&frame).map_err(SimError::new)?;
+    let picture = renderer.get_or_insert_with(|| Renderer::new(gpu)).capture(&frame)?;
     Ok(Photograph { caption: Caption::new(world, &view, &picture), picture })
 }
 
@@ -135,17 +155,18 @@ fn ground(world: &mut World, view: &ViewPoint) -> Option<GroundView> {
     let mission = world.resource::<Mission>();
     let (body, terrain, viewpoint) =
         (mission.site?.body, mission.terrain.clone(), view.over_ground(Detail::still(view.lens.size))?);
-    let kept = &mut world.resource_mut::<Darkroom>().into_inner().0;
+    let kept = &mut world.resource_mut::<StillGround>().into_inner().0;
     kept.take_if(|(old, _)| !Arc::ptr_eq(old, &terrain));
     let (_, builder) = kept.get_or_insert_with(|| (terrain.clone(), GroundBuilder::new(terrain)));
     Some(GroundView::new(body, builder.build(&viewpoint), viewpoint.camera))
 }
 
-fn view_point(world: &mut World, shot: &Shot) -> Result<ViewPoint, SimError> {
+fn view_point(world: &mut World, shot: &Shot) -> Result<ViewPoint, Diagnostic> {
     let Some(path) = &shot.camera else {
         let mut active = world.query_filtered::<(&FramePose, &camera::Lens), With<ActiveCamera>>();
-        let (&placed, lens) =
-            active.single(world).map_err(|_| SimError::new("the scene has no active camera"))?;
+        let (&placed, lens) = active
+            .single(world)
+            .map_err(|_| Diagnostic::new(Code::Missing, "the scene has no active camera"))?;
         return ViewPoint::new(world, placed, fit_lens(lens, shot.size));
     };
     let mut prims = world.query::<(&PrimRef, &SitePose)>();
@@ -162,7 +183,7 @@ fn view_point(world: &mut World, shot: &Shot) -> Result<ViewPoint, SimError> {
             _ if paths.is_empty() => "; the scene has none".to_owned(),
             _ => format!("; the scene has {}", paths.join(", ")),
         };
-        return Err(SimError::new(format!("there is no camera at `{path}`{remedy}")));
+        return Err(Diagnostic::new(Code::UnknownName, format!("there is no camera at `{path}`{remedy}")));
     };
     let placed =
         FramePose { frame: world.resource::<Frames>().site, pose: pose * Pose::from_rotation(camera.aim) };

@@ -65,7 +65,7 @@ fn measure(world: &mut World, mut marks: Local<Marks>) {
         main_thread_cpu_ms: first.1.zip(last.1).map(|(from_ms, to_ms)| (to_ms - from_ms) / f64::from(frames)),
         peak_memory_mb: kernel_figure("/proc/self/status", "VmHWM:").map(|kib| kib * 1024.0 / 1e6),
     };
-    world.resource::<closing::Farewell>().note(|closed| closed.measurements = Some(measurements));
+    world.resource::<closing::ExitReport>().note(|closed| closed.measurements = Some(measurements));
     closing::close(world);
 }
 

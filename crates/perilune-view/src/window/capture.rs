@@ -55,7 +55,7 @@ fn save_and_close(world: &mut World, mut settled: Local<u32>) {
     *settled += u32::from(is_due && world.resource::<Streaming>().is_finished() && hud::is_complete(world));
     if *settled == SETTLING_FRAMES {
         capture(world, path, |world, saved| {
-            world.resource::<closing::Farewell>().note(|closed| closed.screenshot_error = saved.err());
+            world.resource::<closing::ExitReport>().note(|closed| closed.screenshot_error = saved.err());
             closing::close(world);
         });
     }

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use bevy::prelude::*;
 use bevy_egui::egui;
+use perilune_frames::Diagnostic;
 use perilune_sim::{Clock, CommandQueue, Run, RuntimeFaults, edit, is_loaded};
 
 use super::{Closed, ViewerOptions, editor, hud::theme};
@@ -25,9 +26,9 @@ struct Closing {
 
 /// What outlives the app.
 #[derive(Resource, Clone, Default)]
-pub(super) struct Farewell(Arc<Mutex<Closed>>);
+pub(super) struct ExitReport(Arc<Mutex<Closed>>);
 
-impl Farewell {
+impl ExitReport {
     pub fn note(&self, change: impl FnOnce(&mut Closed)) {
         if let Ok(mut closed) = self.0.lock() {
             change(&mut closed);
@@ -49,29 +50,23 @@ pub(super) fn is_asking(world: &World) -> bool {
 
 /// Closes at once.
 pub(super) fn close(world: &mut World) {
-    world.resource::<Farewell>().note(|closed| {
+    world.resource::<ExitReport>().note(|closed| {
         closed.faults = world.resource::<RuntimeFaults>().all().to_vec();
         closed.script_error = perilune_script::outcome(world).and_then(|outcome| outcome.error);
     });
     world.write_message(AppExit::Success);
 }
 
-/// Whether a screenshot waits for the end of a run that never comes. No input is heard meanwhile.
-pub(super) fn is_stalled(world: &World) -> bool {
+/// Why the run that a screenshot waits for will never end, if it will not. No input is heard meanwhile.
+pub(super) fn stall(world: &World) -> Option<Diagnostic> {
     let (options, run) = (world.resource::<ViewerOptions>(), world.resource::<Run>());
     let is_waiting = options.ends_with_run && options.screenshot.is_some() && !run.has_ended();
-    let is_short = |clock: &Clock| run.until_s.is_some_and(|until_s| !clock.has_reached(until_s));
-    is_waiting
-        && !run.script_running
-        && world.resource::<RuntimeFaults>().is_empty()
-        && world.get_resource::<Clock>().is_some_and(|clock| clock.is_stopped() && is_short(clock))
+    run.check_progress(world.get_resource::<Clock>().filter(|_| is_waiting)?, world.resource()).err()
 }
 
 pub(super) fn poll(world: &mut World) {
-    if is_stalled(world) {
-        let problem = "the clock is stopped, so the duration would never pass; \
-                       use a rate above 0, and resume before the script ends";
-        world.resource::<Farewell>().note(|closed| closed.screenshot_error = Some(problem.into()));
+    if let Some(problem) = stall(world) {
+        world.resource::<ExitReport>().note(|closed| closed.screenshot_error = Some(problem.to_string()));
         return close(world);
     }
     let (options, has_ended) = (world.resource::<ViewerOptions>(), world.resource::<Run>().has_ended());
@@ -126,5 +121,5 @@ pub(super) fn show(world: &mut World, ctx: &egui::Context) {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Closing>().init_resource::<Farewell>();
+    app.init_resource::<Closing>().init_resource::<ExitReport>();
 }

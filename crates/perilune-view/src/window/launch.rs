@@ -19,8 +19,8 @@ use perilune_script::ScriptPlugin;
 use perilune_sim::{Mission, Run, SimError, SimulationPlugin, TICK_S, camera, is_loaded};
 
 use super::{
-    Closed, Level, ViewerOptions, ViewerPlugin, benchmark, capture, closing, editor, input::chords, notices,
-    stage,
+    Closed, Level, Rescue, ViewerOptions, ViewerPlugin, benchmark, capture, closing, editor, input::chords,
+    notices, stage,
 };
 use crate::{DrawPlugin, DrawSettings, Gpu, PhotographPlugin, RenderError, WorldView};
 
@@ -50,10 +50,10 @@ pub enum WindowError {
 /// Runs a mission in a window until that closes. Call it once, on the main thread.
 pub fn open(mission: Mission, options: ViewerOptions) -> Result<Closed, WindowError> {
     Renderer::check_size(options.size)?;
-    stage::rehearse(&mission, &options)?;
+    stage::rehearse(&mission, &options).map_err(SimError::from)?;
     let mut app = connect(&options)?;
     app.add_plugins((SimulationPlugin, ScriptPlugin, DrawPlugin, PhotographPlugin, EguiPlugin::default()))
-        .add_plugins((ViewerPlugin(options), chords::plugin, capture::plugin, benchmark::plugin))
+        .add_plugins((ViewerPlugin(options.clone()), chords::plugin, capture::plugin, benchmark::plugin))
         // Otherwise a glyph is missing from the frame that first uses it.
         .configure_sets(PostUpdate, EguiPostUpdateSet::PostProcessOutput.before(AssetEventSystems))
         .insert_resource(ClearColor(Color::BLACK))
@@ -72,10 +72,15 @@ pub fn open(mission: Mission, options: ViewerOptions) -> Result<Closed, WindowEr
         notices::post(world, Level::Warning, error);
     }
     stage::begin(world, mission)?;
-    let closed = world.resource::<closing::Farewell>().clone();
-    match app.run() {
-        AppExit::Success => Ok(closed.take()),
-        AppExit::Error(_) => Err(WindowError::Failed),
+    let closed = world.resource::<closing::ExitReport>().clone();
+    let rescue = world.resource::<Rescue>().clone();
+    // wgpu reports some losses of the device with a panic.
+    match panic::catch_unwind(AssertUnwindSafe(|| app.run())) {
+        Ok(AppExit::Success) => Ok(closed.take()),
+        Ok(AppExit::Error(_)) | Err(_) => {
+            rescue.save(&options);
+            Err(WindowError::Failed)
+        }
     }
 }
 
@@ -170,7 +175,7 @@ fn run_frame(world: &mut World) {
     if options.ends_with_run && options.screenshot.is_some() {
         while is_loaded(world)
             && !world.resource::<Run>().has_ended()
-            && !closing::is_stalled(world)
+            && closing::stall(world).is_none()
             && !is_interrupted()
         {
             super::advance(world, 1.0);

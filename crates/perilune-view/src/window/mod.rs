@@ -15,22 +15,25 @@ mod launch;
 mod notices;
 mod pace;
 mod reload;
+mod rescue;
 mod stage;
 
 use std::{fmt::Debug, path::PathBuf, time::Duration};
 
-pub use benchmark::Measurements;
 use bevy::prelude::*;
 use bevy_egui::egui;
-pub use launch::{WindowError, open};
-pub use notices::Level;
-pub use pace::advance;
 use perilune_scene::Asset;
 use perilune_script::ScriptError;
 use perilune_sim::{CommandQueue, RuntimeFault, SimCommand, is_loaded};
-pub use stage::begin;
 
 use crate::DrawSettings;
+pub use benchmark::Measurements;
+pub use launch::{WindowError, open};
+pub use notices::Level;
+pub use pace::advance;
+#[doc(hidden)]
+pub use rescue::Rescue;
+pub use stage::begin;
 
 /// How the viewer runs.
 #[derive(Resource, Clone, Debug)]
@@ -91,15 +94,18 @@ pub struct ViewerPlugin(pub ViewerOptions);
 
 impl Plugin for ViewerPlugin {
     fn build(&self, app: &mut App) {
-        app.insert_resource(self.0.clone()).init_resource::<DrawSettings>().add_plugins((
-            notices::plugin,
-            pace::plugin,
-            reload::plugin,
-            closing::plugin,
-            input::plugin,
-            hud::plugin,
-            editor::plugin,
-        ));
+        app.insert_resource(self.0.clone())
+            .init_resource::<DrawSettings>()
+            .init_resource::<Rescue>()
+            .add_plugins((
+                notices::plugin,
+                pace::plugin,
+                reload::plugin,
+                closing::plugin,
+                input::plugin,
+                hud::plugin,
+                editor::plugin,
+            ));
     }
 }
 

@@ -1,4 +1,4 @@
-//! Reloads the scene and its script when they are saved. One that is broken changes nothing.
+//! Reloads the mission when any file that it read is saved. One that is broken changes nothing.
 
 use std::{
     fs,
@@ -8,10 +8,9 @@ use std::{
 };
 
 use bevy::prelude::*;
+use perilune_frames::{Code, Diagnostic, inputs::Inputs};
 use perilune_scene::Asset;
-use perilune_sim::{
-    Clock, Mission, Pause, SetClockRate, SetEpoch, SimError, camera::Avatar, edit, is_loaded,
-};
+use perilune_sim::{Clock, Mission, Pause, SetClockRate, SetEpoch, camera::CameraState, edit, is_loaded};
 
 use super::{Level, ViewerOptions, editor, notices, send, stage};
 
@@ -29,7 +28,11 @@ pub(super) struct Reload {
     /// The files differ from what runs, and a reload is owed.
     stale: bool,
     discards_edits: bool,
-    loading: Option<JoinHandle<Result<Mission, SimError>>>,
+    /// A file other than a layer or a script has changed, so the kernels and the ground are read again too.
+    reads_all: bool,
+    /// What the reloads have read.
+    inputs: Inputs,
+    loading: Option<JoinHandle<Result<Mission, Diagnostic>>>,
 }
 
 impl Reload {
@@ -55,15 +58,18 @@ fn stamp(path: &Path) -> Stamp {
 /// Takes the running mission's files as they now are.
 pub(super) fn watch(world: &mut World) {
     let mission = world.resource::<Mission>();
-    let mut paths = mission.scene.files.clone();
-    if let Some(script) = stage::script(mission, world.resource()).as_ref().and_then(Asset::path) {
-        // Any script beside it may be one that it imports.
-        let folder = fs::read_dir(script.with_file_name(".")).into_iter().flatten().flatten();
-        paths.extend(
-            folder.map(|entry| entry.path()).filter(|path| path.extension() == Some("rhai".as_ref())),
-        );
-        paths.push(script.to_owned());
-    }
+    let script = stage::script(mission, world.resource());
+    let mut paths = [
+        mission.scene.files.clone(),
+        mission.scene.named_files(),
+        script.iter().flat_map(Asset::path).map(Path::to_owned).collect(),
+        script.iter().flat_map(perilune_script::imported_files).collect(),
+        Inputs::current().map(|first_load| first_load.files()).unwrap_or_default(),
+        world.resource::<Reload>().inputs.files(),
+    ]
+    .concat();
+    paths.sort();
+    paths.dedup();
     let known = std::mem::take(&mut world.resource_mut::<Reload>().files);
     // A file that was saved again during the load keeps its old stamp, and so loads again.
     let stamped = paths.into_iter().map(|path| {
@@ -79,13 +85,17 @@ pub(super) fn poll(world: &mut World, wall_s: f64) {
         return;
     }
     let is_unsaved = editor::is_unsaved(world);
+    let scene = world.resource::<Mission>().scene.clone();
     let reload = world.resource_mut::<Reload>().into_inner();
     reload.since_poll_s += wall_s;
     if reload.since_poll_s >= POLL_S {
         let mut changed = false;
         for (path, old) in &mut reload.files {
             let new = stamp(path);
-            changed |= std::mem::replace(old, new) != new;
+            if std::mem::replace(old, new) != new {
+                changed = true;
+                reload.reads_all |= !scene.files.contains(path) && path.extension() != Some("rhai".as_ref());
+            }
         }
         reload.stale |= reload.settling && !changed;
         (reload.settling, reload.since_poll_s) = (changed, 0.0);
@@ -93,8 +103,14 @@ pub(super) fn poll(world: &mut World, wall_s: f64) {
     let is_free = !is_unsaved || reload.discards_edits;
     if let Some(finished) = reload.loading.take_if(|loading| loading.is_finished()) {
         reload.discards_edits = false;
-        match finished.join().unwrap_or_else(|_| Err(SimError::new("the scene could not be read"))) {
-            Ok(mission) if is_free => replace(world, mission),
+        match finished
+            .join()
+            .unwrap_or_else(|_| Err(Diagnostic::new(Code::Unreadable, "the scene could not be read")))
+        {
+            Ok(mission) if is_free => {
+                reload.reads_all &= reload.stale || reload.settling;
+                replace(world, mission);
+            }
             // An edit was made during the load.
             Ok(_) => reload.stale = true,
             Err(error) => refuse(world, &error),
@@ -110,16 +126,19 @@ fn start_loading(world: &mut World) {
     let layer = Some(Asset::File(edit::layer_path(world))).filter(Asset::exists);
     let mut reload = world.resource_mut::<Reload>();
     reload.stale = false;
+    let (inputs, reads_all) = (reload.inputs.clone(), reload.reads_all);
     reload.loading = Some(thread::spawn(move || {
+        let _recording = inputs.enter();
         let mission = match layer {
-            Some(layer) => Mission::load(&layer, &running.options)?,
-            None => running.reload(&running.options)?,
+            Some(layer) => Mission::open(&layer, &running.options)?,
+            None if reads_all => Mission::open(&running.scene.source, &running.options)?,
+            None => running.reopen(&running.options)?,
         };
         stage::rehearse(&mission, &options).map(|()| mission)
     }));
 }
 
-fn refuse(world: &mut World, error: &SimError) {
+fn refuse(world: &mut World, error: &Diagnostic) {
     notices::clear_errors(world);
     notices::post(world, Level::Error, format!("{error}\nThe last good scene stays."));
 }
@@ -127,11 +146,11 @@ fn refuse(world: &mut World, error: &SimError) {
 /// The view stays unless the site has moved. So does the clock, unless the scene or a script sets it.
 fn replace(world: &mut World, mission: Mission) {
     let (old, clock) = (world.resource::<Mission>().clone(), *world.resource::<Clock>());
-    let avatar = (mission.site == old.site).then(|| world.resource::<Avatar>().clone());
+    let camera = (mission.site == old.site).then(|| world.resource::<CameraState>().clone());
     let keeps_clock = (mission.start, mission.rate) == (old.start, old.rate)
         && stage::script(&mission, world.resource()).is_none();
     let name = stage::name(&mission);
-    match stage::begin(world, mission) {
+    match stage::start(world, mission) {
         Ok(()) => {
             notices::clear_errors(world);
             notices::post(world, Level::Note, format!("Reloaded {name}."));
@@ -139,13 +158,13 @@ fn replace(world: &mut World, mission: Mission) {
         // A file that it needs has changed since the rehearsal.
         Err(error) => {
             refuse(world, &error);
-            if stage::begin(world, old).is_err() {
+            if stage::start(world, old).is_err() {
                 return;
             }
         }
     }
-    if let Some(avatar) = avatar {
-        world.insert_resource(avatar);
+    if let Some(camera) = camera {
+        world.insert_resource(camera);
     }
     if keeps_clock {
         send(world, SetEpoch { epoch: clock.epoch().to_string() });

@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use bevy::prelude::*;
+use perilune_core::RunMode;
+use perilune_frames::{Code, Diagnostic, Setting};
 use perilune_scene::Asset;
 use perilune_script::ScriptPlugin;
 use perilune_sim::{Mission, Run, SimError, Simulation};
@@ -12,32 +14,39 @@ use crate::{PhotographPlugin, frame_bare_asset};
 
 /// Loads a mission, starts its script, and watches their files.
 pub fn begin(world: &mut World, mission: Mission) -> Result<(), SimError> {
+    Ok(start(world, mission)?)
+}
+
+pub(super) fn start(world: &mut World, mission: Mission) -> Result<(), Diagnostic> {
     let options = world.resource::<ViewerOptions>().clone();
     let script = script(&mission, &options);
-    perilune_sim::load(world, mission)?;
+    perilune_core::load(world, mission)?;
     reload::watch(world);
-    let mut run = world.resource_mut::<Run>();
-    if options.ends_with_run {
-        (run.ends_with_script, run.ends_on_fault) = (true, true);
+    world.resource_mut::<Run>().set_mode(if options.ends_with_run {
+        RunMode::RealTime
     } else {
-        run.until_s = None;
-    }
+        RunMode::Endless
+    });
     let print = world.resource::<Notices>().printer();
     match script {
-        Some(script) => perilune_script::start(world, &script, print).map_err(SimError::new),
+        Some(script) => Ok(perilune_script::start(world, &script, print)?),
         // A script must find the camera where a headless run has it.
-        None => frame_bare_asset(world),
+        None => Ok(frame_bare_asset(world)?),
     }
 }
 
 /// Tries a mission in a world of its own. A load that fails takes the running scene with it.
-pub(super) fn rehearse(mission: &Mission, options: &ViewerOptions) -> Result<(), SimError> {
+pub(super) fn rehearse(mission: &Mission, options: &ViewerOptions) -> Result<(), Diagnostic> {
     let mut trial =
-        Simulation::with(mission.clone(), |app| _ = app.add_plugins((ScriptPlugin, PhotographPlugin)))?;
+        Simulation::start(mission.clone(), |app| _ = app.add_plugins((ScriptPlugin, PhotographPlugin)))?;
     match script(mission, options) {
-        Some(script) => perilune_script::start(trial.world_mut(), &script, |_| {}).map_err(SimError::new),
+        Some(script) => Ok(perilune_script::start(trial.world_mut(), &script, |_| {})?),
         None if options.ends_with_run && mission.duration_s.is_none() => {
-            Err(SimError::new("nothing would end this run; give --duration or --script, or leave out --quit"))
+            let (duration, script, quit) = (Setting::Duration, Setting::Script, Setting::Quit);
+            Err(Diagnostic::new(
+                Code::Missing,
+                format!("nothing would end this run; give {duration} or {script}, or leave out {quit}"),
+            ))
         }
         None => Ok(()),
     }

@@ -117,7 +117,7 @@ impl Cadence {
             Self::Celestial { every_s } => {
                 clock.ticks_until(frame as f64 * every_s).map(|ticks| ticks.max(1))
             }
-            Self::World { every_ticks } => Some((frame * every_ticks).saturating_sub(clock.beats)),
+            Self::World { every_ticks } => Some((frame * every_ticks).saturating_sub(clock.total_ticks())),
         }
     }
 }

@@ -36,7 +36,7 @@ fn a_months_telemetry_is_the_same_bytes_at_any_rate_but_for_world_time() -> Test
 #[cfg(feature = "render")]
 mod against_the_sun_layer {
     use glam::UVec2;
-    use perilune_sim::{Mission, MissionOptions, PrimIndex, Simulation, glance, power::Panel};
+    use perilune_sim::{Mission, MissionOptions, PrimIndex, Simulation, power::Panel, refresh_signals};
     use perilune_view::{Layer, PhotographPlugin, Shot, photograph};
 
     use crate::{Desk, TestResult};
@@ -89,7 +89,7 @@ mod against_the_sun_layer {
         let mut ticks = Vec::new();
         while ticks.len() <= 12 && ticks.last().is_none_or(|(_, power_w, _)| *power_w > 0.0) {
             let drawn = photograph(simulation.world_mut(), &shot)?.picture.number(8, 8).ok_or("no pixel")?;
-            glance(simulation.world_mut());
+            refresh_signals(simulation.world_mut());
             let panel = simulation.world().get::<Panel>(cart).ok_or("no panel")?;
             ticks.push((f64::from(drawn), panel.power_w(), panel.visible()));
             simulation.step();

@@ -2,9 +2,10 @@
 
 use bevy::prelude::*;
 use glam::{DAffine3, DVec3};
+use perilune_core::assembly_pose;
 use perilune_frames::{FrameId, Pose};
 use perilune_sim::{
-    FramePose, Frames, Mission, SimulationPresentationTime, SitePose, edit::TransformEntity,
+    FramePose, Frames, Mission, SimulationPresentationTime, edit::TransformEntity,
     physics::ActivePhysicsFrame,
 };
 
@@ -28,9 +29,9 @@ pub(super) struct Eye {
 }
 
 impl Proposal {
-    /// A prim as it stands.
+    /// A prim as it stands, or the vehicle that it stands for.
     pub fn of(world: &World, entity: Entity) -> Option<Self> {
-        let (frames, placed) = (world.resource::<Frames>(), world.get::<SitePose>(entity)?);
+        let (frames, placed) = (world.resource::<Frames>(), assembly_pose(world, entity)?);
         let frame = world.resource::<ActivePhysicsFrame>().get(frames);
         let pose = frames.express(FramePose { frame: frames.site, pose: placed.now.pose }, frame).ok()?;
         Some(Self {
@@ -73,7 +74,7 @@ impl Proposal {
 
     /// What carries the prim, as it is drawn, to here, in the site frame.
     pub fn shift(&self, world: &World, entity: Entity) -> Option<DAffine3> {
-        let placed = world.get::<SitePose>(entity)?;
+        let placed = assembly_pose(world, entity)?;
         let drawn = placed.at(world.resource::<SimulationPresentationTime>().share);
         let growth = DAffine3::from_scale(self.scale / placed.stretch.diagonal());
         Some(self.in_site(world)?.to_affine() * growth * drawn.inverse().to_affine())

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, FontId, RichText, Stroke, Ui, vec2};
+use perilune_core::Pace;
 use perilune_sim::{Clock, SetClockRate, SetEpoch};
 use perilune_sky::Epoch;
 
@@ -9,7 +10,6 @@ use super::{theme, widgets};
 use crate::window::{
     ViewerOptions,
     input::actions::{self, RATES},
-    pace::Pace,
     send,
 };
 
@@ -36,7 +36,7 @@ pub(super) fn show(world: &mut World, ui: &mut Ui) {
     ui.label(widgets::caption("UTC"));
     ui.add_space(10.0);
     rate(world, ui, clock.celestial.rate());
-    let dropped = world.resource::<Pace>().dropped;
+    let dropped = world.resource::<Pace>().dropped();
     if dropped > 0.2 && !clock.is_stopped() && world.resource::<ViewerOptions>().screenshot.is_none() {
         widgets::badge(ui, &format!("{} speed", widgets::percent(1.0 - dropped)), theme::CAUTION)
             .on_hover_text("This machine cannot keep up, so time passes more slowly. Results are the same.");

@@ -3,14 +3,15 @@
 mod almanac;
 mod camera;
 mod clock;
+mod equipment;
 mod help;
 mod messages;
 mod settings;
 mod site;
 mod sky;
-mod systems;
 pub(super) mod theme;
 mod timeline;
+mod vehicle;
 pub(super) mod widgets;
 
 use bevy::prelude::*;
@@ -85,14 +86,14 @@ pub(super) fn show(world: &mut World, ctx: &egui::Context) {
         column(ctx, Align2::LEFT_TOP, free.height(), |ui| {
             site::show(world, ui);
             camera::show(world, ui);
-            systems::show_vehicle(world, ui);
+            vehicle::show(world, ui);
         });
         column(ctx, Align2::RIGHT_TOP, free.height(), |ui| {
             if editor::is_open(world) {
                 editor::show_panels(world, ui, RIGHT_WIDTH);
             } else {
                 sky::show(world, ui);
-                systems::show_power_and_link(world, ui);
+                equipment::show(world, ui);
             }
         });
     }
@@ -156,5 +157,5 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Panels>()
         .init_resource::<clock::Typing>()
         .init_scene_resource::<almanac::Almanac>()
-        .init_scene_resource::<systems::LastGlance>();
+        .init_scene_resource::<equipment::LastRefresh>();
 }

@@ -2,6 +2,7 @@
 
 use bevy::{platform::collections::HashSet, prelude::*};
 use bevy_egui::egui::{self, Event, Key};
+use perilune_core::Pace;
 use perilune_sim::camera::{self, CameraInputSettings, MoveCamera};
 
 use super::{actions, piloting, pointer};
@@ -9,7 +10,6 @@ use crate::window::{
     capture, closing,
     editor::{self, Tool},
     hud::{self, Sheet},
-    pace::Pace,
     reload::Reload,
     send,
 };
@@ -110,7 +110,7 @@ pub(super) fn hold(world: &mut World, ctx: &egui::Context) {
     let [forward, right, up] = [axis(Key::W, Key::S), axis(Key::D, Key::A), axis(Key::E, Key::Q)];
     let (ahead, left) = (axis(Key::ArrowUp, Key::ArrowDown), axis(Key::ArrowLeft, Key::ArrowRight));
     let nearer = axis(Key::PageDown, Key::PageUp);
-    let seconds = world.resource::<Pace>().frame_s * if modifiers.shift { SHIFT_SPEED } else { 1.0 };
+    let seconds = world.resource::<Pace>().frame_s() * if modifiers.shift { SHIFT_SPEED } else { 1.0 };
 
     if [forward, right, up] != [0.0; 3] {
         let height = (camera::view(world).clearance_m / SLOWEST_CLEARANCE_M).max(1.0);

@@ -54,7 +54,7 @@ fn uneven_frames_and_the_hud_leave_every_bit_alone() {
     unwatched.wait(viewer.simulation.clock().world.seconds());
 
     let state = |simulation: &mut Simulation| {
-        perilune_sim::glance(simulation.world_mut());
+        perilune_sim::refresh_signals(simulation.world_mut());
         let signals = simulation.world().resource::<perilune_sim::Signals>().values().to_vec();
         (simulation.pose("/Site/Crate").expect("the crate"), signals)
     };

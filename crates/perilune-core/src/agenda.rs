@@ -1,0 +1,221 @@
+//! The in-tick scheduler.
+//!
+//! A tick at 100,000x spans 28 minutes. So rows, integration nodes and model steps lie on grids
+//! counted from the run's start, and each step visits those it passed, in order, with the sky of
+//! each one's own epoch. What is computed there does not depend on where the ticks fell.
+
+use bevy::prelude::*;
+use perilune_sky::{Cadence, Epoch, SkySample};
+
+use crate::{
+    Clock, Mission, Run, RuntimeFaults, SimAppExt, Step, Stride, TICK_S, Tick, TickSet, Visit,
+    clock::at_or_before,
+};
+
+/// The most points of one grid that skipping puts in one step, which bounds the rows held in memory.
+const POINTS_PER_SKIP: f64 = 4096.0;
+
+/// The clock that a grid counts on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TimeBase {
+    /// World seconds.
+    World,
+    /// Elapsed celestial seconds.
+    Celestial,
+}
+
+/// One grid of the [`Agenda`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GridId(usize);
+
+#[derive(Debug)]
+struct TimeGrid {
+    base: TimeBase,
+    step_s: f64,
+    /// For a grid whose points keep to UTC, and so are not evenly spaced: its cadence and its start.
+    utc: Option<(Cadence, Epoch)>,
+    visited: u64,
+    next_s: f64,
+}
+
+impl TimeGrid {
+    fn advance(&mut self) {
+        self.visited += 1;
+        self.next_s = match self.utc {
+            Some((cadence, start)) => cadence.offset_s(start, self.visited),
+            None => self.visited as f64 * self.step_s,
+        };
+    }
+}
+
+/// The grids of instants to visit.
+#[derive(Resource, Default, Debug)]
+pub struct Agenda(Vec<TimeGrid>);
+
+impl Agenda {
+    /// Asks for a visit at 0, `step_s`, 2 `step_s`... from now on. The step must be positive and finite.
+    pub fn every(&mut self, clock: &Clock, base: TimeBase, step_s: f64) -> GridId {
+        let shared =
+            self.0.iter().position(|grid| grid.base == base && grid.step_s == step_s && grid.utc.is_none());
+        GridId(shared.unwrap_or_else(|| {
+            let now_s = if base == TimeBase::World { clock.world.seconds() } else { clock.elapsed_s() };
+            let visited = if now_s > 0.0 { (now_s / step_s) as u64 + 1 } else { 0 };
+            self.0.push(TimeGrid { base, step_s, utc: None, visited, next_s: visited as f64 * step_s });
+            self.0.len() - 1
+        }))
+    }
+
+    /// Asks, as the run starts, for a visit at each point of a cadence of celestial time.
+    pub(crate) fn at_cadence(&mut self, clock: &Clock, cadence: Cadence) -> GridId {
+        let (base, step_s) = (TimeBase::Celestial, cadence.nominal_s());
+        if !cadence.is_utc() {
+            return self.every(clock, base, step_s);
+        }
+        self.0.push(TimeGrid { base, step_s, utc: Some((cadence, clock.epoch())), visited: 0, next_s: 0.0 });
+        GridId(self.0.len() - 1)
+    }
+
+    /// The earliest point that the clock has reached, as world and elapsed seconds, and its grids.
+    fn take_next(&mut self, clock: &Clock, until_s: f64, due: &mut Vec<GridId>) -> Option<(f64, f64)> {
+        let earliest =
+            |base| self.0.iter().filter(|grid| grid.base == base).map(|grid| grid.next_s).reduce(f64::min);
+        let now_s = clock.world.seconds();
+        let celestial = earliest(TimeBase::Celestial)
+            .filter(|elapsed_s| clock.has_reached(*elapsed_s))
+            .map(|elapsed_s| (clock.celestial.world_s_at(elapsed_s).unwrap_or(now_s).min(now_s), elapsed_s));
+        let world = earliest(TimeBase::World)
+            .filter(|world_s| at_or_before(*world_s, now_s))
+            .map(|world_s| (world_s, clock.celestial.elapsed_at(world_s)));
+        // Where the two coincide the celestial point gives the epoch, which then is the same at any rate.
+        let (world_s, elapsed_s) = match (celestial, world) {
+            (Some(celestial), Some(world)) if !at_or_before(celestial.0, world.0) => world,
+            _ => celestial.or(world)?,
+        };
+        if !at_or_before(elapsed_s, until_s) {
+            return None;
+        }
+        due.clear();
+        for (index, grid) in self.0.iter_mut().enumerate() {
+            if at_or_before(grid.next_s, if grid.base == TimeBase::World { world_s } else { elapsed_s }) {
+                grid.advance();
+                due.push(GridId(index));
+            }
+        }
+        Some((world_s, elapsed_s))
+    }
+}
+
+/// Why an instant is visited.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// It is a point of one or more grids.
+    Due,
+    /// Someone wants the present [`Signals`](crate::Signals). The visit must change no later result.
+    Glance,
+    /// Prims are about to come or go: keep what has been integrated with things as they are.
+    BeforeEdit,
+    /// The epoch is about to jump: close what is being integrated.
+    BeforeJump,
+    /// The epoch has jumped: start again from here.
+    AfterJump,
+    /// The run is over.
+    End,
+}
+
+/// The moment being visited. Every system of the [`Visit`] schedule reads its time and sky here.
+#[derive(Resource)]
+pub struct Instant {
+    /// Why it is visited.
+    pub cause: Cause,
+    /// Celestial seconds run so far.
+    pub elapsed_s: f64,
+    /// World seconds, which may fall between ticks.
+    pub world_s: f64,
+    /// How far through the last step it lies, for [`SitePose::at`](crate::SitePose::at).
+    pub share: f64,
+    /// The sky at its epoch.
+    pub sky: SkySample,
+    due: Vec<GridId>,
+}
+
+impl Instant {
+    /// The epoch that is visited.
+    pub fn epoch(&self) -> Epoch {
+        self.sky.epoch()
+    }
+
+    /// Whether it is a point of `grid`.
+    pub fn is_due(&self, grid: GridId) -> bool {
+        self.due.contains(&grid)
+    }
+
+    /// Whether an instrument that is sampled on `grid` keeps what it finds here.
+    #[doc(hidden)]
+    pub fn is_node(&self, grid: GridId) -> bool {
+        self.is_due(grid) || !matches!(self.cause, Cause::Due | Cause::Glance)
+    }
+}
+
+/// Brings the [`Signals`](crate::Signals) and every instrument up to the present, without changing any later result.
+pub fn refresh_signals(world: &mut World) {
+    visit_now(world, Cause::Glance);
+}
+
+/// Visits the present, or the run's end if the last tick overshot it.
+pub fn visit_now(world: &mut World, cause: Cause) {
+    let clock = *world.resource::<Clock>();
+    let overshot = world.resource::<Run>().until_s.filter(|until_s| clock.has_reached(*until_s));
+    let world_s =
+        overshot.and_then(|until_s| clock.celestial.world_s_at(until_s)).unwrap_or(clock.world.seconds());
+    visit(world, cause, world_s, overshot.unwrap_or(clock.elapsed_s()), Vec::new());
+}
+
+pub(crate) fn visit_due(world: &mut World) {
+    let clock = *world.resource::<Clock>();
+    let mut due = Vec::new();
+    loop {
+        // A visit may bring the run's end forward.
+        let until_s = world.resource::<Run>().until_s.unwrap_or(f64::INFINITY);
+        let next = world.resource_mut::<Agenda>().take_next(&clock, until_s, &mut due);
+        let Some((world_s, elapsed_s)) = next else { return };
+        let faults = world.resource::<RuntimeFaults>().all().len();
+        visit(world, Cause::Due, world_s, elapsed_s, due.clone());
+        if world.resource::<Run>().ends_on_fault && world.resource::<RuntimeFaults>().all().len() > faults {
+            // Nothing after a fault is recorded, however much of the step is left.
+            return world.resource_mut::<Run>().stop_at(elapsed_s);
+        }
+    }
+}
+
+fn visit(world: &mut World, cause: Cause, world_s: f64, elapsed_s: f64, due: Vec<GridId>) {
+    let (clock, step_s) = (*world.resource::<Clock>(), world.resource::<Step>().seconds());
+    let share =
+        if step_s > 0.0 { (1.0 - (clock.world.seconds() - world_s) / step_s).clamp(0.0, 1.0) } else { 1.0 };
+    match world.resource::<Mission>().ephemeris.sample(clock.celestial.epoch_at(elapsed_s)) {
+        Ok(sky) => {
+            let instant = Instant { cause, elapsed_s, world_s, share, sky, due };
+            match world.get_resource_mut::<Instant>() {
+                Some(mut old) => *old = instant,
+                None => world.insert_resource(instant),
+            }
+            world.run_schedule(Visit);
+        }
+        Err(error) => world.resource_mut::<RuntimeFaults>().raise(&clock, "", error),
+    }
+}
+
+fn bound_skip(agenda: Res<Agenda>, clock: Res<Clock>, mut stride: ResMut<Stride>) {
+    for grid in &agenda.0 {
+        let span_s = grid.step_s * POINTS_PER_SKIP;
+        let ticks = match grid.base {
+            TimeBase::World => Some((span_s / TICK_S) as u64),
+            TimeBase::Celestial => clock.ticks_until(clock.elapsed_s() + span_s),
+        };
+        stride.limit(ticks.unwrap_or(u64::MAX));
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_scene_resource::<Agenda>()
+        .add_systems(Tick, (bound_skip.in_set(TickSet::Plan), visit_due.in_set(TickSet::Instruments)));
+}

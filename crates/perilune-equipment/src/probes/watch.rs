@@ -1,0 +1,106 @@
+//! Keeps each probe's log as the probe stands, drives or flies.
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use perilune_core::{
+    Agenda, Cause, Clock, GridId, Instant, Mission, MovementTracker, PrimPoses, PrimRef, Run, RuntimeFaults,
+    TimeBase, Tolerance, Warnings,
+};
+use perilune_frames::{Code, Diagnostic};
+
+use super::{Probe, ProbeLog};
+use crate::Vantage;
+
+/// A probe aboard a spacecraft is looked at this often, in celestial time.
+const FLYING_STEP_S: f64 = 60.0;
+
+/// Where a probe's log sees the sky from.
+#[derive(Component)]
+pub(super) enum Watch {
+    /// One place. The events of the whole stay are found when it ends.
+    Staying { place: MovementTracker, view: Box<Vantage> },
+    /// Wherever its spacecraft is, at the points of a grid.
+    Flying(GridId),
+}
+
+pub(super) fn begin(
+    mut commands: Commands,
+    probes: Query<Entity, Added<Probe>>,
+    poses: PrimPoses,
+    clock: Res<Clock>,
+    mut agenda: ResMut<Agenda>,
+) {
+    for entity in &probes {
+        let watch = if poses.is_aboard(entity) {
+            Watch::Flying(agenda.every(&clock, TimeBase::Celestial, FLYING_STEP_S))
+        } else {
+            let place = MovementTracker::new(entity, &poses, Tolerance::Position, clock.world.ticks());
+            Watch::Staying { place, view: default() }
+        };
+        let mut log = ProbeLog::default();
+        log.resume_at(clock.elapsed_s(), clock.epoch());
+        commands.entity(entity).insert((watch, log));
+    }
+}
+
+/// Ends the stay of each probe that has moved on.
+pub(super) fn follow(
+    mut probes: Query<(&PrimRef, &mut Watch, &mut ProbeLog)>,
+    poses: PrimPoses,
+    (mission, clock, run): (Res<Mission>, Res<Clock>, Res<Run>),
+    mut faults: ResMut<RuntimeFaults>,
+) {
+    let tick = clock.world.ticks();
+    for (prim, mut watch, mut log) in &mut probes {
+        let Watch::Staying { place, view } = &mut *watch else { continue };
+        if !place.needs_sample(&poses, tick) {
+            continue;
+        }
+        if let Some(lookout) = view.at(&mission, place.held().translation)
+            && let Err(error) = log.extend(lookout, &mission.ephemeris, run.counted_s(&clock))
+        {
+            faults.raise(&clock, &prim.path, error);
+        }
+        *place = MovementTracker::new(place.entity(), &poses, Tolerance::Position, tick);
+    }
+}
+
+/// Brings logs up to an instant: a flying probe's at its grid, and all at a jump and at the end.
+pub(super) fn visit(
+    mut probes: Query<(Entity, &PrimRef, &mut Watch, &mut ProbeLog)>,
+    poses: PrimPoses,
+    (mission, clock, instant): (Res<Mission>, Res<Clock>, Res<Instant>),
+    (mut faults, mut warnings): (ResMut<RuntimeFaults>, ResMut<Warnings>),
+) {
+    let closing = matches!(instant.cause, Cause::BeforeJump | Cause::End);
+    let mut warned: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    for (entity, prim, mut watch, mut log) in &mut probes {
+        match &mut *watch {
+            _ if instant.cause == Cause::AfterJump => log.resume_at(instant.elapsed_s, instant.epoch()),
+            Watch::Flying(grid) if closing || instant.is_due(*grid) => {
+                let seen_at = |epoch| {
+                    let sky = mission.ephemeris.sample(epoch).ok()?;
+                    let point_m = poses.pose(entity, &sky, instant.share).translation;
+                    Vantage::default().at(&mission, point_m)?.conditions(&sky)
+                };
+                log.extend_flying(seen_at, instant.elapsed_s);
+            }
+            Watch::Staying { place, view } if closing => {
+                let Some(lookout) = view.at(&mission, place.held().translation) else { continue };
+                if let Err(error) = log.extend(lookout, &mission.ephemeris, instant.elapsed_s) {
+                    faults.raise(&clock, &prim.path, error);
+                }
+                if let Some(warning) = lookout.warning() {
+                    warned.entry(warning).or_default().push(&prim.path);
+                }
+            }
+            _ => {}
+        }
+    }
+    for (warning, mut paths) in warned {
+        paths.sort_unstable();
+        let line = format!("{}: {warning}", paths.join(", "));
+        warnings.add(Diagnostic::new(Code::Doubtful, warning).at_prim(paths[0]).worded(line));
+    }
+}

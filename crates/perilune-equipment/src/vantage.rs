@@ -1,0 +1,27 @@
+//! The skyline that an instrument keeps while it stands still.
+
+use std::sync::Arc;
+
+use bevy::prelude::Component;
+use glam::DVec3;
+use perilune_core::Mission;
+use perilune_survey::Lookout;
+
+/// The view from a point of the site frame. The skyline is kept for as long as the point stays put.
+#[derive(Component, Default)]
+pub struct Vantage(Option<(DVec3, Arc<Lookout>)>);
+
+impl Vantage {
+    /// The lookout at `point_m`; there is none in a scene without a site.
+    pub fn at(&mut self, mission: &Mission, point_m: DVec3) -> Option<&Lookout> {
+        if self.kept_at(point_m).is_none() {
+            self.0 = Some((point_m, mission.lookout(point_m)?));
+        }
+        self.0.as_ref().map(|(_, lookout)| &**lookout)
+    }
+
+    /// The lookout that is kept, if it is at this point.
+    pub(crate) fn kept_at(&self, point_m: DVec3) -> Option<&Arc<Lookout>> {
+        self.0.as_ref().filter(|(kept_m, _)| *kept_m == point_m).map(|(_, lookout)| lookout)
+    }
+}

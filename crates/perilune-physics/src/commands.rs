@@ -1,0 +1,332 @@
+//! The commands that act on bodies, vehicles, joints and avatars.
+//!
+//! Each `path` of a body may name the body, any prim in it, or a prim that holds one jointed whole.
+
+use bevy::prelude::*;
+use glam::DVec3;
+use perilune_core::{Clock, Frames, Mission, TypedCommand};
+use perilune_frames::{Code, Diagnostic, LatLon, Motion};
+use serde::Deserialize;
+
+use super::{
+    bridge,
+    target::{bounded, bounded_vector, with_target},
+    vehicle::Route,
+};
+
+const FASTEST_DRIVE_MPS: f64 = 100.0;
+const FASTEST_TURN_DPS: f64 = 720.0;
+const FASTEST_WALK_MPS: f64 = 20.0;
+const LARGEST_EFFORT: f64 = 1e15;
+const DEFAULT_WAYPOINT_RADIUS_M: f64 = 1.0;
+
+/// Drives a wheeled vehicle until told otherwise. With both at zero it stops and brakes.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Drive {
+    /// The vehicle.
+    pub path: String,
+    /// Negative to reverse.
+    pub speed_mps: f64,
+    /// Positive to the left.
+    #[serde(default)]
+    pub turn_dps: f64,
+}
+
+impl TypedCommand for Drive {
+    const NAME: &'static str = "Drive";
+
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
+        let wanted = [
+            bounded("speed_mps", self.speed_mps, FASTEST_DRIVE_MPS)?,
+            bounded("turn_dps", self.turn_dps, FASTEST_TURN_DPS)?.to_radians(),
+        ];
+        with_target(world, &self.path, |target| {
+            let (index, _) = target.vehicle()?;
+            let vehicle = &mut target.live.vehicles[index];
+            vehicle.route = None;
+            if vehicle.wanted.replace(wanted) != Some(wanted) {
+                target.live.rest.wake();
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Drives a wheeled vehicle through places in turn, and stops it at the last.
+#[derive(Clone, Debug, Deserialize)]
+pub struct FollowWaypoints {
+    /// The vehicle.
+    pub path: String,
+    /// Each a latitude and a longitude, in degrees.
+    pub waypoints: Vec<[f64; 2]>,
+    /// On a straight.
+    pub speed_mps: f64,
+    /// How near it must come to each: 1 m unless given.
+    pub radius_m: Option<f64>,
+}
+
+impl TypedCommand for FollowWaypoints {
+    const NAME: &'static str = "FollowWaypoints";
+
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
+        let (speed_mps, radius_m) = (
+            bounded("speed_mps", self.speed_mps, FASTEST_DRIVE_MPS)?,
+            self.radius_m.unwrap_or(DEFAULT_WAYPOINT_RADIUS_M),
+        );
+        if !(speed_mps > 0.0 && radius_m > 0.0) {
+            return Err(Diagnostic::new(Code::InvalidValue, "`speed_mps` and `radius_m` must be above 0"));
+        }
+        let points_m = self
+            .waypoints
+            .iter()
+            .map(|waypoint| site_point(world.resource(), *waypoint))
+            .collect::<Result<_, _>>()?;
+        with_target(world, &self.path, |target| {
+            let (index, _) = target.vehicle()?;
+            let vehicle = &mut target.live.vehicles[index];
+            (vehicle.route, vehicle.wanted) = (Some(Route { points_m, speed_mps, radius_m }), Some([0.0; 2]));
+            target.live.rest.wake();
+            Ok(())
+        })
+    }
+}
+
+/// The point of the ground at a latitude and longitude.
+fn site_point(mission: &Mission, [latitude_deg, longitude_deg]: [f64; 2]) -> Result<DVec3, Diagnostic> {
+    let site = mission.site.ok_or_else(|| {
+        Diagnostic::new(Code::Missing, "waypoints need a site; set perilune:site:latitude and :longitude")
+    })?;
+    let place = LatLon::new(latitude_deg, longitude_deg)
+        .map_err(|error| Diagnostic::new(Code::InvalidValue, error))?;
+    let height_m = mission.terrain.height(place).ok_or_else(|| {
+        Diagnostic::new(Code::NotCovered, format!("there is no ground at the waypoint {place}"))
+    })?;
+    let point_m = site.pose.inverse_transform_point(place.up() * (mission.terrain.radius_m() + height_m));
+    match point_m.length() > super::spaces::RANGE_M {
+        true => Err(Diagnostic::new(
+            Code::InvalidValue,
+            format!(
+                "the waypoint {place} is {:.0} km from the site, beyond the 200 km that physics reaches",
+                point_m.length() / 1000.0
+            ),
+        )),
+        false => Ok(point_m),
+    }
+}
+
+/// Pushes a body at its centre of mass until told otherwise. The force turns with the body.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Thrust {
+    /// The body.
+    pub path: String,
+    /// In its own axes.
+    pub force_n: [f64; 3],
+}
+
+impl TypedCommand for Thrust {
+    const NAME: &'static str = "Thrust";
+
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
+        exert(world, &self.path, 0, bounded_vector("force_n", self.force_n, LARGEST_EFFORT)?)
+    }
+}
+
+/// Twists a body until told otherwise. The torque turns with the body.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Torque {
+    /// The body.
+    pub path: String,
+    /// About its own axes.
+    pub torque_nm: [f64; 3],
+}
+
+impl TypedCommand for Torque {
+    const NAME: &'static str = "Torque";
+
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
+        exert(world, &self.path, 1, bounded_vector("torque_nm", self.torque_nm, LARGEST_EFFORT)?)
+    }
+}
+
+fn exert(world: &mut World, path: &str, part: usize, effort: DVec3) -> Result<(), Diagnostic> {
+    with_target(world, path, |target| {
+        let place = target.body()?;
+        if std::mem::replace(&mut target.live.bodies[place].thrust[part], effort) != effort {
+            target.live.rest.wake();
+        }
+        Ok(())
+    })
+}
+
+/// Sets the velocity of a body's centre of mass. All that is jointed to it moves with it, rigidly.
+#[derive(Clone, Debug, Deserialize)]
+pub struct SetVelocity {
+    /// The body.
+    pub path: String,
+    /// In the site frame.
+    pub velocity_mps: [f64; 3],
+    /// In the site frame: zero unless given.
+    pub angular_velocity_dps: Option<[f64; 3]>,
+}
+
+impl TypedCommand for SetVelocity {
+    const NAME: &'static str = "SetVelocity";
+
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
+        let velocity = bounded_vector("velocity_mps", self.velocity_mps, 5e4)?;
+        let spin =
+            bounded_vector("angular_velocity_dps", self.angular_velocity_dps.unwrap_or_default(), 1e5)?
+                .map(f64::to_radians);
+        with_target(world, &self.path, |target| {
+            let (body, frames) = (&target.live.bodies[target.body()?], target.world.resource::<Frames>());
+            let centre_m = target.live.site_motion(frames, body).pose.transform_point(body.mass.centre_m);
+            let rigid = |Motion { pose, .. }| Motion {
+                pose,
+                velocity: velocity + spin.cross(pose.translation - centre_m),
+                angular_velocity: spin,
+            };
+            target.live.change_motion(frames, body.group, frames.site, rigid);
+            Ok(())
+        })?;
+        bridge::settle(world);
+        Ok(())
+    }
+}
+
+/// Changes the targets of a joint's drive, in degrees or metres whatever the stage's units.
+#[derive(Clone, Debug, Deserialize)]
+pub struct SetJointTarget {
+    /// The joint.
+    pub path: String,
+    /// What its stiffness pulls toward.
+    pub position: Option<f64>,
+    /// What its damping pulls toward, per second.
+    pub velocity: Option<f64>,
+    /// Such as `rotZ`, for a joint that has several.
+    pub axis: Option<String>,
+}
+
+impl TypedCommand for SetJointTarget {
+    const NAME: &'static str = "SetJointTarget";
+
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
+        let position = self.position.map(|position| bounded("position", position, 1e9)).transpose()?;
+        let velocity = self.velocity.map(|velocity| bounded("velocity", velocity, 1e5)).transpose()?;
+        with_target(world, &self.path, |target| {
+            let place = target
+                .freedom(self.axis.as_deref())?
+                .ok_or_else(|| target.error("does not have one free axis; give `axis`"))?;
+            let undriven = target.error("has no drive on that axis; add PhysicsDriveAPI");
+            let freedom =
+                target.live.engine.joints_mut().get_mut(target.prim).map(|joint| &mut joint.freedoms[place]);
+            let (angular, motor) = freedom
+                .and_then(|freedom| Some((freedom.coordinate.is_angular(), freedom.motor.as_mut()?)))
+                .ok_or(undriven)?;
+            let convert = |value: f64| if angular { value.to_radians() } else { value };
+            (motor.position, motor.velocity) =
+                (position.map_or(motor.position, convert), velocity.map_or(motor.velocity, convert));
+            motor.braked = false;
+            target.live.vehicles.iter_mut().for_each(|vehicle| vehicle.release(target.prim));
+            target.live.rest.wake();
+            Ok(())
+        })
+    }
+}
+
+/// Walks an avatar until told otherwise.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Walk {
+    /// The avatar.
+    pub path: String,
+    /// Negative to go back.
+    pub forward_mps: f64,
+    /// Negative to step left.
+    #[serde(default)]
+    pub right_mps: f64,
+    /// Positive to the left.
+    #[serde(default)]
+    pub turn_dps: f64,
+}
+
+impl TypedCommand for Walk {
+    const NAME: &'static str = "Walk";
+
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
+        let (forward, right) = (
+            bounded("forward_mps", self.forward_mps, FASTEST_WALK_MPS)?,
+            bounded("right_mps", self.right_mps, FASTEST_WALK_MPS)?,
+        );
+        let turn_rad_s = bounded("turn_dps", self.turn_dps, FASTEST_TURN_DPS)?.to_radians();
+        with_target(world, &self.path, |target| {
+            let index = target.walker()?;
+            target.live.walkers[index].gait = (DVec3::new(right, 0.0, -forward), turn_rad_s);
+            Ok(())
+        })
+    }
+}
+
+/// Makes an avatar jump, if it is on its feet.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Jump {
+    /// The avatar.
+    pub path: String,
+    /// Upward, as it leaves the ground.
+    pub speed_mps: f64,
+}
+
+impl TypedCommand for Jump {
+    const NAME: &'static str = "Jump";
+
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
+        let speed_mps = bounded("speed_mps", self.speed_mps, FASTEST_WALK_MPS)?;
+        with_target(world, &self.path, |target| {
+            let index = target.walker()?;
+            target.live.walkers[index].rise_mps.get_or_insert(speed_mps);
+            Ok(())
+        })
+    }
+}
+
+/// Chooses the frame in which bodies touch. Every body stays where it is.
+#[derive(Clone, Debug, Deserialize)]
+pub struct SetPhysicsFrame {
+    /// A prim with `perilune:frame:radius`, or the site root, or `site`.
+    pub path: String,
+}
+
+impl TypedCommand for SetPhysicsFrame {
+    const NAME: &'static str = "SetPhysicsFrame";
+
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
+        let scene = world.resource::<Mission>().scene.clone();
+        let root = scene
+            .site
+            .as_ref()
+            .map(|site| scene.prim(site.prim))
+            .or(scene.prims.first())
+            .map_or("", |root| &root.path);
+        let to_site = self.path == "site" || (scene.site.is_some() && self.path == root);
+        with_target(world, if to_site { root } else { &self.path }, |target| {
+            let carried = target
+                .live
+                .spaces
+                .carriers
+                .iter()
+                .find(|carrier| carrier.prim == target.prim)
+                .map(|carrier| carrier.frame);
+            let frame = if to_site { Some(target.live.spaces.site) } else { carried };
+            let frame =
+                frame.ok_or_else(|| target.error("carries no frame; set perilune:frame:radius on it"))?;
+            if !to_site && target.world.resource::<Clock>().celestial.rate() != 1.0 {
+                return Err(Diagnostic::new(
+                    Code::Conflict,
+                    "physics can leave the site frame only at a rate of 1",
+                ));
+            }
+            target.live.activate(target.world.resource(), target.world.resource(), frame);
+            Ok(())
+        })?;
+        bridge::settle(world);
+        Ok(())
+    }
+}

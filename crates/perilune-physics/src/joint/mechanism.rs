@@ -1,0 +1,263 @@
+//! Steps each mechanism within Avian's substeps.
+
+use avian3d::{
+    dynamics::{
+        integrator::IntegrationSystems,
+        solver::{
+            constraint_graph::ConstraintGraph,
+            schedule::SubstepSolverSystems,
+            solver_body::{SolverBody, SolverBodyInertia},
+        },
+    },
+    prelude::*,
+};
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use glam::{DMat3, DVec3};
+use perilune_frames::Pose;
+
+use super::{
+    Joint, Joints,
+    geometry::{Geometry, Screw},
+    rows::{Pass, Row, System},
+    supports::{Support, find_supports},
+};
+use crate::engine::{ImpactPasses, SUBSTEP_S};
+
+struct Link {
+    body: Entity,
+    /// The joints of which this is the first link, each with its two links.
+    joints: Vec<(usize, [usize; 2])>,
+    supports: Vec<Support>,
+}
+
+/// A link as it stands in a substep.
+#[derive(Clone, Copy, Default)]
+struct Stance {
+    pose: Pose,
+    centre: DVec3,
+    inverse_mass: f64,
+    /// None for a link that joints cannot move.
+    inverse_inertia: Option<DMat3>,
+}
+
+impl Stance {
+    /// The change of velocity that an impulse makes.
+    fn respond(&self, impulse: &Screw) -> Screw {
+        let (linear, angular) = impulse.parts();
+        Screw::new(
+            linear * self.inverse_mass,
+            self.inverse_inertia.map_or(DVec3::ZERO, |inverse| inverse * angular),
+        )
+    }
+}
+
+/// Where a row's impulse is kept between substeps.
+#[derive(Clone, Copy)]
+enum Source {
+    Joint { joint: usize, freedom: usize, motor: bool },
+    Contact(Support),
+}
+
+pub(super) struct Mechanism {
+    /// The dynamic bodies, leaves first so that the factors stay sparse; then what they are anchored to.
+    links: Vec<Link>,
+    dynamic: usize,
+    system: System,
+    sources: Vec<Source>,
+    stances: Vec<Stance>,
+    /// One for each link, and a last one that stays zero for the ground.
+    velocities: Vec<Screw>,
+}
+
+type BodyData<'a> =
+    (&'a Position, &'a Rotation, &'a ComputedCenterOfMass, Option<(&'a SolverBody, &'a SolverBodyInertia)>);
+
+impl Mechanism {
+    /// From its dynamic bodies, root first, each with the joints that it has.
+    pub fn new(bodies: &[(Entity, Vec<usize>)], joints: &[Joint]) -> Self {
+        let link = |body: Entity| Link { body, joints: Vec::new(), supports: Vec::new() };
+        let mut links: Vec<_> = bodies.iter().rev().map(|(body, _)| link(*body)).collect();
+        let mut places: EntityHashMap<usize> =
+            links.iter().enumerate().map(|(place, link)| (link.body, place)).collect();
+        for (place, (_, attached)) in bodies.iter().rev().enumerate() {
+            for joint in attached {
+                let ends = joints[*joint].bodies.map(|body| {
+                    *places.entry(body).or_insert_with(|| {
+                        links.push(link(body));
+                        links.len() - 1
+                    })
+                });
+                if ends[0].min(ends[1]) == place {
+                    links[place].joints.push((*joint, ends));
+                }
+            }
+        }
+        let velocities = vec![Screw::default(); links.len() + 1];
+        Self {
+            links,
+            dynamic: bodies.len(),
+            system: System::default(),
+            sources: Vec::new(),
+            stances: Vec::new(),
+            velocities,
+        }
+    }
+
+    pub fn is_anchored(&self) -> bool {
+        self.links.len() > self.dynamic
+    }
+
+    /// Each dynamic link, and its contacts to solve.
+    pub fn supports(&mut self) -> impl Iterator<Item = (Entity, &mut Vec<Support>)> {
+        self.links[..self.dynamic].iter_mut().map(|link| (link.body, &mut link.supports))
+    }
+
+    fn read(&mut self, bodies: &Query<BodyData>) {
+        self.stances.clear();
+        for (link, velocity) in self.links.iter().zip(&mut self.velocities) {
+            let mut stance = Stance::default();
+            if let Ok((position, rotation, centre, solver)) = bodies.get(link.body) {
+                let (solver, inertia) = solver.unwrap_or((&SolverBody::DUMMY, &SolverBodyInertia::DUMMY));
+                let turned = solver.delta_rotation.0 * rotation.0;
+                stance.centre = position.0 + rotation.0 * centre.0 + solver.delta_position;
+                stance.pose = Pose::new(stance.centre - turned * centre.0, turned);
+                if self.stances.len() < self.dynamic {
+                    stance.inverse_mass = inertia.effective_inv_mass().x;
+                    stance.inverse_inertia = Some(inertia.effective_inv_angular_inertia().to_mat3());
+                }
+                *velocity = Screw::new(solver.linear_velocity, solver.angular_velocity);
+            }
+            self.stances.push(stance);
+        }
+    }
+
+    /// Sets up the substep's rows, and gives the joints the impulses that they had in the last.
+    fn begin(&mut self, joints: &mut [Joint], graph: &ConstraintGraph) {
+        self.system.clear();
+        self.sources.clear();
+        for (place, link) in self.links.iter().enumerate() {
+            for support in &link.supports {
+                let (constraint, ground) = (support.constraint(graph), self.links.len());
+                let point = &constraint.points[support.point];
+                let gradient = match support.second {
+                    true => Screw::push(constraint.normal, point.anchor2),
+                    false => Screw::push(-constraint.normal, point.anchor1),
+                };
+                let (none, softness) = (Screw::default(), point.normal_part.softness);
+                self.system.rows.push(Row {
+                    links: [place, ground],
+                    gradient: [gradient, none],
+                    response: [self.stances[place].respond(&gradient), none],
+                    give: softness.impulse_scale / (softness.mass_scale * point.normal_part.effective_mass),
+                    bounds: [0.0, f64::INFINITY],
+                    ..Row::default()
+                });
+                self.sources.push(Source::Contact(*support));
+            }
+            for &(index, links) in &link.joints {
+                let (joint, [a, b]) = (&mut joints[index], links.map(|link| &self.stances[link]));
+                let geometry =
+                    Geometry::new([a.pose * joint.frames[0], b.pose * joint.frames[1]], [a.centre, b.centre]);
+                for (slot, freedom) in joint.freedoms.iter_mut().enumerate() {
+                    let (position, gradient) = geometry.measure(freedom.coordinate, freedom.position);
+                    let row = Row {
+                        links,
+                        gradient,
+                        response: [a.respond(&gradient[0]), b.respond(&gradient[1])],
+                        ..Row::default()
+                    };
+                    freedom.velocity =
+                        (position - std::mem::replace(&mut freedom.position, position)) / SUBSTEP_S;
+                    let limit = freedom.limit.map(|limit| row.limited(position, limit, freedom.impulses[0]));
+                    let motor = freedom.motor.as_ref().filter(|_| !freedom.is_locked());
+                    let motor = motor.and_then(|motor| row.driven(position, motor, freedom.impulses[1]));
+                    for (row, motor) in [(limit, false), (motor, true)] {
+                        if let Some(row) = row {
+                            row.apply(row.impulse, &mut self.velocities);
+                            self.system.rows.push(row);
+                            self.sources.push(Source::Joint { joint: index, freedom: slot, motor });
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    fn solve(
+        &mut self,
+        pass: Pass,
+        joints: &mut [Joint],
+        graph: &mut ConstraintGraph,
+        bodies: &Query<&mut SolverBody>,
+    ) {
+        for (link, velocity) in self.links.iter().zip(&mut self.velocities) {
+            if let Ok(body) = bodies.get(link.body) {
+                *velocity = Screw::new(body.linear_velocity, body.angular_velocity);
+            }
+        }
+        for (row, source) in self.system.rows.iter_mut().zip(&self.sources) {
+            if let (Source::Contact(support), Ok(body)) = (source, bodies.get(self.links[row.links[0]].body))
+            {
+                support.refresh(row, pass, graph, body);
+            }
+        }
+        self.system.solve(pass, &mut self.velocities, self.dynamic);
+        for (row, source) in self.system.rows.iter().zip(&self.sources) {
+            match *source {
+                Source::Joint { joint, freedom, motor } => {
+                    joints[joint].freedoms[freedom].impulses[usize::from(motor)] = row.impulse
+                }
+                Source::Contact(Support { colour, constraint, point, .. }) => {
+                    graph.colors[colour].contact_constraints[constraint].points[point].normal_part.impulse =
+                        row.impulse;
+                }
+            }
+        }
+    }
+
+    fn write(&self, bodies: &mut Query<&mut SolverBody>) {
+        for (link, velocity) in self.links[..self.dynamic].iter().zip(&self.velocities) {
+            if let Ok(mut body) = bodies.get_mut(link.body) {
+                (body.linear_velocity, body.angular_velocity) = velocity.parts();
+            }
+        }
+    }
+}
+
+fn begin(
+    joints: ResMut<Joints>,
+    graph: Res<ConstraintGraph>,
+    mut bodies: ParamSet<(Query<BodyData>, Query<&mut SolverBody>)>,
+) {
+    let Joints { all, mechanisms, .. } = joints.into_inner();
+    for mechanism in mechanisms {
+        mechanism.read(&bodies.p0());
+        mechanism.begin(all, &graph);
+        mechanism.write(&mut bodies.p1());
+    }
+}
+
+fn solve<const RELAX: bool>(
+    joints: ResMut<Joints>,
+    mut graph: ResMut<ConstraintGraph>,
+    mut bodies: Query<&mut SolverBody>,
+) {
+    let Joints { all, mechanisms, .. } = joints.into_inner();
+    for mechanism in mechanisms {
+        mechanism.solve(if RELAX { Pass::Relax } else { Pass::Correct }, all, &mut graph, &bodies);
+        mechanism.write(&mut bodies);
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    use SubstepSolverSystems::{SolveConstraints, WarmStart};
+    let substep = (
+        begin.after(WarmStart).before(SolveConstraints),
+        solve::<false>.after(ImpactPasses::Correct).before(IntegrationSystems::Position),
+        solve::<true>.after(ImpactPasses::Relax),
+    );
+    let find_supports = find_supports.after(SolverSystems::PreSubstep).before(SolverSystems::Substep);
+    app.init_resource::<Joints>()
+        .add_systems(PhysicsSchedule, find_supports.ambiguous_with_all())
+        .add_systems(SubstepSchedule, substep.ambiguous_with_all());
+}

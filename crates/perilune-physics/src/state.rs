@@ -1,0 +1,162 @@
+//! What physics knows of a scene. There is none of it until a prim needs it.
+
+use std::sync::Arc;
+
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use glam::DVec3;
+use perilune_core::{Frames, Mission};
+use perilune_frames::{Diagnostic, FrameId, Motion};
+
+use super::{
+    avatar::Walker,
+    engine::Engine,
+    ground::Ground,
+    rest::Rest,
+    spaces::{Spaces, convert},
+    usd::MassSpec,
+    vehicle::Wheeled,
+};
+
+/// Marks a prim that is a dynamic body.
+#[derive(Component, Debug)]
+pub struct RigidBody;
+
+#[derive(Resource, Default)]
+pub struct Physics(pub(super) Option<Box<Live>>);
+
+pub(super) struct Body {
+    pub prim: Entity,
+    pub path: Arc<str>,
+    /// In the engine.
+    pub id: Entity,
+    pub mass: MassSpec,
+    /// How far its colliders reach from its origin.
+    pub reach_m: f64,
+    pub weightless: bool,
+    /// The axis of its own that its tilt counts from.
+    pub up: DVec3,
+    pub frame: FrameId,
+    /// In that frame, as the engine last had it.
+    pub motion: Motion,
+    /// The force and the torque that it has been told to exert, in its own axes.
+    pub thrust: [DVec3; 2],
+    /// Whether it waits on the ground while another frame is active.
+    pub waiting: bool,
+    /// Its place among the groups.
+    pub group: usize,
+}
+
+/// Bodies that joints hold together. They change frame, and are moved, as one.
+pub(super) struct Group {
+    /// The first is the main one.
+    pub bodies: Vec<usize>,
+    pub anchored: bool,
+}
+
+pub(super) struct Live {
+    pub engine: Engine,
+    pub ground: Ground,
+    pub spaces: Spaces,
+    pub rest: Rest,
+    pub bodies: Vec<Body>,
+    pub groups: Vec<Group>,
+    /// Each dynamic prim's place among the bodies.
+    pub places: EntityHashMap<usize>,
+    /// The engine's bodies that go where a prim goes. The site frame's own has no prim.
+    pub followers: Vec<(Option<Entity>, Entity)>,
+    pub vehicles: Vec<Wheeled>,
+    pub walkers: Vec<Walker>,
+    /// Whether a prim of physics has been despawned since this was last checked.
+    pub lost_prims: bool,
+}
+
+impl Live {
+    pub fn new(mission: &Mission, frames: &Frames) -> Result<Self, Diagnostic> {
+        Ok(Self {
+            spaces: Spaces::new(mission, frames)?,
+            engine: Engine::new(),
+            ground: Ground::new(mission),
+            rest: Rest::default(),
+            bodies: Vec::new(),
+            groups: Vec::new(),
+            places: EntityHashMap::default(),
+            followers: Vec::new(),
+            vehicles: Vec::new(),
+            walkers: Vec::new(),
+            lost_prims: false,
+        })
+    }
+
+    /// Sorts the bodies into groups afresh, after bodies or joints have come or gone.
+    pub fn regroup(&mut self) {
+        self.places = self.bodies.iter().enumerate().map(|(place, body)| (body.prim, place)).collect();
+        let by_id: EntityHashMap<usize> =
+            self.bodies.iter().enumerate().map(|(place, body)| (body.id, place)).collect();
+        let masses_kg: Vec<_> = self.bodies.iter().map(|body| (body.id, body.mass.mass_kg)).collect();
+        let assemblies = self.engine.joints_mut().assemble(&masses_kg);
+        self.groups.clear();
+        for assembly in assemblies {
+            let bodies: Vec<usize> = assembly.bodies.iter().filter_map(|id| by_id.get(id).copied()).collect();
+            bodies.iter().for_each(|place| self.bodies[*place].group = self.groups.len());
+            self.groups.push(Group { bodies, anchored: assembly.anchored });
+        }
+        self.rest.wake();
+    }
+
+    /// The main body of a group.
+    pub fn root(&self, group: usize) -> &Body {
+        &self.bodies[self.groups[group].bodies[0]]
+    }
+
+    pub fn site_motion(&self, frames: &Frames, body: &Body) -> Motion {
+        convert(frames, body.motion, body.frame, self.spaces.site)
+    }
+
+    /// Gives each body of a group a new motion, from its old one. Both are in the frame `seen_from`.
+    pub fn change_motion(
+        &mut self,
+        frames: &Frames,
+        group: usize,
+        seen_from: FrameId,
+        change: impl Fn(Motion) -> Motion,
+    ) {
+        for place in &self.groups[group].bodies {
+            let body = &mut self.bodies[*place];
+            body.motion = convert(
+                frames,
+                change(convert(frames, body.motion, body.frame, seen_from)),
+                seen_from,
+                body.frame,
+            );
+            self.engine.set_motion(body.id, body.motion);
+            self.engine.sweep_bounds(body.id);
+        }
+        self.rest.wake();
+    }
+
+    /// Moves a group into another frame, or readies it for a change of the active one.
+    pub fn enter(&mut self, frames: &Frames, group: usize, frame: FrameId) {
+        for place in &self.groups[group].bodies {
+            let body = &mut self.bodies[*place];
+            (body.motion, body.frame, body.waiting) =
+                (convert(frames, body.motion, body.frame, frame), frame, false);
+            self.engine.set_solid(body.id, false);
+            self.engine.set_motion(body.id, body.motion);
+            self.engine.set_solid(body.id, frame == self.spaces.active);
+        }
+        self.rest.wake();
+    }
+
+    /// Why the celestial rate must be 1, if it must.
+    pub fn rate_lock(&self) -> Option<String> {
+        let spaces = &self.spaces;
+        let away = self.bodies.iter().find(|body| body.frame != spaces.site);
+        let body = away.map(|body| {
+            format!("{} is in the {} frame, outside the site's", body.path, spaces.name(body.frame))
+        });
+        body.or_else(|| {
+            (spaces.active != spaces.site)
+                .then(|| format!("physics is in the frame of {}", spaces.name(spaces.active)))
+        })
+    }
+}

@@ -1,0 +1,185 @@
+//! One tick of the bodies: ground, forces, the engine's step, and what follows from it.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use glam::DVec3;
+use perilune_core::{Frames, Mission, TICK_S};
+use perilune_frames::{FrameId, Motion};
+
+use super::{engine::SUBSTEP_S, state::Live};
+
+/// How often bodies are checked for having passed through the ground, in ticks.
+const BURIAL_CHECK_TICKS: u64 = 30;
+/// A body this near the ground stands on it, when the active frame leaves the site.
+const GROUNDED_M: f64 = 1.0;
+
+type Flaw = (Arc<str>, &'static str);
+
+impl Live {
+    /// Moves the bodies on by a tick, and names those that went bad.
+    pub fn advance(&mut self, mission: &Mission, frames: &Frames, tick: u64) -> Vec<Flaw> {
+        if self.spaces.active == self.spaces.site {
+            for body in self.bodies.iter().filter(|body| body.frame == self.spaces.site && body.reach_m > 0.0)
+            {
+                let Motion { pose, velocity, .. } = body.motion;
+                if let Err(flaw) =
+                    self.ground.serve(&mut self.engine, mission, pose.translation, velocity, body.reach_m)
+                {
+                    return vec![(body.path.clone(), flaw)];
+                }
+            }
+        }
+        self.steer(frames);
+        let coasting = self.apply_forces();
+        let unsound = self.engine.step();
+        self.ground.age(&mut self.engine);
+        for body in &mut self.bodies {
+            if body.waiting {
+                self.engine.set_motion(body.id, body.motion);
+            }
+            body.motion = self.engine.motion(body.id);
+        }
+        // Avian moves at each substep's final velocity. With no contact to upset, that is put right.
+        for (place, acceleration) in coasting {
+            let body = &mut self.bodies[place];
+            body.motion.pose.translation -= acceleration * (SUBSTEP_S * TICK_S / 2.0);
+            self.engine.set_motion(body.id, body.motion);
+        }
+        let path_of = |id| self.bodies.iter().find(|body| body.id == id).map(|body| body.path.clone());
+        let mut flaws: Vec<Flaw> =
+            unsound.into_iter().filter_map(|(id, flaw)| Some((path_of(id)?, flaw))).collect();
+        if tick.is_multiple_of(BURIAL_CHECK_TICKS) {
+            flaws.extend(self.find_buried(mission, frames));
+        }
+        flaws
+    }
+
+    /// Returns the coasting bodies, each with its gravity.
+    fn apply_forces(&mut self) -> Vec<(usize, DVec3)> {
+        let mut coasting = Vec::new();
+        for (place, body) in self.bodies.iter().enumerate().filter(|(_, body)| !body.waiting) {
+            let Motion { pose, velocity, angular_velocity: spin } = body.motion;
+            let lever = pose.rotation * body.mass.centre_m;
+            let velocity = velocity + spin.cross(lever);
+            // Taken at the tick's middle, a field that is held for the tick keeps an orbit's energy.
+            let midway = pose.translation + lever + velocity * (TICK_S / 2.0);
+            let (mut linear, mut angular) = self.spaces.field(body.frame, midway, velocity, spin);
+            if body.weightless {
+                linear = DVec3::ZERO;
+            }
+            if body.frame != self.spaces.active {
+                coasting.push((place, linear));
+            }
+            if body.thrust != [DVec3::ZERO; 2] {
+                let midway = glam::DQuat::from_scaled_axis(spin * (TICK_S / 2.0)) * pose.rotation;
+                linear += midway * body.thrust[0] / body.mass.mass_kg;
+                angular += midway * (body.mass.inertia_kg_m2.inverse() * body.thrust[1]);
+            }
+            self.engine.accelerate(body.id, linear, angular);
+        }
+        coasting
+    }
+
+    fn find_buried(&self, mission: &Mission, frames: &Frames) -> impl Iterator<Item = Flaw> {
+        let free = (0..self.groups.len())
+            .filter(|group| !self.groups[*group].anchored)
+            .map(|group| self.root(group));
+        free.filter_map(|body| {
+            let clearance_m = mission.clearance_m(self.site_motion(frames, body).pose.translation)?;
+            let flaw = match self.groups[body.group].bodies.iter().all(|place| self.bodies[*place].reach_m == 0.0) {
+                true => "it has fallen through the ground, as it has no collider; add PhysicsCollisionAPI to its shapes",
+                false if body.frame != self.spaces.active => "it has hit the ground outside the active physics frame, where nothing touches",
+                false => "it has passed through the ground",
+            };
+            let parts = self.groups[body.group].bodies.iter().map(|place| &self.bodies[*place]);
+            let extent_m = parts.map(|part| part.motion.pose.translation.distance(body.motion.pose.translation) + part.reach_m);
+            (clearance_m < -1.0 && clearance_m < -extent_m.fold(1.0, f64::max)).then(|| (body.path.clone(), flaw))
+        })
+    }
+
+    /// Removes the joints that bear more than they can, and returns their prims.
+    pub fn break_joints(&mut self) -> Vec<Entity> {
+        let broken: Vec<_> = self
+            .engine
+            .joints_mut()
+            .all
+            .extract_if(.., |joint| joint.is_overloaded())
+            .map(|joint| joint.prim)
+            .collect();
+        if !broken.is_empty() {
+            self.regroup();
+        }
+        broken
+    }
+
+    /// The frame that a group belongs in. One that is anchored goes with the colliders that hold it.
+    pub fn frame_for(&self, frames: &Frames, group: usize) -> FrameId {
+        let root = self.root(group);
+        match self.groups[group].anchored {
+            true => self.spaces.active,
+            false => self.spaces.frame_at(self.site_motion(frames, root).pose.translation, root.frame),
+        }
+    }
+
+    /// Moves each group that has left its frame into its new one. At a rate other than 1 the frames'
+    /// velocities do not fit the bodies', so it only names a body that must cross.
+    pub fn cross(&mut self, frames: &Frames, rate: f64) -> Result<(), Arc<str>> {
+        for group in 0..self.groups.len() {
+            let frame = self.frame_for(frames, group);
+            if frame == self.root(group).frame {
+                continue;
+            }
+            if rate != 1.0 {
+                return Err(self.root(group).path.clone());
+            }
+            self.enter(frames, group, frame);
+        }
+        Ok(())
+    }
+
+    /// Makes another frame the one in which bodies touch. Every body stays where it is.
+    pub fn activate(&mut self, mission: &Mission, frames: &Frames, frame: FrameId) {
+        (self.spaces.active, self.spaces.switched) = (frame, true);
+        self.ground.clear(&mut self.engine);
+        for group in 0..self.groups.len() {
+            let own = self.frame_for(frames, group);
+            self.enter(frames, group, own);
+            let places = &self.groups[group].bodies;
+            let grounded = places.iter().map(|place| &self.bodies[*place]).any(|body| {
+                let clearance_m = mission.clearance_m(body.motion.pose.translation);
+                // A scene with no site has only its own floors to stand on.
+                clearance_m.is_none_or(|clearance_m| clearance_m < body.reach_m + GROUNDED_M)
+            });
+            if own == self.spaces.site && own != frame && grounded {
+                for place in places {
+                    let body = &mut self.bodies[*place];
+                    (body.waiting, body.motion) = (true, Motion::at_rest(body.motion.pose));
+                }
+            }
+        }
+    }
+
+    /// Counts toward rest, unless something is meant to move, and stops the bodies once it comes.
+    pub fn settle_down(&mut self) {
+        let freedoms = self.engine.joints().all.iter().flat_map(|joint| &joint.freedoms);
+        let turning = freedoms
+            .filter_map(|freedom| freedom.motor)
+            .any(|motor| motor.velocity != 0.0 && motor.damping > 0.0);
+        let floating = self.spaces.gravity.at(DVec3::ZERO) == DVec3::ZERO;
+        let active = self.bodies.iter().any(|body| {
+            let drifting = (floating || body.weightless) && body.motion != Motion::at_rest(body.motion.pose);
+            drifting || body.frame != self.spaces.site || body.thrust != [DVec3::ZERO; 2]
+        });
+        if turning || active || !self.spaces.carriers.is_empty() {
+            return self.rest.wake();
+        }
+        self.rest.observe(&self.bodies);
+        if self.rest.is_resting() {
+            for body in &mut self.bodies {
+                body.motion = Motion::at_rest(body.motion.pose);
+                self.engine.set_motion(body.id, body.motion);
+            }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Finds what a command's path means.
+
+use bevy::prelude::*;
+use glam::DVec3;
+use perilune_core::{PrimIndex, PrimParent};
+use perilune_frames::{Code, Diagnostic};
+
+use super::{
+    admit::forget_lost,
+    bridge::family,
+    state::{Live, Physics},
+};
+
+/// A prim that a command or a query names.
+pub(super) struct Target<'a> {
+    pub world: &'a World,
+    pub live: &'a mut Live,
+    pub prim: Entity,
+    path: &'a str,
+}
+
+/// Runs `act` on the prim at `path`.
+pub(super) fn with_target<T>(
+    world: &mut World,
+    path: &str,
+    act: impl FnOnce(Target) -> Result<T, Diagnostic>,
+) -> Result<T, Diagnostic> {
+    let prim = world.resource::<PrimIndex>().require(path)?;
+    forget_lost(world);
+    world.resource_scope(|world, mut physics: Mut<Physics>| {
+        let none = || {
+            Diagnostic::new(
+                Code::WrongKind,
+                format!(
+                    "{path} is not part of physics, as nothing in this scene is; add PhysicsRigidBodyAPI"
+                ),
+            )
+        };
+        act(Target { world, live: physics.0.as_deref_mut().ok_or_else(none)?, prim, path })
+    })
+}
+
+impl Target<'_> {
+    pub fn error(&self, problem: &str) -> Diagnostic {
+        Diagnostic::new(Code::WrongKind, format!("{} {problem}", self.path))
+    }
+
+    /// The place of the body that the prim is part of, or else of the main one of those that it holds.
+    pub fn body(&self) -> Result<usize, Diagnostic> {
+        let place = |prim: Entity| self.live.places.get(&prim).copied();
+        let mut lineage = std::iter::successors(Some(self.prim), |prim| {
+            self.world.get::<PrimParent>(*prim).map(|parent| parent.0)
+        });
+        if let Some(place) = lineage.find_map(place) {
+            return Ok(place);
+        }
+        let mut held =
+            family(self.world, self.prim).into_iter().filter_map(place).map(|place| &self.live.bodies[place]);
+        let first = held
+            .next()
+            .ok_or_else(|| self.error("is not a dynamic body, and holds none; add PhysicsRigidBodyAPI"))?;
+        match held.find(|body| body.group != first.group) {
+            Some(other) => Err(self.error(&format!(
+                "holds separate bodies, such as {} and {}; name one",
+                first.path, other.path
+            ))),
+            None => Ok(self.live.groups[first.group].bodies[0]),
+        }
+    }
+
+    /// The place among the vehicles of the one that the prim is part of, and that of its chassis.
+    pub fn vehicle(&self) -> Result<(usize, usize), Diagnostic> {
+        let (live, group) = (&*self.live, self.live.bodies[self.body()?].group);
+        let mut chassis =
+            live.vehicles.iter().map(|vehicle| live.places.get(&vehicle.chassis).copied()).enumerate();
+        let found = chassis.find_map(|(index, place)| {
+            Some((index, place.filter(|place| live.bodies[*place].group == group)?))
+        });
+        found.ok_or_else(|| self.error("has no wheels to drive; it needs two or more round bodies, each on a PhysicsRevoluteJoint with a level axle, a drive and no limits. An asset with another upAxis must be turned upright"))
+    }
+
+    /// The place among the walkers of the prim's.
+    pub fn walker(&self) -> Result<usize, Diagnostic> {
+        let found = self.live.walkers.iter().position(|walker| walker.prim == self.prim);
+        found.ok_or_else(|| self.error("is not an avatar; set perilune:avatar on it"))
+    }
+
+    /// The place among a joint's freedoms of the one on this axis, or of its only one that is free.
+    pub fn freedom(&self, axis: Option<&str>) -> Result<Option<usize>, Diagnostic> {
+        let joint = self
+            .live
+            .engine
+            .joints()
+            .get(self.prim)
+            .ok_or_else(|| self.error("is not a joint, or has broken"))?;
+        let free: Vec<_> =
+            joint.freedoms.iter().enumerate().filter(|(_, freedom)| !freedom.is_locked()).collect();
+        match (axis, &free[..]) {
+            (None, [(place, _)]) => Ok(Some(*place)),
+            (None, _) => Ok(None),
+            (Some(axis), _) => free
+                .iter()
+                .find(|(_, freedom)| freedom.name == axis)
+                .map(|(place, _)| Some(*place))
+                .ok_or_else(|| {
+                    let names: Vec<_> = free.iter().map(|(_, freedom)| freedom.name).collect();
+                    self.error(&format!("has no free axis `{axis}`; it has [{}]", names.join(", ")))
+                }),
+        }
+    }
+}
+
+/// A field's value, if it is a number no larger than `most`.
+pub(super) fn bounded(name: &str, value: f64, most: f64) -> Result<f64, Diagnostic> {
+    if value.abs() <= most {
+        Ok(value)
+    } else {
+        Err(Diagnostic::new(Code::InvalidValue, format!("`{name}` is {value}; keep it within ±{most}")))
+    }
+}
+
+/// The same for a vector's length.
+pub(super) fn bounded_vector(name: &str, value: [f64; 3], most: f64) -> Result<DVec3, Diagnostic> {
+    bounded(name, DVec3::from(value).length(), most).map(|_| value.into())
+}

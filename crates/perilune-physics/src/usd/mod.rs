@@ -1,0 +1,254 @@
+//! Reads UsdPhysics into plain descriptions, in SI units and the site frame.
+
+mod bodies;
+mod filters;
+mod joints;
+mod materials;
+mod shapes;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use bevy::prelude::*;
+use glam::{DAffine3, DVec3};
+use perilune_core::{Animated, Mission, PrimIndex, PrimRef, PrimSpawn, SitePose, Warnings};
+use perilune_frames::{Code, Diagnostic, Pose, split_affine};
+use perilune_scene::{Prim, PrimId, Scene};
+
+pub(super) use self::{
+    bodies::{BodySpec, ColliderSpec, MassSpec},
+    filters::Filter,
+    joints::JointSpec,
+    shapes::to_parry,
+};
+
+const PATHS_SHOWN: usize = 4;
+
+/// All that a scene, or an asset spawned into one, adds to physics.
+#[derive(Default)]
+pub(super) struct Parts {
+    pub bodies: Vec<BodySpec>,
+    pub colliders: Vec<ColliderSpec>,
+    pub joints: Vec<JointSpec>,
+    pub avatars: Vec<Entity>,
+    /// The prims that carry a frame, each with its radius in metres.
+    pub carriers: Vec<(Entity, f64)>,
+}
+
+impl Parts {
+    pub fn is_empty(&self) -> bool {
+        self.bodies.is_empty()
+            && self.joints.is_empty()
+            && self.colliders.is_empty()
+            && self.avatars.is_empty()
+            && self.carriers.is_empty()
+    }
+}
+
+struct Node<'a> {
+    entity: Entity,
+    prim: &'a PrimRef,
+    pose: &'a SitePose,
+    animated: bool,
+    /// Whether it has just appeared. An undone removal brings back only a part of a scene.
+    fresh: bool,
+}
+
+/// The prims of the scene being adopted that exist.
+struct Stage<'a> {
+    scene: &'a Scene,
+    nodes: BTreeMap<PrimId, Node<'a>>,
+    /// Where the scene's own world stands in the site frame.
+    origin: Pose,
+    /// Whether boxes stand in for meshes, whose colliders are slow to build.
+    boxes_meshes: bool,
+}
+
+impl<'a> Stage<'a> {
+    /// For an id from [`Self::find`], or of an ancestor of one.
+    fn node(&self, id: PrimId) -> &Node<'a> {
+        &self.nodes[&id]
+    }
+
+    fn fresh(&self) -> impl Iterator<Item = &Node<'a>> {
+        self.nodes.values().filter(|node| node.fresh)
+    }
+
+    fn find(&self, path: &str) -> Option<PrimId> {
+        self.scene.find(path).filter(|id| self.nodes.contains_key(id))
+    }
+
+    fn target(&self, prim: &Prim, relationship: &str) -> Option<PrimId> {
+        self.find(prim.targets(relationship).first()?)
+    }
+
+    /// A prim, and then those whose transforms it follows.
+    fn lineage(&self, id: PrimId) -> impl Iterator<Item = PrimId> {
+        std::iter::successors(Some(id), |id| self.scene.transform_parent(*id))
+    }
+
+    /// The rigid body that a prim is part of, dynamic or not.
+    fn owner(&self, id: PrimId) -> Option<PrimId> {
+        self.lineage(id).find(|id| self.scene.prim(*id).has_api("PhysicsRigidBodyAPI"))
+    }
+}
+
+/// Warnings gathered so that one cause gives one line, however many prims share it.
+#[derive(Default)]
+struct Notes(BTreeMap<String, Vec<String>>);
+
+impl Notes {
+    fn add(&mut self, prim: &PrimRef, message: impl Into<String>) {
+        self.0.entry(message.into()).or_default().push(prim.path.to_string());
+    }
+
+    fn report(self, scene: &Scene, warnings: &mut Warnings) {
+        for (message, mut paths) in self.0 {
+            paths.dedup();
+            let more = match paths.len().saturating_sub(PATHS_SHOWN) {
+                0 => String::new(),
+                hidden => format!(" and {hidden} more"),
+            };
+            paths.truncate(PATHS_SHOWN);
+            let line = format!("{}: {}{more}: {message}", scene.source, paths.join(", "));
+            warnings.add(
+                Diagnostic::new(Code::Ignored, message)
+                    .in_file(&scene.source)
+                    .at_prim(&paths[0])
+                    .worded(line),
+            );
+        }
+    }
+}
+
+/// A number that must be finite and not negative.
+fn amount(prim: &PrimRef, name: &str) -> Result<Option<f64>, Diagnostic> {
+    match prim.number(name)? {
+        Some(value) if !(0.0..f64::INFINITY).contains(&value) => Err(prim.diagnostic(
+            Code::InvalidValue,
+            format!("`{name}` is {value}; give it a finite value of 0 or more"),
+        )),
+        value => Ok(value),
+    }
+}
+
+/// The same, where 0 means that it is not set.
+fn positive(prim: &PrimRef, name: &str) -> Result<Option<f64>, Diagnostic> {
+    Ok(amount(prim, name)?.filter(|value| *value > 0.0))
+}
+
+/// What a `PhysicsScene` says of gravity.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct AuthoredGravity {
+    pub direction: Option<DVec3>,
+    pub magnitude_mps2: Option<f64>,
+}
+
+impl AuthoredGravity {
+    pub fn read(scene: &Scene) -> Result<Self, Diagnostic> {
+        let Some(prim) = scene.prims.iter().find(|prim| prim.type_name == "PhysicsScene") else {
+            return Ok(Self::default());
+        };
+        let direction = prim.vector("physics:gravityDirection")?.and_then(DVec3::try_normalize);
+        // A negative magnitude asks for the default.
+        let magnitude = prim.number("physics:gravityMagnitude")?.filter(|magnitude| *magnitude >= 0.0);
+        Ok(Self {
+            direction: direction.map(|direction| scene.convert_direction(direction)),
+            magnitude_mps2: magnitude.map(|magnitude| magnitude * scene.meters_per_unit),
+        })
+    }
+}
+
+type PrimData<'a> = (Entity, &'a PrimRef, &'a SitePose, Has<Animated>);
+
+/// Reads the prims that have just appeared, which are all of one scene.
+pub(super) fn read(
+    (added, prims): (Query<PrimData, Added<PrimRef>>, Query<PrimData>),
+    (mission, index): (Res<Mission>, Res<PrimIndex>),
+    mut warnings: ResMut<Warnings>,
+) -> Result<Parts, Diagnostic> {
+    let Some((_, first, ..)) = added.iter().next() else { return Ok(Parts::default()) };
+    let (scene, mut nodes) = (&first.scene, BTreeMap::new());
+    nodes.extend(
+        added.iter().map(|(entity, prim, pose, animated)| {
+            (prim.id, Node { entity, prim, pose, animated, fresh: true })
+        }),
+    );
+    for id in scene.ids() {
+        let existing = || prims.get(index.get(&first.resolve(&scene.prim(id).path))?).ok();
+        if let Some((entity, prim, pose, animated)) = (!nodes.contains_key(&id)).then(existing).flatten() {
+            nodes.insert(id, Node { entity, prim, pose, animated, fresh: false });
+        }
+    }
+    // A spawned asset's world goes where its root has been put.
+    let root = nodes.get(&PrimId(0)).filter(|_| !Arc::ptr_eq(scene, &mission.scene));
+    let origin = root.map_or(Pose::IDENTITY, |root| {
+        root.pose.now.pose * split_affine(scene.local_transform(PrimId(0), None)).0.inverse()
+    });
+    read_parts(&Stage { scene, nodes, origin, boxes_meshes: false }, &mut warnings)
+}
+
+/// Reads a scene that is in no world, for its warnings alone. `spawns` are its prims, in order.
+pub fn review(scene: &Scene, spawns: &[PrimSpawn], warnings: &mut Warnings) -> Result<(), Diagnostic> {
+    let mut poses: Vec<SitePose> = Vec::with_capacity(spawns.len());
+    for spawn in spawns {
+        let parent =
+            scene.transform_parent(spawn.prim.id).map_or(DAffine3::IDENTITY, |id| poses[id.0].affine());
+        poses.push(SitePose::at_rest(parent * spawn.placement.0));
+    }
+    let nodes = spawns.iter().zip(&poses).map(|(spawn, pose)| {
+        let (entity, prim, animated) = (Entity::PLACEHOLDER, &spawn.prim, spawn.is_animated);
+        (prim.id, Node { entity, prim, pose, animated, fresh: true })
+    });
+    let stage = Stage { scene, nodes: nodes.collect(), origin: Pose::IDENTITY, boxes_meshes: true };
+    read_parts(&stage, warnings).map(drop)
+}
+
+fn read_parts(stage: &Stage, warnings: &mut Warnings) -> Result<Parts, Diagnostic> {
+    let (mut parts, mut notes) = (Parts::default(), Notes::default());
+    (parts.bodies, parts.colliders) = bodies::read(stage, &mut notes)?;
+    let moves_freely =
+        |id| stage.owner(id).map_or(Ok(false), |owner| bodies::is_dynamic(stage.node(owner).prim));
+    for node in stage.nodes.values() {
+        let is_fresh = |end| stage.target(node.prim, end).is_some_and(|id| stage.node(id).fresh);
+        if node.fresh || is_fresh("physics:body0") || is_fresh("physics:body1") {
+            parts.joints.extend(joints::read(stage, node.prim.id, &mut notes)?);
+        }
+    }
+    for &Node { entity, prim, .. } in stage.fresh() {
+        note_unsupported(prim, &mut notes);
+        let (is_avatar, radius_m) =
+            (prim.flag("perilune:avatar")? == Some(true), positive(prim, "perilune:frame:radius")?);
+        if (is_avatar || radius_m.is_some()) && moves_freely(prim.id)? {
+            let problem = "perilune:avatar and perilune:frame:radius cannot be on a dynamic body; remove PhysicsRigidBodyAPI";
+            return Err(prim.diagnostic(Code::InvalidValue, problem));
+        }
+        parts.avatars.extend(is_avatar.then_some(entity));
+        parts.carriers.extend(radius_m.map(|radius_m| (entity, radius_m)));
+    }
+    for node in stage.fresh().filter(|node| node.prim.type_name == "PhysicsScene").skip(1) {
+        notes.add(node.prim, "only the first PhysicsScene is used, and every body is in it");
+    }
+    notes.report(stage.scene, warnings);
+    Ok(parts)
+}
+
+/// Vendor schemas that change what a scene does. Those that only tune a solver are passed over.
+const UNSUPPORTED: [(&str, &str); 7] = [
+    ("PhysxVehicle", "model each wheel as a body on a driven PhysicsRevoluteJoint"),
+    ("PhysxDeformable", "use rigid bodies"),
+    ("PhysxParticle", "use rigid bodies"),
+    ("PhysxTendon", "use distance joints and drives"),
+    ("PhysxMimicJoint", "link the parts with distance joints"),
+    ("PhysxForce", "send Thrust or Torque from a script"),
+    ("PhysicsDeformable", "use rigid bodies"),
+];
+
+fn note_unsupported(prim: &PrimRef, notes: &mut Notes) {
+    for (family, remedy) in UNSUPPORTED {
+        if prim.type_name.starts_with(family)
+            || prim.api_schemas.iter().any(|schema| schema.starts_with(family))
+        {
+            notes.add(prim, format!("the {family} schemas are not supported, and are ignored; {remedy}"));
+        }
+    }
+}
