@@ -23,7 +23,7 @@ fn fly(acceleration) {
 }
 
 set_velocity(LANDER, [18, -11, 7]);
-follow(LANDER, #{ distance_m: 14, pitch_deg: 8 });
+follow(LANDER, #{ distance_m: 14, pitch_deg: -8 });
 
 // The least effort that reaches a point 8 m above the ground, sinking gently, on time.
 let gate = [0, 9.7, 0];

@@ -3,7 +3,7 @@
 const ROVER = "/Site/Rover/Chassis";
 const PANEL = "/Site/Rover/Chassis/LeftPanel";
 
-follow(ROVER, #{ distance_m: 6, pitch_deg: 12, chase: true });
+follow(ROVER, #{ distance_m: 6, pitch_deg: -12, chase: true });
 follow_waypoints(ROVER, [
     [-86.535820, 59.94178],
     [-86.536084, 59.93632],

@@ -203,3 +203,44 @@ fn a_bad_antenna_is_refused_with_its_prim_and_attribute() {
         (antenna("double perilune:antenna:mask = 100"), "mask is 100"),
     ]);
 }
+
+/// A spacecraft that passes nearly overhead of (0, 0) ten minutes after the start.
+fn overhead(antenna_attributes: &str) -> String {
+    let file = repository("tests/reference/trajectories/overhead.oem");
+    let body = format!(
+        "def Xform \"Craft\" {{\nasset perilune:trajectory:file = @{}@\n}}\n\
+         def Xform \"A\" {{\nrel perilune:antenna:targets = </Site/Craft>\n{antenna_attributes}\n}}",
+        file.display()
+    );
+    sited(0.0, 0.0, "2027-01-01", &body)
+}
+
+#[test]
+fn a_pass_shorter_than_the_sampling_is_found_whatever_the_rows() -> TestResult {
+    for every_s in [None, Some(7.0)] {
+        let mut simulation = run(&overhead("double perilune:antenna:mask = 70"), 100.0, 1140.0, every_s)?;
+        let [pass] = part::<Antenna>(&mut simulation, "/Site/A").windows()[..] else { panic!("one pass") };
+        // From CSPICE, stepped by 0.01 s.
+        assert_near(pass.from_s, 604.04, 0.05);
+        assert_near(pass.to_s, 625.96, 0.05);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_short_spell_within_range_is_found_where_dense_rows_show_it() -> TestResult {
+    let ranges = run(&overhead(""), 100.0, 700.0, Some(0.25))?;
+    let telemetry = ranges.world().resource::<perilune_sim::Telemetry>();
+    let column = telemetry.columns().iter().position(|name| name == "/Site/A.range_m").ok_or("no column")?;
+    let nearest_m = telemetry.rows().iter().map(|row| row.values[column]).fold(f64::MAX, f64::min);
+    let within = || telemetry.rows().iter().filter(|row| row.values[column] <= nearest_m + 400.0);
+    let (first, last) = within().next().zip(within().next_back()).ok_or("never in range")?;
+    assert!((600.0..630.0).contains(&first.elapsed_s) && last.elapsed_s < 630.0, "between two nodes");
+
+    let limit = format!("double perilune:antenna:maxRange = {}", nearest_m + 400.0);
+    let mut simulation = run(&overhead(&limit), 100.0, 700.0, None)?;
+    let [pass] = part::<Antenna>(&mut simulation, "/Site/A").windows()[..] else { panic!("one spell") };
+    assert_near(pass.from_s, first.elapsed_s, 0.25);
+    assert_near(pass.to_s, last.elapsed_s, 0.25);
+    Ok(())
+}

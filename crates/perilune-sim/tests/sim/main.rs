@@ -2,6 +2,7 @@
 
 mod camera;
 mod clocks;
+mod diagnostics;
 mod edit;
 mod fmu;
 mod grids;
@@ -11,7 +12,9 @@ mod physics;
 mod poses;
 mod power;
 mod probes;
+mod runs;
 mod spacecraft;
+mod vehicle_paths;
 
 use perilune_scene::Asset;
 use perilune_sim::{Mission, MissionOptions, SimError, Simulation};

@@ -60,3 +60,44 @@ fn a_misspelt_attribute_is_warned_of() -> TestResult {
     assert!(simulation.warnings().iter().any(named), "{:?}", simulation.warnings());
     Ok(())
 }
+
+#[test]
+fn an_animated_prim_is_found_at_any_epoch_where_running_there_puts_it() -> TestResult {
+    let mut simulation = simulation(&sited(0.0, 0.0, "2027-01-01", &turntable()))?;
+    simulation.send(SetClockRate { rate: 100.0 })?;
+    let start = simulation.clock().epoch();
+    let foreseen = simulation.pose_at("/Site/Table/Tip", start.plus_s(100.0))?;
+    assert!(foreseen.translation.distance(DVec3::new(1.0, 0.0, -1.0) * 4.5_f64.sqrt()) < 1e-6);
+    simulation.wait(1.0);
+    assert!(simulation.pose("/Site/Table/Tip")?.pose.translation.distance(foreseen.translation) < 1e-6);
+    assert!(simulation.pose_at("/Site/Table/Tip", start)?.translation.distance(DVec3::X * 3.0) < 1e-6);
+    Ok(())
+}
+
+#[test]
+fn a_falling_body_is_known_only_within_the_last_step() -> TestResult {
+    let ball = format!(
+        "def Sphere \"Ball\" (prepend apiSchemas = [\"PhysicsRigidBodyAPI\", \"PhysicsCollisionAPI\"]) {{\n{}\n}}",
+        at(0.0, 50.0, 0.0)
+    );
+    let mut simulation = simulation(&sited(0.0, 0.0, "2027-01-01", &ball))?;
+    simulation.wait(1.0);
+    let earlier_m = simulation.pose("/Site/Ball")?.pose.translation.y;
+    simulation.step();
+    let (now, now_m) = (simulation.clock().epoch(), simulation.pose("/Site/Ball")?.pose.translation.y);
+    let between = simulation.pose_at("/Site/Ball", now.plus_s(-TICK_S / 2.0))?;
+    assert!((between.translation.y - (earlier_m + now_m) / 2.0).abs() < 1e-6 && now_m < earlier_m - 0.02);
+    let refusal = simulation.pose_at("/Site/Ball", now.plus_s(1.0)).err().ok_or("the future is known")?;
+    assert_eq!(refusal.code(), perilune_frames::Code::NotCovered);
+    Ok(())
+}
+
+#[test]
+fn asking_for_the_sky_leaves_a_prim_as_it_was() -> TestResult {
+    let mut simulation = simulation(&sited(0.0, 0.0, "2027-01-01", &turntable()))?;
+    let tip = simulation.world().resource::<PrimIndex>().find("/Site/Table/Tip")?;
+    let before = simulation.world().entity(tip).archetype().id();
+    simulation.sky("/Site/Table/Tip")?;
+    assert_eq!(simulation.world().entity(tip).archetype().id(), before);
+    Ok(())
+}

@@ -122,7 +122,29 @@ fn a_bad_trajectory_is_refused_with_its_prim_and_file() {
         (relay("lost.oem", ""), "lost.oem"),
         (relay("../relay_states.csv", ""), "relay_states.csv: line 1: it is neither an SPK nor an OEM"),
         (relay("relay.bsp", "int perilune:trajectory:object = -1"), "it adds [-900]"),
-        ("def Xform \"R\" {\nint perilune:trajectory:object = -900\n}".into(), "--kernel"),
+        ("def Xform \"R\" {\nint perilune:trajectory:object = -900\n}".into(), "the `kernels` option"),
         (relay("relay.oem", "token perilune:trajectory:attitude = \"nadir\""), "use orbit or inertial"),
     ]);
+}
+
+#[test]
+fn what_it_carries_is_found_at_any_epoch_without_running() -> TestResult {
+    let simulation = simulation(&reference_site(&relay("relay.oem", "def Xform \"Dish\" {\n}")))?;
+    let (start, site) = (simulation.clock().epoch(), simulation.mission().site.ok_or("no site")?);
+    for (elapsed_s, expected_m) in reference()? {
+        let pose = simulation.pose_at("/Site/Relay/Dish", start.plus_s(elapsed_s))?;
+        assert_near(site.pose.transform_point(pose.translation).distance(expected_m), 0.0, 0.1);
+    }
+    assert!(simulation.pose_at("/Site/Relay/Dish", start.plus_s(-10.0)).is_err());
+    Ok(())
+}
+
+#[test]
+fn in_a_gap_between_segments_it_waits_at_the_gaps_edge() -> TestResult {
+    let mut simulation = simulation(&reference_site(&relay("gap.oem", "")))?;
+    simulation.send(SetEpoch { epoch: "ET 860003000".into() })?;
+    assert_eq!(signal(&mut simulation, "/Site/Relay.in_span"), 0.0);
+    // The length of the file's last state before the gap, less the Moon's radius.
+    assert_near(signal(&mut simulation, "/Site/Relay.altitude_m"), 1_079_984.0, 1000.0);
+    Ok(())
 }

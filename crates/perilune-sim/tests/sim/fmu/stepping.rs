@@ -180,3 +180,16 @@ fn a_failed_step_or_a_non_finite_output_is_a_fault_and_the_outputs_hold() -> Tes
     assert_eq!(signal(&mut warned, "/Site/T.level"), 5.0);
     Ok(())
 }
+
+#[test]
+fn a_model_that_asks_to_terminate_ends_the_run_there_with_no_fault() -> TestResult {
+    let tank = Fmu::tank();
+    let scene = reference_site(
+        &tank.prim("T", "double inputs:flow = 1\ndouble inputs:failAt = 2\nint inputs:failWith = -1"),
+    );
+    let mut simulation = run(&scene, 1.0, 60.0, None)?;
+    assert_eq!((simulation.faults(), simulation.elapsed_s()), (&[][..], 2.0));
+    assert!(matches!(simulation.warnings(), [warning] if warning.contains("asked to end the run")));
+    assert_eq!(signal(&mut simulation, "/Site/T.level"), 2.0);
+    Ok(())
+}

@@ -196,3 +196,24 @@ fn a_reload_waits_for_edits_to_be_saved_and_then_keeps_them() {
     viewer.wait_until("the reload", |viewer| viewer.simulation.pose("/Site/Flag").is_ok());
     assert!((viewer.position_m(BOX).y - 0.25).abs() < NEAR_M);
 }
+
+#[test]
+fn unsaved_edits_outlive_a_window_that_fails() {
+    let mut viewer = with_box_selected();
+    pull(&mut viewer, DVec3::X * 0.5, DVec3::X * 1.5);
+    let moved_m = viewer.position_m(BOX);
+    assert!(moved_m.distance(BOX_M) > 0.5);
+    let Viewer { simulation, folder, .. } = viewer;
+    let (rescue, options): (window::Rescue, ViewerOptions) = (
+        simulation.world().resource::<window::Rescue>().clone(),
+        simulation.world().resource::<ViewerOptions>().clone(),
+    );
+    drop(simulation);
+
+    rescue.save(&options);
+    assert_eq!(reported(Level::Warning, "your unsaved edits have been saved in").len(), 1);
+    let layer =
+        Mission::load(&Asset::File(folder.path().join("scene.edits.usda")), &default()).expect("the layer");
+    let reopened = Simulation::new(layer).expect("it runs").pose(BOX).expect("the box");
+    assert!(reopened.pose.translation.distance(moved_m) < NEAR_M);
+}

@@ -159,3 +159,42 @@ fn the_manual_names_every_key_of_the_help() {
         assert!(manual.contains(&format!("`{key}`")), "{key}");
     }
 }
+
+#[test]
+fn an_upright_vehicle_that_was_modelled_z_up_shows_no_tilt() {
+    let body = r#"(prepend apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsCollisionAPI"])"#;
+    let wheel = |name: &str, x: f64, y: f64| {
+        format!(
+            r#"def Sphere "{name}" {body} {{
+                double radius = 0.2
+                double3 xformOp:translate = ({x}, {y}, 0.2)
+                uniform token[] xformOpOrder = ["xformOp:translate"]
+            }}
+            def PhysicsRevoluteJoint "{name}Axle" (prepend apiSchemas = ["PhysicsDriveAPI:angular"]) {{
+                rel physics:body0 = </Site/Cart/Hull>
+                rel physics:body1 = </Site/Cart/{name}>
+                uniform token physics:axis = "Y"
+                point3f physics:localPos0 = ({x}, {y}, -0.2)
+                float drive:angular:physics:damping = 10
+            }}
+            "#
+        )
+    };
+    let wheels = [("A", 0.5, 0.6), ("B", 0.5, -0.6), ("C", -0.5, 0.6), ("D", -0.5, -0.6)];
+    let viewer = Viewer::new(&scene(&format!(
+        r#"def Xform "Cart" {{
+            double xformOp:rotateX = -90
+            uniform token[] xformOpOrder = ["xformOp:rotateX"]
+            def Cube "Hull" {body} {{
+                double size = 0.5
+                double3 xformOp:translate = (0, 0, 0.4)
+                uniform token[] xformOpOrder = ["xformOp:translate"]
+            }}
+            {}
+        }}"#,
+        wheels.map(|(name, x, y)| wheel(name, x, y)).concat()
+    )));
+    let (label, tilt) = (viewer.find("Tilt"), |text: &str| text.strip_suffix('°')?.parse::<f64>().ok());
+    let beside = viewer.texts.iter().filter(|(_, at)| (at.y - label.y).abs() < 4.0 && at.x < 400.0);
+    assert_eq!(beside.filter_map(|(text, _)| tilt(text)).collect::<Vec<_>>(), [0.0]);
+}

@@ -68,3 +68,18 @@ fn a_reload_with_no_edits_warns_of_no_loss() {
     assert!(!viewer.shows("unsaved edits"));
     viewer.wait_until("the reload", |_| !reported(Level::Note, "Reloaded").is_empty());
 }
+
+#[test]
+fn a_saved_trajectory_is_reloaded() {
+    let orbit = |radius_km: f64| {
+        format!(
+            "CCSDS_OEM_VERS = 2.0\nMETA_START\nCENTER_NAME = MOON\nREF_FRAME = EME2000\nTIME_SYSTEM = UTC\n\
+             START_TIME = 2027-01-17T00:00:00\nSTOP_TIME = 2027-01-19T00:00:00\nMETA_STOP\n\
+             2027-01-17T00:00:00 {radius_km} 0 0 0 0 0\n2027-01-19T00:00:00 {radius_km} 0 0 0 0 0\n"
+        )
+    };
+    let scene = scene("def Xform \"Relay\" {\nasset perilune:trajectory:file = @relay.oem@\n}");
+    let mut viewer = Viewer::with_files(&[("scene.usda", &scene), ("relay.oem", &orbit(2000.0))]);
+    fs::write(viewer.path("relay.oem"), orbit(50_000.0)).expect("a save");
+    viewer.wait_until("the reload", |viewer| viewer.position_m("/Site/Relay").length() > 4e7);
+}
