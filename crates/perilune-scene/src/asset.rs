@@ -61,7 +61,7 @@ impl Asset {
     /// Whether the file, the member or the entry is there.
     pub fn exists(&self) -> bool {
         match self {
-            Self::File(path) => path.is_file(),
+            Self::File(path) => inputs::is_file(path),
             Self::Packaged { package, member } => {
                 package.archive().is_ok_and(|zip| zip.index_for_name(member).is_some())
             }

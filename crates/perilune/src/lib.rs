@@ -15,10 +15,16 @@
 //! # Ok::<(), perilune::SimError>(())
 //! ```
 //!
+//! [`jobs`] does all that the command line does: whole runs with their reports, sweeps, scene tests,
+//! surveys and pictures.
+//!
 //! To run inside your own Bevy app, add [`SimulationPlugin`] and call [`sim::load`] and
-//! [`sim::tick`]. `examples/` shows both ways. The modules are the workspace's crates, lowest first.
+//! [`sim::tick`]. `examples/` shows both ways. The other modules are the workspace's crates, lowest first.
+
+pub mod jobs;
 
 pub use perilune_frames as frames;
+pub use perilune_frames::{Code, Diagnostic, Setting};
 pub use perilune_scene as scene;
 pub use perilune_scene::Asset;
 pub use perilune_script as script;

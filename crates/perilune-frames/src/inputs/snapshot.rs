@@ -76,6 +76,10 @@ impl Snapshot {
     }
 
     pub(super) fn is_file(&self, path: &Path) -> bool {
+        // A pipe or a device might never end, so it is not copied merely for being named.
+        if path.metadata().is_ok_and(|found| !found.is_file()) {
+            return false;
+        }
         // A file that cannot be read is still there, and reading it will say why.
         self.entry(path)
             .map_or_else(|error| error.kind() != io::ErrorKind::NotFound && path.is_file(), |_| true)

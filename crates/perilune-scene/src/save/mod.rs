@@ -66,8 +66,18 @@ impl Scene {
         let numbers = [String::new()].into_iter().chain((2_u32..).map(|number| number.to_string()));
         numbers
             .map(|number| beside.with_file_name(format!("{name}.edits{number}.usda")))
-            .find(|path| !path.exists())
+            .find(|path| path.symlink_metadata().is_err())
             .unwrap_or_default()
+    }
+
+    /// Refuses, before any work is done, a name that [`Self::export_motion`] would refuse.
+    #[doc(hidden)]
+    pub fn check_layer_name(&self, destination: &Path) -> Result<(), perilune_frames::Diagnostic> {
+        self.check_destination(&Edits::default(), destination).map_err(|reason| {
+            let problem = format!("it cannot be written: {reason}");
+            perilune_frames::Diagnostic::new(perilune_frames::Code::Unwritable, problem)
+                .in_file(destination.display())
+        })
     }
 
     fn check_destination(&self, edits: &Edits<'_>, destination: &Path) -> Result<(), String> {

@@ -1,6 +1,8 @@
 //! Saving the edits as a layer over the scene.
 
 use std::{
+    fs::{self, File},
+    io,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -22,6 +24,16 @@ impl TypedCommand for SaveEdits {
     const NAME: &'static str = "SaveEdits";
 
     fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
+        // Other simulations of this scene may be choosing a name too, so an empty file takes it first.
+        while world.resource::<Edits>().layer.is_none() {
+            let path = layer_path(world);
+            match File::create_new(&path) {
+                Ok(_) => return save_layer(world, &path).inspect_err(|_| _ = fs::remove_file(&path)),
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                // Saving says why the folder cannot be written to.
+                Err(_) => break,
+            }
+        }
         save_layer(world, &layer_path(world))
     }
 }

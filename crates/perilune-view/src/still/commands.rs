@@ -129,7 +129,7 @@ fn assert_image(world: &mut World, arguments: Vec<Value>) -> Result<Option<Strin
         Ok(comparison) if comparison.differing <= tolerance => None,
         _ if goldens.bless => {
             make_folder_for(&path)?;
-            picture.save(&path)?;
+            perilune_frames::inputs::unrecorded(|| picture.save(&path))?;
             world.resource_mut::<Goldens>().has_blessed = true;
             None
         }

@@ -1,6 +1,11 @@
 //! How a command fails, and the exit status that says so.
 
-use std::{error::Error, fmt::Display, io, path::Path, process::ExitCode};
+use std::{error::Error, fmt::Display, io, process::ExitCode};
+
+use perilune::{
+    Code, Diagnostic,
+    jobs::{Status, Verdict},
+};
 
 use super::terminal;
 
@@ -14,7 +19,7 @@ pub enum Failure {
     Input(String),
     /// Status 1: a test or an assertion failed, or the simulation faulted.
     Verdict(String),
-    /// Status 130: Ctrl-C.
+    /// Status 130: Ctrl-C, or a signal to terminate.
     Interrupted,
     /// Status 0: whoever read the output, such as `head`, has had enough.
     ClosedPipe,
@@ -24,14 +29,6 @@ impl Failure {
     /// Bad usage or input.
     pub fn input(message: impl Display) -> Self {
         Self::Input(message.to_string())
-    }
-
-    /// For `map_err`: says which file could not be written.
-    pub fn writing<E: Into<Self>>(path: &Path) -> impl Fn(E) -> Self {
-        move |error| match error.into() {
-            Self::Input(cause) => Self::input(format!("cannot write {}: {cause}", path.display())),
-            other => other,
-        }
     }
 
     /// Prints it, and gives its status.
@@ -50,13 +47,21 @@ impl Failure {
 impl<E: Error + 'static> From<E> for Failure {
     fn from(error: E) -> Self {
         let any: &dyn Error = &error;
-        let io_error = match any.downcast_ref::<csv::Error>().map(csv::Error::kind) {
-            Some(csv::ErrorKind::Io(inner)) => Some(inner),
-            _ => any.downcast_ref::<io::Error>(),
-        };
-        match io_error.map(io::Error::kind) {
-            Some(io::ErrorKind::BrokenPipe) => Self::ClosedPipe,
-            _ => Self::input(error),
+        if any.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            Self::ClosedPipe
+        } else if any.downcast_ref::<Diagnostic>().is_some_and(|problem| problem.code() == Code::Cancelled) {
+            Self::Interrupted
+        } else {
+            Self::input(error)
         }
+    }
+}
+
+/// Fails unless all went well.
+pub fn judge(verdict: Verdict) -> Outcome {
+    match verdict.status {
+        Status::Ok => Ok(()),
+        Status::Failed => Err(Failure::Verdict(verdict.to_string())),
+        _ => Err(Failure::input(verdict)),
     }
 }

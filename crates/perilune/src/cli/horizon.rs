@@ -1,20 +1,22 @@
 //! `perilune horizon`.
 
-use std::path::PathBuf;
+use std::{io::Write, path::PathBuf};
 
-use perilune_frames::LatLon;
-use perilune_survey::raster::{self, HorizonRequest};
-use perilune_terrain::Terrain;
+use perilune::{
+    frames::LatLon,
+    jobs::{HorizonJob, SkylineJob},
+};
 
-use super::{Failure, Outcome, options::TerrainArgs, outputs, standpoint::Standpoint, terminal};
+use super::{
+    Outcome,
+    options::{TerrainArgs, command_line},
+    terminal::{self, Progress},
+};
 
 const EXAMPLES: &str = "\
 Examples:
   perilune horizon --site -86,2 --mast 2 > skyline.csv
   perilune horizon --dem ridge.tif --mast 2 --azimuths 72 --out horizons.tif";
-
-/// One every thousandth of a degree.
-const MOST_AZIMUTHS: usize = 360_000;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, group = clap::ArgGroup::new("where").required(true))]
@@ -39,44 +41,18 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let terrain = args.terrain.load()?;
     if let Some(site) = args.site {
-        print_skyline(&terrain, site, &args)?;
+        let mut job = SkylineJob::new(site);
+        (job.mast_m, job.terrain) = (args.mast, args.terrain.spec());
+        job.azimuths = args.azimuths.unwrap_or(job.azimuths);
+        let skyline = Progress::hidden().follow(|monitor| job.run(monitor))?;
+        terminal::Stdout.write_all(skyline.csv(args.sources).as_bytes())?;
     }
-    if let Some(out) = &args.out {
-        outputs::spare(out, &outputs::dems(&terrain))?;
-        let request = HorizonRequest { mast_m: args.mast, azimuths: args.azimuths.unwrap_or(72) };
-        terminal::raster_job(|progress| raster::write_horizons(&terrain, request, out, progress))?;
-        terminal::warn(raster::cautions(&terrain, args.mast));
+    if let Some(out) = args.out {
+        let mut job = HorizonJob::new(args.terrain.spec(), out);
+        (job.mast_m, job.command) = (args.mast, Some(command_line()));
+        job.azimuths = args.azimuths.unwrap_or(job.azimuths);
+        Progress::of_share().follow(|monitor| job.run(monitor))?;
     }
     Ok(())
-}
-
-fn print_skyline(terrain: &Terrain, site: LatLon, args: &Args) -> Outcome {
-    let azimuths = args.azimuths.unwrap_or(360);
-    if !(1..=MOST_AZIMUTHS).contains(&azimuths) {
-        return Err(Failure::input(format!(
-            "--azimuths is {azimuths}; it must be from 1 to {MOST_AZIMUTHS}"
-        )));
-    }
-    let eye_m = Standpoint::new(terrain, site, args.mast)?.eye_m;
-    let skyline = terrain.skyline(eye_m, azimuths);
-    terminal::warn(skyline.warning());
-    let mut table = csv::Writer::from_writer(terminal::Stdout);
-    table.write_record(
-        &["azimuth_deg", "elevation_deg", "distance_m", "source"][..if args.sources { 4 } else { 2 }],
-    )?;
-    for (azimuth_deg, horizon) in skyline.points() {
-        if args.sources {
-            table.serialize((
-                azimuth_deg,
-                horizon.elevation_deg,
-                horizon.distance_m,
-                horizon.source.name(),
-            ))?;
-        } else {
-            table.serialize((azimuth_deg, horizon.elevation_deg))?;
-        }
-    }
-    Ok(table.flush()?)
 }

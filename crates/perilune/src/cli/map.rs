@@ -2,13 +2,15 @@
 
 use std::{io::Write, ops::RangeInclusive, path::PathBuf};
 
-use perilune_sky::{Epoch, parse_duration};
-use perilune_survey::raster::{self, MapRequest, Maps, Quantity, Site, SiteLimits};
+use perilune::{
+    jobs::MapJob,
+    sky::{Epoch, parse_duration},
+};
 
 use super::{
-    Failure, Outcome,
-    options::{KernelArgs, TerrainArgs},
-    outputs, terminal,
+    Outcome,
+    options::{KernelArgs, TerrainArgs, command_line},
+    terminal::{self, Progress},
 };
 
 const EXAMPLES: &str = "\
@@ -17,9 +19,6 @@ Examples:
   perilune map --dem ridge.tif --epoch 2028-09-01 --duration 30d --max-slope 8 --min-earth 0.5 --out maps
 
 The best sites go to standard output as CSV, and to sites.csv among the maps.";
-
-/// Unless --separation says otherwise, the raster is this many separations across.
-const SEPARATIONS_ACROSS: f64 = 30.0;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -81,54 +80,22 @@ fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + 
 }
 
 pub fn run(args: Args) -> Outcome {
-    let (terrain, ephemeris) = (args.terrain.load()?, args.kernels.load()?);
-    let request = MapRequest {
-        mast_m: args.mast,
-        start: args.epoch,
-        duration_s: args.duration,
-        every_s: args.every,
-        azimuths: args.azimuths,
-    };
-    request.check(&terrain, &ephemeris)?;
-    for quantity in Quantity::ALL {
-        outputs::spare(&args.out.join(quantity.name()).with_extension("tif"), &outputs::dems(&terrain))?;
-    }
-    if args.out.is_file() {
-        return Err(Failure::input(format!("{} is a file; --out names a folder", args.out.display())));
-    }
-    // A folder that cannot be written is found now, and not when the work is done.
-    std::fs::create_dir_all(&args.out)
-        .and_then(|()| tempfile::tempfile_in(&args.out))
-        .map_err(Failure::writing(&args.out))?;
-    terminal::warn(raster::cautions(&terrain, args.mast));
-
-    let maps = terminal::raster_job(|progress| Maps::new(&terrain, &ephemeris, request, progress))?;
-    let (grid, limits) = (maps.grid(), &args.limits);
-    let side_m = grid.width().max(grid.height()) as f64 * grid.pixel_m();
-    let sites = maps.best_sites(&SiteLimits {
-        max_slope_deg: limits.max_slope,
-        min_sun: limits.min_sun,
-        min_earth: limits.min_earth,
-        max_dark_h: limits.max_dark.map_or(f64::INFINITY, |dark_s| dark_s / 3600.0),
-        separation_m: limits.separation.unwrap_or(side_m / SEPARATIONS_ACROSS),
-        count: limits.sites.into(),
-    });
-    terminal::check_interrupt()?;
-    maps.write(&args.out, &sites)?;
-    if sites.is_empty() && limits.sites > 0 {
-        terminal::warn([
-            "no pixel meets the limits; loosen --max-slope, --min-sun, --min-earth or --max-dark",
-        ]);
-    }
-    let best_sun = maps.values(Quantity::SunMean).iter().copied().fold(0.0, f32::max);
+    let (mut job, limits) =
+        (MapJob::new(args.terrain.spec(), args.epoch, args.duration, args.out), args.limits);
+    (job.mast_m, job.every_s, job.azimuths) = (args.mast, args.every, args.azimuths);
+    (job.max_slope_deg, job.min_sun, job.min_earth) = (limits.max_slope, limits.min_sun, limits.min_earth);
+    (job.max_dark_s, job.separation_m, job.site_count) =
+        (limits.max_dark, limits.separation, limits.sites.into());
+    (job.kernels, job.command) = (args.kernels.kernels, Some(command_line()));
+    let outcome = Progress::of_share().follow(|monitor| job.run(monitor))?;
     terminal::note(format_args!(
         "{} x {} pixels, {} epochs: at best {:.2}% sunlight; {:.3} km² never lit. Maps are in {}",
-        grid.width(),
-        grid.height(),
-        request.epochs()?,
-        100.0 * best_sun,
-        maps.shadowed_area_m2() / 1e6,
-        args.out.display()
+        outcome.maps.grid().width(),
+        outcome.maps.grid().height(),
+        outcome.epochs,
+        100.0 * outcome.best_sun,
+        outcome.never_lit_m2 / 1e6,
+        job.out.display()
     ));
-    Ok(terminal::Stdout.write_all(Site::table(&sites).as_bytes())?)
+    Ok(terminal::Stdout.write_all(outcome.sites_csv.as_bytes())?)
 }

@@ -1,21 +1,17 @@
-//! The command line: a module for each subcommand, with its `Args` and its `run`.
+//! The command line: a module for each subcommand, which parses its `Args`, calls a job of
+//! `perilune::jobs` and prints the outcome.
 
 mod failure;
 mod horizon;
 mod inspect;
-mod launch;
 mod map;
 mod new;
 mod options;
-mod outputs;
 #[cfg(feature = "render")]
 mod render;
-mod report;
-mod rows;
 mod run;
+mod signals;
 mod sky;
-mod standpoint;
-mod summary;
 mod sweep;
 mod terminal;
 mod test;
@@ -26,6 +22,7 @@ use std::{io::Write, num::NonZeroUsize, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
 use failure::{Failure, Outcome};
+pub use options::flag;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -93,6 +90,7 @@ fn dispatch(cli: Cli) -> Outcome {
     if let Some(threads) = cli.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.get().min(1024)).build_global()?;
     }
+    signals::catch()?;
     match cli.command {
         Command::Run(args) => run::run(*args),
         #[cfg(feature = "render")]

@@ -1,15 +1,16 @@
 //! The flags that several subcommands share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use perilune_frames::LatLon;
-use perilune_scene::{Asset, LoadOptions, Override};
-use perilune_script::builtin_script;
-use perilune_sim::{BUNDLE, Mission, MissionOptions, builtin_scene};
-use perilune_sky::{Ephemeris, Epoch, parse_duration};
-use perilune_terrain::{Base, Terrain, TerrainSpec};
-
-use super::{Outcome, terminal};
+use perilune::{
+    Diagnostic, MissionOptions, Setting,
+    frames::LatLon,
+    jobs::script_asset,
+    scene::{Asset, LoadOptions, Override},
+    sim::BUNDLE,
+    sky::{Epoch, parse_duration},
+    terrain::{Base, TerrainSpec},
+};
 
 /// The ground.
 #[derive(clap::Args, Clone, Default)]
@@ -24,13 +25,8 @@ pub struct TerrainArgs {
 }
 
 impl TerrainArgs {
-    /// Loads the terrain and prints its warnings.
-    pub fn load(&self) -> Outcome<Terrain> {
-        let spec =
-            TerrainSpec { dems: self.dems.clone(), base: self.base.unwrap_or_default(), detail_seed: None };
-        let terrain = Terrain::load(&spec)?;
-        terminal::warn(terrain.warnings());
-        Ok(terrain)
+    pub fn spec(&self) -> TerrainSpec {
+        TerrainSpec { dems: self.dems.clone(), base: self.base.unwrap_or_default(), detail_seed: None }
     }
 }
 
@@ -41,15 +37,6 @@ pub struct KernelArgs {
     /// A SPICE kernel (SPK, PCK or FK). Repeat it for more; later ones win, and all over the built-in ones
     #[arg(long = "kernel", value_name = "FILE")]
     pub kernels: Vec<PathBuf>,
-}
-
-impl KernelArgs {
-    /// Loads the kernels and prints their warnings.
-    pub fn load(&self) -> Outcome<Ephemeris> {
-        let ephemeris = Ephemeris::load(&self.kernels)?;
-        terminal::warn(ephemeris.warnings());
-        Ok(ephemeris)
-    }
 }
 
 /// How a scene is read.
@@ -105,7 +92,7 @@ pub struct MissionArgs {
 }
 
 impl MissionArgs {
-    /// The options for `Mission::load`, with no telemetry rows.
+    /// The options for `Mission::open`, with no telemetry rows.
     pub fn options(&self) -> MissionOptions {
         MissionOptions {
             epoch: self.epoch,
@@ -121,18 +108,53 @@ impl MissionArgs {
     }
 }
 
-/// A scene argument: a file, or `builtin:NAME`.
-pub fn scene_source(argument: &Path) -> Outcome<Asset> {
-    Ok(source(argument, builtin_scene)?)
+/// The script that `--script` names, if it is given.
+pub fn script(argument: Option<PathBuf>) -> Result<Option<Asset>, Diagnostic> {
+    argument.map(script_asset).transpose()
 }
 
-/// A script argument, written in the same way, or else the scene's own script.
-pub fn script_source(argument: Option<&Path>, mission: &Mission) -> Outcome<Option<Asset>> {
-    let given = argument.map(|argument| source(argument, builtin_script)).transpose()?;
-    Ok(given.or_else(|| mission.scene.script.clone()))
+/// The command as it was typed, for the files that record it.
+pub fn command_line() -> String {
+    let arguments = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let quoted =
+        arguments.map(|word| if word.contains(char::is_whitespace) { format!("{word:?}") } else { word });
+    format!("perilune {}", quoted.collect::<Vec<_>>().join(" "))
 }
 
-fn source<E>(argument: &Path, builtin: fn(&str) -> Result<Asset, E>) -> Result<Asset, E> {
-    let name = argument.to_str().and_then(|text| text.strip_prefix("builtin:"));
-    name.map_or_else(|| Ok(Asset::File(argument.to_owned())), builtin)
+/// The flag that the library's messages are to name for one of its settings.
+pub fn flag(setting: Setting) -> Option<&'static str> {
+    Some(match setting {
+        Setting::AssetRoots => "--asset-root",
+        Setting::Azimuths => "--azimuths",
+        Setting::Base => "--base",
+        Setting::Bless => "--bless",
+        Setting::Body => "--body",
+        Setting::Dems => "--dem",
+        Setting::Duration => "--duration",
+        Setting::Epoch => "--epoch",
+        Setting::Epochs => "--epochs",
+        Setting::Every => "--every",
+        Setting::Fps => "--fps",
+        Setting::Kernels => "--kernel",
+        Setting::Mast => "--mast",
+        Setting::MaxDark => "--max-dark",
+        Setting::MaxSlope => "--max-slope",
+        Setting::Merge => "--merge",
+        Setting::MinEarth => "--min-earth",
+        Setting::MinSun => "--min-sun",
+        Setting::Out => "--out",
+        Setting::Overrides => "--set",
+        Setting::Quit => "--quit",
+        Setting::Rate => "--rate",
+        Setting::Report => "--report",
+        Setting::Script => "--script",
+        Setting::Shard => "--shard",
+        Setting::Site => "--site",
+        Setting::Sites => "--sites",
+        Setting::Step => "--step",
+        Setting::Telemetry => "--telemetry",
+        Setting::Timeout => "--timeout",
+        Setting::Vary => "--vary",
+        _ => return None,
+    })
 }

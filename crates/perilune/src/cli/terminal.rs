@@ -1,18 +1,18 @@
-//! The standard streams and Ctrl-C. Data goes to [`Stdout`] with `writeln!`, as `println!` panics on
-//! a closed pipe.
+//! The standard streams. Data goes to [`Stdout`] with `writeln!`, as `println!` panics on a closed pipe.
 
 use std::{
     fmt::Display,
     io::{self, Write},
-    sync::atomic::{AtomicBool, Ordering},
+    sync::Once,
 };
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use perilune_survey::raster::{Progress, RasterError};
+use indicatif::{ProgressBar, ProgressStyle};
+use perilune::{
+    frames::text::printable,
+    jobs::{Event, Monitor},
+};
 
-use super::{Failure, Outcome};
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+use super::signals;
 
 /// Standard output, which names itself in its errors.
 pub struct Stdout;
@@ -33,17 +33,9 @@ impl Write for Stdout {
     }
 }
 
-/// The text with its control characters spelt out, so that a terminal shows them and obeys none.
-pub fn printable(text: &str) -> String {
-    let mut line = String::new();
-    for character in text.chars() {
-        match character {
-            '\n' | '\t' => line.push(character),
-            _ if character.is_control() => line.extend(character.escape_default()),
-            _ => line.push(character),
-        }
-    }
-    line
+/// Prints users' text on standard output, with its control characters spelt out.
+pub fn print(text: &str) -> io::Result<()> {
+    Stdout.write_all(printable(text).as_bytes())
 }
 
 /// Prints a line on standard error.
@@ -59,46 +51,64 @@ pub fn warn(warnings: impl IntoIterator<Item = impl Display>) {
     }
 }
 
-/// A bar that shows only on a terminal, and clears itself.
-pub fn progress(length: u64) -> ProgressBar {
-    styled(ProgressBar::new(length), "{bar:32} {percent:>3}%  {eta} left  {msg}")
+/// A bar that shows only on a terminal, or a spinner for a job of unknown length.
+pub struct Progress {
+    bar: ProgressBar,
+    unit: &'static str,
 }
 
-/// The same for a run of unknown length, whose position is its celestial seconds.
-pub fn spinner() -> ProgressBar {
-    styled(ProgressBar::no_length(), "{spinner} {human_pos} s simulated in {elapsed}")
-}
+impl Progress {
+    const STEPS: f64 = 10_000.0;
 
-fn styled(bar: ProgressBar, template: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    bar.with_style(style).with_finish(ProgressFinish::AndClear)
-}
-
-/// From now on a first Ctrl-C only fails [`check_interrupt`], so that staged files are cleared away.
-pub fn catch_interrupts() -> Outcome {
-    Ok(ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
-        }
-    })?)
-}
-
-/// Fails once Ctrl-C has been pressed.
-pub fn check_interrupt() -> Outcome {
-    if INTERRUPTED.load(Ordering::Relaxed) { Err(Failure::Interrupted) } else { Ok(()) }
-}
-
-/// Runs a raster job with a progress bar, until it ends or Ctrl-C stops it.
-pub fn raster_job<T>(job: impl FnOnce(Progress<'_>) -> Result<T, RasterError>) -> Outcome<T> {
-    const STEPS: u64 = 10_000;
-    catch_interrupts()?;
-    let bar = progress(STEPS);
-    let result = job(&|done| {
-        bar.set_position((done * STEPS as f64) as u64);
-        check_interrupt().is_ok()
-    });
-    match result {
-        Err(RasterError::Stopped) => Err(Failure::Interrupted),
-        other => Ok(other?),
+    /// For a job that counts in `unit`.
+    pub fn counting(unit: &'static str) -> Self {
+        Self { bar: ProgressBar::no_length(), unit }
     }
+
+    /// For a job that always knows its length.
+    pub fn of_share() -> Self {
+        Self::counting("")
+    }
+
+    pub fn hidden() -> Self {
+        Self { bar: ProgressBar::hidden(), unit: "" }
+    }
+
+    /// Runs a job, printing its warnings and its script's lines above the bar, until it ends or a signal
+    /// cancels it.
+    pub fn follow<T>(self, job: impl FnOnce(&Monitor) -> T) -> T {
+        let (bar, styled) = (self.bar.clone(), Once::new());
+        // Until the first progress there is nothing to draw beneath a warning.
+        bar.set_style(style(""));
+        let monitor = Monitor::new(move |event| match event {
+            Event::Progress { done, total, .. } => {
+                styled.call_once(|| self.begin(total.is_some()));
+                self.bar.set_position(total.map_or(done, |total| Self::STEPS * done / total) as u64);
+            }
+            Event::Warning(warning) => self.bar.suspend(|| warn([warning])),
+            // The files are still wanted when whoever reads the script's lines has gone.
+            Event::Printed(line) => self.bar.suspend(|| _ = writeln!(Stdout, "{line}")),
+            Event::Resuming { left, total, .. } => {
+                note(format_args!("resuming: {left} of {total} cases are left"))
+            }
+            _ => {}
+        });
+        let result = job(&monitor.cancel_when(signals::poll));
+        bar.finish_and_clear();
+        result
+    }
+
+    fn begin(&self, has_length: bool) {
+        if has_length {
+            self.bar.set_style(style("{bar:32} {percent:>3}%  {eta} left"));
+            self.bar.set_length(Self::STEPS as u64);
+        } else {
+            self.bar.set_style(style(&format!("{{spinner}} {{human_pos}} {} in {{elapsed}}", self.unit)));
+        }
+        self.bar.reset();
+    }
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())
 }

@@ -7,13 +7,17 @@ use std::{
 };
 
 use glam::UVec2;
-use perilune_sim::Mission;
-use perilune_view::window::{self, Closed, Level, ViewerOptions};
+use perilune::{
+    Mission,
+    frames::inputs::Inputs,
+    jobs::{Status, Verdict, check_output, scene_asset},
+    view::window::{self, Closed, Level, ViewerOptions},
+};
 
 use super::{
     Failure, Outcome,
-    options::{MissionArgs, scene_source, script_source},
-    render, terminal,
+    options::{MissionArgs, script},
+    render, signals, terminal,
 };
 
 const EXAMPLES: &str = "\
@@ -71,22 +75,27 @@ pub fn run(args: Args) -> Outcome {
     {
         return Err(Failure::input("--screenshot writes a PNG; give a name that ends in .png"));
     }
-    let mission = Mission::load(&scene_source(&args.scene)?, &args.mission.options())?;
+    let inputs = Inputs::default();
+    let entered = inputs.enter();
+    let (mission, script) =
+        (Mission::open(&scene_asset(&args.scene)?, &args.mission.options())?, script(args.script)?);
+    args.screenshot.iter().try_for_each(|path| check_output(path, &inputs, &mission, script.as_ref()))?;
+    drop(entered);
     let options = ViewerOptions {
         size: args.size,
         resolution_scale: args.resolution_scale,
-        // The scene's own script is looked up again at each reload.
-        script: script_source(args.script.as_deref(), &mission)?.filter(|_| args.script.is_some()),
+        script,
         ends_with_run: args.quit,
         screenshot: args.screenshot,
         benchmark_frames: args.benchmark.map(NonZeroU32::get),
         report: if args.log_commands { report_with_commands } else { report },
-        is_interrupted: || terminal::check_interrupt().is_err(),
+        is_interrupted: signals::poll,
         ..ViewerOptions::default()
     };
-    terminal::catch_interrupts()?;
     let closed = window::open(mission, options)?;
-    terminal::check_interrupt()?;
+    if signals::poll() {
+        return Err(Failure::Interrupted);
+    }
     if let Some(measurements) = &closed.measurements {
         writeln!(io::stdout(), "{}", serde_json::to_string_pretty(measurements)?)?;
     }
@@ -99,11 +108,13 @@ pub fn run(args: Args) -> Outcome {
 
 /// Each cause was printed as it arose.
 fn verdict(closed: &Closed) -> Outcome {
-    match &closed.script_error {
-        Some(error) if !error.is_assertion => Err(Failure::input("the script failed")),
-        Some(_) => Err(Failure::Verdict("an assertion failed".into())),
-        None if !closed.faults.is_empty() => Err(Failure::Verdict("the simulation faulted".into())),
-        None => Ok(()),
+    match Verdict::from_parts(&closed.faults, closed.script_error.clone()).status {
+        Status::Ok => Ok(()),
+        Status::Failed if closed.script_error.is_some() => {
+            Err(Failure::Verdict("an assertion failed".into()))
+        }
+        Status::Failed => Err(Failure::Verdict("the simulation faulted".into())),
+        _ => Err(Failure::input("the script failed")),
     }
 }
 

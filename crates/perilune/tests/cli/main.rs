@@ -1,7 +1,9 @@
 //! The command line, driven as a user drives it.
 
 mod inspect;
+mod library;
 mod newcomer;
+mod outputs;
 mod power;
 #[cfg(feature = "render")]
 mod render;

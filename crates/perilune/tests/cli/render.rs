@@ -127,6 +127,22 @@ fn a_script_is_filmed_until_it_ends() -> TestResult {
 }
 
 #[test]
+fn the_first_frame_follows_the_opening_cut_and_a_mistake_spoils_no_earlier_film() -> TestResult {
+    let desk = desk();
+    desk.write("cut.rhai", r#"orbit_body("moon", 0); zoom(4000000, 0); wait(1);"#);
+    let film = render(&["--layer", "depth", "--script", "cut.rhai", "--fps", "1", "--out", "f.png"]);
+    desk.succeed(&film);
+    let first = caption(&desk, "f_00000.png")?;
+    let position_m: [f64; 3] = serde_json::from_value(first["site_pose"]["position_m"].clone())?;
+    assert!(first["world_s"] == 0.0 && glam::DVec3::from(position_m).length() > 1e6, "{first}");
+
+    desk.write("cut.rhai", "zoum(1);");
+    desk.refuse(&film, "zoum");
+    assert_eq!(caption(&desk, "f_00000.png")?, first);
+    Ok(())
+}
+
+#[test]
 fn a_script_takes_screenshots_only_beneath_the_working_folder() -> TestResult {
     let desk = desk();
     desk.write("shoot.rhai", r#"command("Screenshot", #{ path: "shots/one.png", width: 32 });"#);

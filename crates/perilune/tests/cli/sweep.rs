@@ -1,3 +1,5 @@
+mod inputs;
+
 use crate::{Desk, TestResult, columns, root};
 
 const SITES: &str = "name,latitude,longitude\nNear side,0,0\nFar side,0.5,180\nCrête,-30.25,-40\n";
@@ -125,7 +127,8 @@ fn site_lists_read_as_spreadsheets_save_them() {
 fn a_stored_journal_still_merges() -> TestResult {
     let (desk, stored) = (desk(), root().join("tests/formats/sweep-1"));
     desk.write("t.csv.cases/shard-1-of-1.jsonl", std::fs::read(stored.join("shard-1-of-1.jsonl"))?);
-    desk.succeed(&sweep(&["--out", "t.csv", "--merge"]));
+    let said = desk.attempt(&sweep(&["--out", "t.csv", "--merge"])).stderr;
+    assert!(said.contains("warning: t.csv.cases: 6 stored results are kept from release 0.1"), "{said}");
     assert_eq!(desk.read("t.csv"), std::fs::read_to_string(stored.join("table.csv"))?);
     Ok(())
 }

@@ -1,0 +1,110 @@
+//! The files of a run, which replace earlier ones only if the run ends without an error.
+
+use std::path::PathBuf;
+
+use perilune_frames::{Diagnostic, inputs::Inputs};
+use perilune_sim::{Simulation, Telemetry, edit};
+
+use super::rows::{Table, Thinned};
+use crate::jobs::{
+    outputs::{Output, Reserved, aside_note, name_aside},
+    report,
+    verdict::{Status, Verdict},
+};
+
+const ROWS: &str = "the rows so far";
+
+pub(super) struct Files<'a> {
+    table: Option<Table<'a>>,
+    report: Option<Reserved<'a>>,
+    export: Option<Reserved<'a>>,
+    plotted: Thinned,
+}
+
+/// Files that are whole but have no name yet, each with what a message calls it.
+type Staged<'a> = Vec<(&'static str, Output<'a>)>;
+
+impl<'a> Files<'a> {
+    /// Refuses any name that would otherwise fail when the run is over.
+    pub fn open(
+        [telemetry, report, export]: [&'a Option<PathBuf>; 3],
+        inputs: &Inputs,
+        simulation: &Simulation,
+    ) -> Result<Self, Diagnostic> {
+        let telemetry = Reserved::optional(inputs, telemetry.as_ref())?;
+        let report = Reserved::optional(inputs, report.as_ref())?;
+        let export = Reserved::optional(inputs, export.as_ref())?;
+        if let Some(export) = &export {
+            simulation.mission().scene.check_layer_name(export.path)?;
+        }
+        let table = telemetry.map(|name| Table::create(name, simulation)).transpose()?;
+        Ok(Self { table, report, export, plotted: Thinned::default() })
+    }
+
+    pub fn take_rows(&mut self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
+        let rows = simulation.world_mut().resource_mut::<Telemetry>().take_rows();
+        self.table.as_mut().map(|table| table.write(&rows)).transpose()?;
+        rows.into_iter().for_each(|row| self.plotted.push(row));
+        Ok(())
+    }
+
+    /// Keeps the rows of a run that `problem` stopped, and adds to it where they are.
+    pub fn abandon(self, problem: Diagnostic) -> Diagnostic {
+        let table = self.table.and_then(|table| table.finish().ok());
+        rescue(table.map(|table| (ROWS, table)).into_iter().collect(), problem)
+    }
+
+    /// Writes the rest, and gives every file its name. After a script's error, `verdict` says which.
+    pub fn finish(
+        self,
+        simulation: &mut Simulation,
+        sources: &report::Sources,
+        verdict: &mut Verdict,
+    ) -> Result<Vec<PathBuf>, Diagnostic> {
+        let is_sound = verdict.status != Status::Error;
+        let mut staged: Staged =
+            self.table.map(Table::finish).transpose()?.map(|table| (ROWS, table)).into_iter().collect();
+        let stage_the_rest = || -> Result<_, Diagnostic> {
+            if let Some(name) = self.report {
+                staged.push((
+                    "the report",
+                    name.stage(report::page(simulation, &self.plotted.rows, sources)?)?,
+                ));
+            }
+            staged.iter_mut().try_for_each(|(_, output)| output.prepare())?;
+            // The export takes its name as soon as it is written, so it comes after all else that can fail.
+            let Some(wanted) = self.export.map(Reserved::release) else { return Ok(None) };
+            let kept = if is_sound { wanted.to_owned() } else { name_aside(wanted) };
+            edit::export_motion(simulation.world_mut(), &kept)?;
+            Ok(Some((wanted, kept)))
+        };
+        let exported = match stage_the_rest() {
+            Ok(exported) => exported,
+            Err(problem) => {
+                return Err(rescue(staged, verdict.problems.iter().fold(problem, Diagnostic::with_note)));
+            }
+        };
+
+        let mut written = Vec::new();
+        for (what, output) in staged {
+            let wanted = output.path;
+            let kept =
+                if is_sound { output.commit().map(|()| wanted.to_owned()) } else { output.set_aside() };
+            written.push((what, wanted, kept?));
+        }
+        written.extend(exported.map(|(wanted, kept)| ("the export", wanted, kept)));
+        for (what, wanted, kept) in written.iter().filter(|_| !is_sound) {
+            verdict.add_note(aside_note(what, wanted, kept));
+        }
+        Ok(written.into_iter().map(|(.., kept)| kept).collect())
+    }
+}
+
+/// Sets aside whichever files can still be kept, and notes them on the problem.
+fn rescue(staged: Staged, problem: Diagnostic) -> Diagnostic {
+    let notes = staged.into_iter().filter_map(|(what, output)| {
+        let wanted = output.path;
+        Some(aside_note(what, wanted, &output.set_aside().ok()?))
+    });
+    notes.fold(problem, Diagnostic::with_note)
+}

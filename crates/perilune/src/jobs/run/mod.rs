@@ -1,0 +1,165 @@
+//! One run of a mission, with its telemetry, its report and its export.
+
+mod files;
+mod rows;
+
+use std::path::PathBuf;
+
+use bevy::app::App;
+use perilune_frames::{Code, Diagnostic, Setting};
+use perilune_scene::Asset;
+use perilune_sim::{Mission, MissionOptions, RunMode, Simulation, camera, edit};
+use perilune_sky::Cadence;
+use serde::Serialize;
+
+use self::files::Files;
+use super::{
+    context::Context, launch, monitor::Monitor, outputs, report, summary::Summary, verdict::Verdict,
+};
+
+/// Between the samples of an export: 30 a second, as film and editors expect.
+const EXPORT_STEP_S: f64 = 1.0 / 30.0;
+
+/// Simulates a scene without a window, to the end of its duration or, with none, of its script.
+///
+/// Its files take their names together, at the end. If the run ends in an error, they are kept under
+/// other names wherever they would replace an earlier file, and a note on the error says where.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct RunJob {
+    /// The scene.
+    pub scene: Asset,
+    /// What overrides or adds to the scene's own settings.
+    pub options: MissionOptions,
+    /// A script to run in place of the scene's.
+    pub script: Option<Asset>,
+    /// Whether to read the user's camera settings. Without them a run repeats anywhere.
+    pub user_settings: bool,
+    /// Whether a world second takes a second on the wall clock. The results are the same either way.
+    pub real_time: bool,
+    /// The celestial time between rows. By default it is a round step that gives 500 rows or more.
+    pub every: Option<Cadence>,
+    /// A CSV file for every recorded quantity.
+    pub telemetry: Option<PathBuf>,
+    /// An HTML file for the report.
+    pub report: Option<PathBuf>,
+    /// A usda file for the scene with the run's motion.
+    pub export: Option<PathBuf>,
+    /// The command that the user gave, which the report records.
+    pub command: Option<String>,
+}
+
+/// What a [`RunJob`] found.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RunOutcome {
+    /// Whether the simulation faulted or its script failed.
+    pub verdict: Verdict,
+    /// What each probe and piece of equipment measured.
+    pub summary: Summary,
+    /// What could not be honoured in full.
+    pub warnings: Vec<Diagnostic>,
+    /// Every file that the run read or that its scene names.
+    pub inputs: Vec<String>,
+    /// The files written, under the names that they were given.
+    pub outputs: Vec<String>,
+}
+
+impl RunJob {
+    /// A run of this scene with its own settings and script, which writes no file.
+    pub fn new(scene: Asset) -> Self {
+        Self {
+            scene,
+            options: MissionOptions::default(),
+            script: None,
+            user_settings: false,
+            real_time: false,
+            every: None,
+            telemetry: None,
+            report: None,
+            export: None,
+            command: None,
+        }
+    }
+
+    /// Runs the mission to its end, and writes the files asked for. Progress is in celestial seconds.
+    pub fn run(&self, monitor: &Monitor) -> Result<RunOutcome, Diagnostic> {
+        self.run_with(monitor, |_| {})
+    }
+
+    /// Runs the mission to its end in an app to which `extend` has added plugins of its own, and writes the
+    /// files asked for.
+    pub fn run_with(
+        &self,
+        monitor: &Monitor,
+        extend: impl FnOnce(&mut App),
+    ) -> Result<RunOutcome, Diagnostic> {
+        let mut context = Context::new(monitor);
+        let mut simulation = self.start(&mut context, extend)?;
+        let mut files =
+            Files::open([&self.telemetry, &self.report, &self.export], &context.inputs, &simulation)?;
+
+        let duration_s = simulation.mission().duration_s;
+        let mode = if self.real_time { RunMode::RealTime } else { RunMode::Batch };
+        let ran = simulation.run_to_end(mode, |simulation| {
+            context.relay(simulation);
+            files.take_rows(simulation)?;
+            monitor.progress(simulation.elapsed_s(), duration_s)
+        });
+        if let Err(problem) = ran {
+            let has_rows_to_keep = simulation.elapsed_s() > 0.0
+                && ![Code::Cancelled, Code::Unwritable].contains(&problem.code());
+            return Err(if has_rows_to_keep { files.abandon(problem) } else { problem });
+        }
+        context.warn(launch::cut_short(&simulation));
+
+        let mut verdict = Verdict::of(&simulation);
+        let sources = report::Sources { command: self.command.as_deref(), files: context.inputs.files() };
+        let written = files.finish(&mut simulation, &sources, &mut verdict)?;
+        context.relay(&simulation);
+        Ok(RunOutcome {
+            verdict,
+            summary: Summary::of(&simulation),
+            inputs: context.input_names(),
+            warnings: context.warnings,
+            outputs: written.iter().map(|path| path.display().to_string()).collect(),
+        })
+    }
+
+    fn start(&self, context: &mut Context, extend: impl FnOnce(&mut App)) -> Result<Simulation, Diagnostic> {
+        let mut mission = Mission::open(&self.scene, &self.options)?;
+        let every = self.every.or(self.options.every_s.map(Cadence::of_seconds));
+        if self.telemetry.is_some() || self.report.is_some() {
+            let duration_s = mission.duration_s.unwrap_or(0.0);
+            let cadence = every.unwrap_or_else(|| round_cadence(duration_s));
+            outputs::check_rows(duration_s, cadence.nominal_s())?;
+            mission.set_cadence(cadence);
+        } else if every.is_some() {
+            let (every, table, report) = (Setting::Every, Setting::Telemetry, Setting::Report);
+            let problem = format!("{every} does nothing without {table} or {report}");
+            context.warn([Diagnostic::new(Code::Ignored, problem)]);
+        }
+        let script = self.script.clone().or_else(|| mission.scene.script.clone());
+        launch::note_named_files(&context.inputs, &mission.scene, script.as_ref());
+
+        context.monitor.check()?;
+        let mut simulation = launch::start_simulation(mission, script.as_ref(), context.monitor, |app| {
+            if self.report.is_some() {
+                report::record(app);
+            }
+            extend(app);
+        })?;
+        if self.user_settings {
+            camera::load_settings(simulation.world_mut())?;
+        }
+        if self.export.is_some() {
+            edit::record_motion(simulation.world_mut(), EXPORT_STEP_S);
+        }
+        Ok(simulation)
+    }
+}
+
+fn round_cadence(duration_s: f64) -> Cadence {
+    let round_steps_s = [86_400.0, 21_600.0, 3600.0, 600.0, 60.0, 10.0];
+    Cadence::of_seconds(round_steps_s.into_iter().find(|step_s| duration_s >= 500.0 * step_s).unwrap_or(1.0))
+}

@@ -1,0 +1,162 @@
+//! What a run ends with: each feature's results, as data and as text.
+
+use std::fmt::{self, Write};
+
+use perilune_frames::{BodyId, LatLon, Setting};
+use perilune_sim::{
+    Simulation,
+    results::{Availability, PrimResults, Quantity, Unit},
+};
+use perilune_sky::{Epoch, format_duration};
+use serde::Serialize;
+
+use super::context::as_text;
+
+/// With more events than this, the list would bury the figures.
+const MOST_LISTED_EVENTS: usize = 8;
+const TIMELINE_CELLS: usize = 60;
+
+/// Where and when a run took place, and what it measured.
+///
+/// It prints as the text that `perilune run` ends with, which is empty if nothing was measured.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The scene's file.
+    pub scene: String,
+    /// Where it stands, unless it has no site.
+    pub site: Option<SiteSummary>,
+    /// The epoch at the start, which is serialised as UTC.
+    #[serde(serialize_with = "as_text")]
+    pub start: Epoch,
+    /// The epoch at the end, which is serialised as UTC.
+    #[serde(serialize_with = "as_text")]
+    pub end: Epoch,
+    /// The celestial seconds run.
+    pub elapsed_s: f64,
+    /// The world seconds run.
+    pub world_s: f64,
+    /// The results of each feature of each prim, by kind and then by path.
+    pub results: Vec<PrimResults>,
+}
+
+/// The site of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SiteSummary {
+    /// The body that it is on.
+    #[serde(serialize_with = "as_text")]
+    pub body: BodyId,
+    /// Degrees north.
+    pub latitude_deg: f64,
+    /// Degrees east.
+    pub longitude_deg: f64,
+    /// Above the reference sphere.
+    pub height_m: f64,
+    /// Whether the ground has synthetic craters and rocks.
+    pub is_synthetic: bool,
+}
+
+impl Summary {
+    /// Sums up a simulation. The figures are whole once its run has ended.
+    pub fn of(simulation: &Simulation) -> Self {
+        let (mission, clock, elapsed_s) = (simulation.mission(), simulation.clock(), simulation.elapsed_s());
+        let site = mission.site.map(|site| SiteSummary {
+            body: site.body,
+            latitude_deg: site.origin.place.latitude_deg,
+            longitude_deg: site.origin.place.longitude_deg,
+            height_m: site.origin.height_m,
+            is_synthetic: mission.terrain.is_synthetic(),
+        });
+        Self {
+            scene: mission.scene.source.to_string(),
+            site,
+            start: mission.start,
+            end: clock.celestial.epoch_at(elapsed_s),
+            elapsed_s,
+            world_s: clock.world.seconds(),
+            results: simulation.results(),
+        }
+    }
+
+    /// A total by its prim's path and its name, as in `figure("/Site/Mast", "lit_share")`.
+    pub fn figure(&self, prim: &str, name: &str) -> Option<f64> {
+        let of_prim = self.results.iter().filter(|results| results.prim == prim);
+        let found = of_prim.flat_map(|results| results.history.quantities()).find(|total| total.name == name);
+        found.map(|total| total.value)
+    }
+
+    fn write_feature(&self, f: &mut fmt::Formatter<'_>, results: &PrimResults) -> fmt::Result {
+        let history = &results.history;
+        for availability in &history.availabilities {
+            let (name, timeline) = (availability.name, timeline(availability, self.elapsed_s));
+            writeln!(f, "  {name:<6}{timeline}\n        {}", availability.phrase())?;
+        }
+        // An alert restates an event, and those are listed beneath.
+        let totals = history.totals.iter().filter(|total| !total.is_alert);
+        let (unitless, totals): (Vec<_>, Vec<_>) = totals.partition(|total| total.unit == Unit::Unknown);
+        let phrases =
+            |totals: &[&Quantity]| totals.iter().map(|total| total.phrase()).collect::<Vec<_>>().join(", ");
+        match (totals.is_empty(), history.availabilities.is_empty()) {
+            (true, _) => {}
+            (false, true) => writeln!(f, "  {:<5} {}", results.kind, phrases(&totals))?,
+            (false, false) => {
+                let by_unit: Vec<_> = totals.chunk_by(|a, b| a.unit == b.unit).map(phrases).collect();
+                writeln!(f, "        {}", by_unit.join("; "))?;
+            }
+        }
+        unitless.iter().try_for_each(|total| writeln!(f, "  {}", total.phrase()))?;
+
+        let mut events = history.events.iter().filter(|event| !event.is_minor);
+        match events.clone().count() {
+            0..=MOST_LISTED_EVENTS => {
+                events.try_for_each(|event| writeln!(f, "  {}  {}", event.start, event.name))
+            }
+            count => writeln!(f, "  {count} events; {} lists them", Setting::Report),
+        }
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.results.is_empty() || self.elapsed_s == 0.0 {
+            return Ok(());
+        }
+        writeln!(f, "{}", self.scene)?;
+        if let Some(SiteSummary { body, latitude_deg, longitude_deg, height_m, is_synthetic }) = self.site {
+            let ground = if is_synthetic { ", with synthetic craters and rocks" } else { "" };
+            writeln!(
+                f,
+                "  {body}, {}, height {height_m:.0} m{ground}",
+                LatLon { latitude_deg, longitude_deg }
+            )?;
+        }
+        let [span, world] = [self.elapsed_s, self.world_s].map(format_duration);
+        writeln!(f, "  {} to {}: {span} in {world} of world time\n", self.start, self.end)?;
+
+        let mut by_prim: Vec<_> = self.results.iter().collect();
+        by_prim.sort_by_key(|results| &results.prim);
+        for features in by_prim.chunk_by(|a, b| a.prim == b.prim) {
+            writeln!(f, "{}", features[0].prim)?;
+            features.iter().try_for_each(|results| self.write_feature(f, results))?;
+            f.write_char('\n')?;
+        }
+        let cell = format_duration(self.elapsed_s / TIMELINE_CELLS as f64);
+        writeln!(f, "{cell} a character: █ throughout, ▓▒░ in part, · never")
+    }
+}
+
+/// One character for each equal part of the run. A gap or a glimpse shows, however short.
+fn timeline(availability: &Availability, run_s: f64) -> String {
+    let cell_s = run_s / TIMELINE_CELLS as f64;
+    let character =
+        |cell: usize| match availability.covered_s(cell as f64 * cell_s..(cell + 1) as f64 * cell_s) / cell_s
+        {
+            ..1e-5 => '·',
+            ..0.33 => '░',
+            ..0.67 => '▒',
+            ..0.999_99 => '▓',
+            _ => '█',
+        };
+    (0..TIMELINE_CELLS).map(character).collect()
+}

@@ -1,0 +1,129 @@
+//! Runs one case, and keeps its figures.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use perilune_core::read_scene;
+use perilune_frames::{Code, Diagnostic, inputs::Inputs};
+use perilune_scene::Asset;
+use perilune_sim::{Mission, RunMode, Signals, Simulation};
+use perilune_survey::SkyReading;
+use serde::{Deserialize, Serialize};
+
+use super::plan::{Case, Plan};
+use crate::jobs::{
+    launch,
+    monitor::Monitor,
+    verdict::{Status, Verdict},
+};
+
+/// How a case ended, as the journal stores it.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct CaseResult {
+    pub status: Status,
+    /// Why it did not finish, or else its own warnings.
+    pub message: String,
+    pub figures: BTreeMap<String, f64>,
+}
+
+/// All that the cases of a sweep share.
+pub(super) struct Study {
+    pub plan: Plan,
+    /// The mission with nothing varied. Cases reuse its kernels and its terrain.
+    pub base: Mission,
+    pub given_script: Option<Asset>,
+    pub inputs: Inputs,
+}
+
+impl Study {
+    /// Freezes, along with what has been read, every file that a case can be foreseen to read.
+    pub fn new(plan: Plan, base: Mission, given_script: Option<Asset>, inputs: &Inputs) -> Self {
+        launch::note_named_files(inputs, &base.scene, given_script.as_ref());
+        let is_numeric = |value: &str| {
+            value
+                .split([',', ' ', '(', ')', '[', ']'])
+                .all(|part| part.is_empty() || part.parse::<f64>().is_ok())
+        };
+        for varied in &plan.variations {
+            for value in varied.values.iter().filter(|value| !is_numeric(value)) {
+                let mut options = base.options.scene.clone();
+                options.overrides.push(varied.set_to(value));
+                // A value that is refused here is refused again in its cases, whose rows then say why.
+                if let Ok(scene) = read_scene(&base.scene.source, &options) {
+                    launch::note_named_files(inputs, &scene, None);
+                }
+            }
+        }
+        Self { plan, base, given_script, inputs: inputs.clone() }
+    }
+
+    /// The script of a case that does not vary it.
+    pub fn script(&self) -> Option<&Asset> {
+        self.given_script.as_ref().or(self.base.scene.script.as_ref())
+    }
+
+    /// Runs a case, and lists the files that it read. Whatever goes wrong in it is its result, so this
+    /// fails only if the whole sweep must stop.
+    pub fn run(&self, index: usize, monitor: &Monitor) -> Result<(CaseResult, Vec<PathBuf>), Diagnostic> {
+        monitor.check()?;
+        let (own, mut result) = (self.inputs.part(), CaseResult::default());
+        let entered = own.enter();
+        match self.simulate(&self.plan.case(index), monitor, &mut result) {
+            Ok(verdict) if verdict.is_ok() => {}
+            Ok(verdict) => (result.status, result.message) = (verdict.status, verdict.to_string()),
+            Err(problem) if problem.code() == Code::Cancelled => return Err(problem),
+            Err(problem) => (result.status, result.message) = (Status::Error, problem.to_string()),
+        }
+        drop(entered);
+        if let Some(file) = self.inputs.changed() {
+            let problem =
+                "it was saved during the sweep, which had no copy of it from the start; run the sweep again";
+            return Err(Diagnostic::new(Code::Conflict, problem).in_file(file.display()));
+        }
+        Ok((result, own.files()))
+    }
+
+    fn simulate(
+        &self,
+        case: &Case,
+        monitor: &Monitor,
+        result: &mut CaseResult,
+    ) -> Result<Verdict, Diagnostic> {
+        let mut options = self.base.options.clone();
+        options.epoch = case.epoch.or(options.epoch);
+        options.site = case.site.map(|site| site.place.clone()).transpose()?.or(options.site);
+        options.scene.overrides.extend(case.overrides.iter().cloned());
+        // No case has a table of its own, so rows would only pile up.
+        options.every_s = None;
+        let mission = self.base.reopen(&options)?;
+        let script = self.given_script.clone().or_else(|| mission.scene.script.clone());
+        let mut simulation = launch::start_simulation(mission, script.as_ref(), &Monitor::default(), |_| {})?;
+        simulation.run_to_end(RunMode::Batch, |_| monitor.check())?;
+
+        let own =
+            simulation.warnings().iter().filter(|warning| !self.base.warnings.contains(warning)).cloned();
+        let cut_short = launch::cut_short(&simulation).map(|warning| warning.to_string());
+        result.message = own.chain(cut_short).collect::<Vec<_>>().join(" | ");
+        result.figures = figures(&simulation);
+        Ok(Verdict::of(&simulation))
+    }
+}
+
+/// The totals that features give a column, and the last value of every signal but the sky's.
+fn figures(simulation: &Simulation) -> BTreeMap<String, f64> {
+    let mut figures = BTreeMap::new();
+    for results in simulation.results() {
+        let columns = results.history.quantities().filter(|quantity| quantity.is_column);
+        figures
+            .extend(columns.map(|quantity| (format!("{}.{}", results.prim, quantity.name), quantity.value)));
+    }
+    figures.extend(simulation.mission().site.map(|site| ("height_m".to_owned(), site.origin.height_m)));
+    let signals = simulation.world().resource::<Signals>();
+    let of_sky = |name: &str| {
+        name.rsplit_once('.').is_some_and(|(_, quantity)| SkyReading::COLUMNS.contains(&quantity))
+    };
+    let last = signals.names().iter().zip(signals.values()).filter(|(name, _)| !of_sky(name));
+    figures.extend(last.map(|(name, value)| (name.clone(), *value)));
+    // JSON has no NaN, so it is an empty cell whether or not it passed through the journal.
+    figures.retain(|_, value| value.is_finite());
+    figures
+}

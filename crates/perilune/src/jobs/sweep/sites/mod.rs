@@ -1,0 +1,193 @@
+//! A list of candidate sites, as a spreadsheet saves it.
+
+mod header;
+
+use std::path::Path;
+
+use csv::StringRecord;
+use perilune_frames::{Code, Diagnostic, LatLon, text};
+
+use self::header::Header;
+
+/// A row of the list. One that gives no place is a failed case, and does not stop the others.
+pub(super) struct Candidate {
+    pub name: String,
+    pub place: Result<LatLon, Diagnostic>,
+}
+
+pub(super) fn read(path: &Path) -> Result<Vec<Candidate>, Diagnostic> {
+    let text =
+        text::read(path).map_err(|error| Diagnostic::new(Code::Unreadable, error).in_file(path.display()))?;
+    parse(&text).map_err(|problem| Diagnostic::new(Code::Malformed, problem).in_file(path.display()))
+}
+
+fn parse(text: &str) -> Result<Vec<Candidate>, String> {
+    if text.contains(char::REPLACEMENT_CHARACTER) {
+        return Err("this is not UTF-8 text; save it as \"CSV UTF-8\"".into());
+    }
+    // A title can look like a header under the wrong delimiter, but the true header comes after it.
+    let sheets = [b'\t', b';', b','].into_iter().filter_map(|delimiter| Sheet::split(text, delimiter));
+    let sheet = sheets.max_by_key(|sheet| (sheet.numeric_rows(), line_of(&sheet.rows[0])));
+    let absent =
+        "no row has the headings `latitude` and `longitude`; add a header such as name,latitude,longitude";
+    sheet.ok_or(absent)?.candidates(text)
+}
+
+/// The rows that are not blank, from the header on.
+struct Sheet {
+    delimiter: u8,
+    rows: Vec<StringRecord>,
+}
+
+impl Sheet {
+    /// None if no row could be the header.
+    fn split(text: &str, delimiter: u8) -> Option<Self> {
+        let mut rows = rows(text, delimiter);
+        let first = rows.iter().position(Header::is_like)?;
+        // Titles may name latitude and longitude too, so the header is the last such row before the numbers.
+        let above_numbers = (first..rows.len())
+            .take_while(|index| Header::is_like(&rows[*index]) || !has_angles(&rows[*index]));
+        let header = above_numbers.filter(|index| Header::is_like(&rows[*index])).last()?;
+        Some(Self { delimiter, rows: rows.split_off(header) })
+    }
+
+    fn numeric_rows(&self) -> usize {
+        self.rows.iter().filter(|row| has_angles(row)).count()
+    }
+
+    fn candidates(&self, text: &str) -> Result<Vec<Candidate>, String> {
+        let (headings, rest) = (&self.rows[0], &self.rows[1..]);
+        // Lists that were joined end to end repeat their header.
+        let mut body: Vec<_> = rest.iter().filter(|row| *row != headings).collect();
+        let header = Header::new(headings, &mut body)?;
+        if let Some(pair) = body
+            .windows(2)
+            .find(|pair| Header::is_like(pair[0]) && !has_angles(pair[0]) && has_angles(pair[1]))
+        {
+            let (first, second) = (line_of(headings), line_of(pair[0]));
+            return Err(format!(
+                "lines {first} and {second} both head latitude and longitude; keep one header"
+            ));
+        }
+        for (index, row) in self.rows.iter().enumerate() {
+            let start = |row: &StringRecord| row.position().map_or(0, |position| position.byte() as usize);
+            let end = self.rows.get(index + 1).map_or(text.len(), start);
+            if self.swallows_sites(&header, row, text.get(start(row)..end).unwrap_or_default()) {
+                let line = line_of(row);
+                return Err(format!(
+                    "a quote on line {line} is not closed, and would take in the sites after it; close it or remove it"
+                ));
+            }
+        }
+        let sites: Vec<_> = body.iter().map(|row| candidate(&header, row)).collect();
+        if sites.is_empty() { Err("no site follows the header".into()) } else { Ok(sites) }
+    }
+
+    /// Whether a row, which is `source` in the file, has a quoted cell that runs on over other rows. A note
+    /// may span lines, but its quotes are paired and none of its lines is a site.
+    fn swallows_sites(&self, header: &Header, row: &StringRecord, source: &str) -> bool {
+        if !row.iter().any(|cell| cell.contains(['\n', '\r'])) {
+            return false;
+        }
+        let is_site = |line: &str| {
+            rows(&line.replace('"', ""), self.delimiter).iter().any(|row| header.place(row).is_ok())
+        };
+        let sites = source.split(['\n', '\r']).filter(|line| is_site(line)).count();
+        sites > 1 || source.matches('"').count() % 2 == 1
+    }
+}
+
+fn rows(text: &str, delimiter: u8) -> Vec<StringRecord> {
+    let mut reader = csv::ReaderBuilder::new();
+    reader.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
+    let rows = reader.from_reader(text.as_bytes()).into_records().map_while(Result::ok);
+    rows.filter(|row| row.iter().any(|cell| !cell.is_empty())).collect()
+}
+
+fn line_of(row: &StringRecord) -> u64 {
+    row.position().map_or(0, csv::Position::line)
+}
+
+/// Whether two of its cells are numbers, with or without a hemisphere's letter.
+fn has_angles(row: &StringRecord) -> bool {
+    let is_angle = |cell: &&str| {
+        cell.contains(|character: char| character.is_ascii_digit())
+            && cell
+                .chars()
+                .all(|character| character.is_ascii_digit() || "+-\u{2212}., °NSEWnsew".contains(character))
+    };
+    row.iter().filter(is_angle).count() >= 2
+}
+
+fn candidate(header: &Header, row: &StringRecord) -> Candidate {
+    let place = header.place(row).map_err(|problem| {
+        let line = line_of(row);
+        let worded = format!("line {line} of the sites: {problem}");
+        Diagnostic::new(Code::InvalidValue, problem).on_line(line as usize).worded(worded)
+    });
+    Candidate { name: header.name(row).to_owned(), place }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse;
+
+    fn places(text: &str) -> Result<Vec<(String, f64, f64)>, String> {
+        let site = |site: super::Candidate| {
+            let place = site.place.map_err(|problem| problem.to_string())?;
+            Ok((site.name, place.latitude_deg, place.longitude_deg))
+        };
+        parse(text)?.into_iter().map(site).collect()
+    }
+
+    #[test]
+    fn every_spelling_of_two_sites_gives_the_same_places() {
+        for text in [
+            "name,lat,lon\nA,-85.5,-137\nB,10,20\n",
+            "name,Latitude,N/S,Longitude,E/W\nA,85.5,S,137,W\nB,10,N,20,E\n",
+            "name,lat,lat_dir,lon,lon_dir\nA,85.5,south,137,west\nB,10,North,20,East\n",
+            "name,GPSLatitudeRef,GPSLatitude,GPSLongitudeRef,GPSLongitude\nA,S,85.5,W,137\nB,N,10,E,20\n",
+            "name,lat,,lon,\nA,85.5,S,137,W\nB,10,N,20,E\n",
+            "name,lat,lon,hemisphere\nA,85.5,137,SW\nB,10,20,NE\n",
+            "name,lat,lon,hemisphere\nA,-85.5,-137,S\nB,10,20,N\n",
+            "name,lat,lon,hemisphere\nA,-85.5,-137,far\nB,10,20,near\n",
+            "name,lat,lon,aspect\nA,-85.5,-137,E\nB,10,20,S\n",
+            "name,Latitude (N/S),Longitude (E/W)\nA,85.5 S,137 W\nB,10 N,20 E\n",
+            "Sites by latitude, longitude and name\nlon,lat,name\n-137,-85.5,A\n20,10,B\n",
+            "Sites by latitude, longitude and name\nname;lat;lon\nA;-85,5;-137\nB;10;20\n",
+            "Latitude limit,85,Longitude limit,30\nname,lat,lon\nA,-85.5,-137\nB,10,20\n",
+            "name,lat,lon\n,deg,deg\nA,-85.5,-137\nname,lat,lon\nB,10,20\n",
+            "name,lat,lon,notes\nA,-85.5,-137,\"flat, sunny,\nand 3 km, or so, wide\"\nB,10,20,6\" rocks\n",
+        ] {
+            assert_eq!(
+                places(text),
+                Ok(vec![("A".into(), -85.5, -137.0), ("B".into(), 10.0, 20.0)]),
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_list_that_could_be_misread_is_refused_with_its_cause() {
+        for (text, cause) in [
+            ("name,lat,lon,notes\nA,1,2,\"good\nB,3,4,ok\n", "quote on line 2"),
+            ("name,lat,lon,notes\nA,1,2,\"good\nB,3,4,ok\nC,5,6,\"fine\n", "quote on line 2"),
+            ("name,lat,lon\n\"A,1,2\nB,3,4\n", "quote on line 2"),
+            ("name,Lat (degS),Lon (degE)\nA,1,2\n", "north and east"),
+            ("name,Lat ºS,Lon ºE\nA,1,2\n", "north and east"),
+            ("name,Southern latitude,Longitude\nA,1,2\n", "north and east"),
+            ("name,LatS,LonW\nA,1,2\n", "north and east"),
+            ("name,lat,S,lon,W\nA,1,,2,\n", "north and east"),
+            ("name,lat,lon\n,°S,°W\nA,1,2\n", "north and east"),
+            ("name,Latitude (N/S),Longitude (E/W)\nA,1,2\n", "north and east"),
+            ("name,lat,min,lon,min\nA,1,30,2,15\n", "decimal degrees"),
+            ("name,lat,lon,pole\nA,85,2,S\n", "`pole`"),
+            ("name,lat,N/S,lon\nA,85,S,2\nB,86,,3\n", "line 3 of the sites: its hemisphere is blank"),
+            ("name,lat,N/S,lon\nA,-85,N,2\n", "disagree"),
+            ("lat,lon\n1,2\nlon,lat\n3,4\n", "lines 1 and 3"),
+        ] {
+            let problem = places(text).expect_err(text);
+            assert!(problem.contains(cause), "{text}: {problem}");
+        }
+    }
+}

@@ -1,0 +1,3 @@
+let name = "par" + "ams";
+import name as params;
+assert(params::POWER == 10);

@@ -1,0 +1,1 @@
+export const POWER = 10;
