@@ -1,22 +1,22 @@
-//! Brings prims into physics as they appear, and takes them out as they go.
+//! Brings prims into physics as they appear.
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use glam::DVec3;
 use perilune_core::{
     Clock, Driven, Frames, Mission, OnGround, PrimParent, PrimRef, RuntimeFaults, SitePose, Warnings,
 };
-use perilune_frames::{Code, Diagnostic, Motion, Pose};
+use perilune_frames::{Code, Diagnostic, Motion};
 
 use super::{
-    Avatar, RigidBody, Vehicle, assemblies,
-    avatar::Walker,
-    bridge::{self, Follower},
-    engine::{Attachment, flaw_in_bounds, flaw_in_motion},
-    joint::Joint,
+    assemblies,
+    avatar::{Avatar, Walker},
+    bridge,
+    engine::flaw_in_parts,
+    parts::{BodySpec, Parts},
     records,
-    state::{Body, Live, Physics},
-    usd::{BodySpec, Parts},
-    vehicle::Wheeled,
+    removal::forget_lost,
+    state::{Body, Dynamics, Follower, Member, Physics, RigidBody},
+    vehicle::{Vehicle, Wheeled},
 };
 
 /// The most joints that one body may have. The direct solve grows with the cube of this.
@@ -24,28 +24,24 @@ const MOST_JOINTS_ON_A_BODY: usize = 64;
 /// A body that starts less deep in the ground than this is raised without a word.
 const HARMLESS_DEPTH_M: f64 = 0.05;
 
-/// Marks a prim that physics refers to.
-#[derive(Component)]
-pub(super) struct Member;
-
 pub(super) fn admit(In(parts): In<Result<Parts, Diagnostic>>, world: &mut World) -> Result<(), Diagnostic> {
     let parts = parts?;
     if parts.is_empty() {
         return Ok(());
     }
     check_limits(world, &parts)?;
-    if let Some((prim, flaw)) = find_flaw(world, &parts) {
+    if let Some((prim, flaw)) = flaw_in_parts(&parts, |prim| motion_of(world, prim).pose) {
         let (path, clock) = (path_of(world, prim), *world.resource::<Clock>());
         world.resource_mut::<RuntimeFaults>().raise(&clock, &path, flaw);
         return Ok(());
     }
     forget_lost(world);
     let existing = world.resource_mut::<Physics>().0.take();
-    let mut live =
-        existing.map_or_else(|| Live::new(world.resource(), world.resource()).map(Box::new), Ok)?;
-    let outcome = add(&mut live, world, parts);
-    assemblies::publish(&live, world);
-    world.resource_mut::<Physics>().0 = Some(live);
+    let mut dynamics =
+        existing.map_or_else(|| Dynamics::new(world.resource(), world.resource()).map(Box::new), Ok)?;
+    let outcome = add(&mut dynamics, world, parts);
+    assemblies::publish(&dynamics, world);
+    world.resource_mut::<Physics>().0 = Some(dynamics);
     bridge::settle(world);
     outcome
 }
@@ -83,42 +79,34 @@ fn check_limits(world: &World, parts: &Parts) -> Result<(), Diagnostic> {
     }
 }
 
-fn find_flaw(world: &World, parts: &Parts) -> Option<(Entity, &'static str)> {
-    let placed = |prim| flaw_in_motion(Motion::at_rest(motion_of(world, prim).pose));
-    let colliders = parts
-        .colliders
-        .iter()
-        .map(|it| (it.prim, placed(it.owner).or_else(|| flaw_in_bounds(&it.shape, it.offset))));
-    let bodies = parts.bodies.iter().map(|body| {
-        let sound = body.mass.mass_kg.is_normal() && body.mass.inertia_kg_m2.determinant().is_normal();
-        (
-            body.prim,
-            flaw_in_motion(body.motion).or((!sound).then_some("its mass or inertia is zero or not finite")),
-        )
-    });
-    let avatars = parts.avatars.iter().map(|prim| (*prim, placed(*prim)));
-    colliders.chain(bodies).chain(avatars).find_map(|(prim, flaw)| Some((prim, flaw?)))
-}
-
-fn add(live: &mut Live, world: &mut World, parts: Parts) -> Result<(), Diagnostic> {
-    let followers = live.followers.iter().map(|(prim, id)| (prim.unwrap_or(Entity::PLACEHOLDER), *id));
+fn add(dynamics: &mut Dynamics, world: &mut World, parts: Parts) -> Result<(), Diagnostic> {
+    let followers = dynamics.followers.iter().map(|(prim, id)| (prim.unwrap_or(Entity::PLACEHOLDER), *id));
     let mut ids: EntityHashMap<_> =
-        live.bodies.iter().map(|body| (body.prim, body.id)).chain(followers).collect();
-    let first = live.bodies.len();
+        dynamics.bodies.iter().map(|body| (body.prim, body.id)).chain(followers).collect();
+    let first = dynamics.bodies.len();
+    for (prim, id) in dynamics.engine.load(&parts, &mut ids, |prim| motion_of(world, prim).pose) {
+        dynamics.followers.push((prim, id));
+        if let Some(prim) = prim {
+            world.entity_mut(prim).insert((Member, Follower(id)));
+        }
+    }
+    for prim in parts.colliders.iter().map(|spec| spec.prim).chain(parts.joints.iter().map(|spec| spec.prim))
+    {
+        world.entity_mut(prim).insert(Member);
+    }
     for spec in &parts.bodies {
-        let id = live.engine.add_dynamic(spec);
-        ids.insert(spec.prim, id);
         world.entity_mut(spec.prim).insert((Member, RigidBody, Driven(spec.motion)));
-        let BodySpec { prim, mass, weightless, motion, .. } = *spec;
-        let (path, frame, thrust) = (spec.path.clone(), live.spaces.site, [DVec3::ZERO; 2]);
-        live.bodies.push(Body {
+        let BodySpec { prim, mass, weightless, motion, forward, .. } = *spec;
+        let (path, frame, thrust) = (spec.path.clone(), dynamics.spaces.site, [DVec3::ZERO; 2]);
+        dynamics.bodies.push(Body {
             prim,
             path,
-            id,
+            id: ids[&prim],
             mass,
             reach_m: 0.0,
             weightless,
             up: DVec3::Y,
+            forward,
             frame,
             motion,
             thrust,
@@ -126,34 +114,8 @@ fn add(live: &mut Live, world: &mut World, parts: Parts) -> Result<(), Diagnosti
             group: 0,
         });
     }
-    let mut body_for = |live: &mut Live, world: &mut World, prim: Option<Entity>| {
-        *ids.entry(prim.unwrap_or(Entity::PLACEHOLDER)).or_insert_with(|| {
-            let id = live.engine.add_fixed(prim.map_or(Pose::IDENTITY, |prim| motion_of(world, prim).pose));
-            live.followers.push((prim, id));
-            if let Some(prim) = prim {
-                world.entity_mut(prim).insert((Member, Follower(id)));
-            }
-            id
-        })
-    };
-    for spec in parts.colliders {
-        let (body, surface) = (body_for(live, world, Some(spec.owner)), (spec.friction, spec.restitution));
-        let (prim, filter) = (Some(spec.prim), Some(spec.filter));
-        live.engine
-            .attach(body, Attachment { prim, offset: spec.offset, shape: spec.shape, surface, filter });
-        world.entity_mut(spec.prim).insert(Member);
-    }
-    for spec in parts.joints {
-        let (bodies, frames) =
-            (spec.ends.map(|(prim, _)| body_for(live, world, prim)), spec.ends.map(|(_, frame)| frame));
-        let (prim, freedoms, collides, strength) = (spec.prim, spec.freedoms, spec.collides, spec.strength);
-        if bodies[0] != bodies[1] && live.engine.joints().get(prim).is_none() {
-            live.engine.joints_mut().all.push(Joint { prim, bodies, frames, freedoms, collides, strength });
-            world.entity_mut(prim).insert(Member);
-        }
-    }
-    for body in &mut live.bodies {
-        let balls = live
+    for body in &mut dynamics.bodies {
+        let balls = dynamics
             .engine
             .shapes(body.id)
             .map(|(offset, shape)| (offset, shape.compute_local_bounding_sphere()));
@@ -163,38 +125,46 @@ fn add(live: &mut Live, world: &mut World, parts: Parts) -> Result<(), Diagnosti
     }
     for (prim, radius_m) in parts.carriers {
         let (path, motion) = (path_of(world, prim), motion_of(world, prim));
-        live.spaces.add_carrier(&mut world.resource_mut(), prim, path, radius_m, motion)?;
+        dynamics.spaces.add_carrier(&mut world.resource_mut(), prim, path, radius_m, motion)?;
         world.entity_mut(prim).insert(Member);
     }
     for prim in parts.avatars {
-        let mut walker = Walker::new(prim, live.spaces.site, Motion::at_rest(motion_of(world, prim).pose));
-        let raised_m = walker.unearth(world.resource());
+        let mut walker =
+            Walker::new(prim, dynamics.spaces.site, Motion::at_rest(motion_of(world, prim).pose));
+        let raised_m = walker.raise_above_ground(world.resource());
         warn_if_raised(world, prim, "avatar", raised_m);
         world.entity_mut(prim).insert((Member, Avatar, Driven(walker.motion)));
-        live.walkers.push(walker);
+        dynamics.walkers.push(walker);
     }
-    live.regroup();
+    dynamics.regroup();
     for (place, spec) in (first..).zip(&parts.bodies) {
-        let group = live.bodies[place].group;
-        let is_root = live.groups[group].bodies[0] == place;
+        let group = dynamics.bodies[place].group;
+        let is_root = dynamics.groups[group].bodies[0] == place;
         if spec.recorded.unwrap_or(is_root) {
             records::add(world, spec.prim, &spec.path);
         }
         if is_root {
-            start(live, world, group, spec)?;
-        } else if live.groups[group].bodies[0] < first {
-            live.enter(world.resource(), group, live.root(group).frame);
+            start(dynamics, world, group, spec)?;
+        } else if dynamics.groups[group].bodies[0] < first {
+            dynamics.enter(world.resource(), group, dynamics.root(group).frame);
         }
     }
     Ok(())
 }
 
 /// Readies a new group, whose main body is `root`.
-fn start(live: &mut Live, world: &mut World, group: usize, root: &BodySpec) -> Result<(), Diagnostic> {
-    if let Some(vehicle) = Wheeled::find(live, group, root.forward) {
-        live.bodies[live.groups[group].bodies[0]].up = vehicle.up;
-        vehicle.park(&mut live.engine);
-        live.vehicles.push(vehicle);
+fn start(
+    dynamics: &mut Dynamics,
+    world: &mut World,
+    group: usize,
+    root: &BodySpec,
+) -> Result<(), Diagnostic> {
+    // The search reads every joint, which a thousand loose boxes should not each pay for.
+    let layout = (dynamics.groups[group].bodies.len() > 2).then(|| dynamics.find_wheels(group).layout);
+    if let Some(vehicle) = layout.flatten().map(Wheeled::new) {
+        dynamics.bodies[dynamics.groups[group].bodies[0]].up = vehicle.layout.up;
+        vehicle.park(&mut dynamics.engine);
+        dynamics.vehicles.push(vehicle);
         world.entity_mut(root.prim).insert(Vehicle);
     }
     let (mission, frames): (&Mission, &Frames) = (world.resource(), world.resource());
@@ -202,19 +172,19 @@ fn start(live: &mut Live, world: &mut World, group: usize, root: &BodySpec) -> R
         std::iter::successors(Some(root.prim), |prim| world.get::<PrimParent>(*prim).map(|parent| parent.0));
     let grounded = lineage.find(|prim| world.get::<OnGround>(*prim).is_some());
     if let Some(prim) = grounded {
-        live.stand(mission, frames, group, motion_of(world, prim).pose.translation);
+        dynamics.stand(mission, frames, group, motion_of(world, prim).pose.translation);
     }
-    let raised_m = live.unearth(mission, frames, group);
-    let frame = live.frame_for(frames, group);
+    let raised_m = dynamics.raise_above_ground(mission, frames, group);
+    let frame = dynamics.frame_for(frames, group);
     let rate = world.resource::<Clock>().celestial.rate();
-    if frame != live.spaces.site && rate != 1.0 {
-        let name = live.spaces.name(frame);
+    if frame != dynamics.spaces.site && rate != 1.0 {
+        let name = dynamics.spaces.name(frame);
         let problem = format!(
             "the body starts in the {name} frame, outside the site's, which needs a rate of 1 and not {rate}"
         );
         return Err(blame(world, root.prim, problem));
     }
-    live.enter(frames, group, frame);
+    dynamics.enter(frames, group, frame);
     if grounded.is_none() {
         warn_if_raised(world, root.prim, "body", raised_m);
     }
@@ -229,46 +199,4 @@ fn warn_if_raised(world: &mut World, prim: Entity, kind: &str, raised_m: f64) {
         let warning = blame(world, prim, problem);
         world.resource_mut::<Warnings>().add(warning);
     }
-}
-
-pub(super) fn note_loss(_: On<Remove, Member>, mut physics: ResMut<Physics>) {
-    if let Some(live) = &mut physics.0 {
-        live.lost_prims = true;
-    }
-}
-
-/// Takes out whatever belongs to prims that have been despawned.
-pub(super) fn forget_lost(world: &mut World) {
-    let Some(mut live) = world.resource_mut::<Physics>().0.take_if(|live| live.lost_prims) else { return };
-    let alive = |prim: Entity| world.get_entity(prim).is_ok();
-    if live.spaces.carrier(live.spaces.active).is_some_and(|carrier| !alive(carrier.prim)) {
-        live.activate(world.resource(), world.resource(), live.spaces.site);
-    }
-    live.spaces.carriers.retain(|carrier| alive(carrier.prim));
-    let Live { engine, bodies, followers, vehicles, walkers, .. } = &mut *live;
-    let mut keep = |prim: Option<Entity>, id| {
-        if prim.is_none_or(alive) {
-            engine.retain_colliders(id, |prim| prim.is_none_or(alive));
-        } else {
-            engine.remove(id);
-            engine.joints_mut().all.retain(|joint| !joint.bodies.contains(&id));
-        }
-        prim.is_none_or(alive)
-    };
-    bodies.retain(|body| keep(Some(body.prim), body.id));
-    followers.retain(|(prim, id)| keep(*prim, *id));
-    engine.joints_mut().all.retain(|joint| alive(joint.prim));
-    vehicles.retain(|vehicle| alive(vehicle.chassis));
-    walkers.retain(|walker| alive(walker.prim));
-    live.regroup();
-    for group in 0..live.groups.len() {
-        let frame = live.frame_for(world.resource(), group);
-        if frame != live.root(group).frame {
-            live.enter(world.resource(), group, frame);
-        }
-    }
-    live.lost_prims = false;
-    assemblies::publish(&live, world);
-    world.resource_mut::<Physics>().0 = Some(live);
-    bridge::settle(world);
 }

@@ -5,13 +5,13 @@ use perilune_core::{Animated, Assemblies, Assembly, Mission, PrimChildren, PrimP
 use perilune_frames::Pose;
 use perilune_scene::Content;
 
-use super::{admit::Member, state::Live};
+use super::state::{Dynamics, Member};
 
 /// Rewrites the [`Assemblies`] after bodies have come or gone. New bodies must still be as authored.
-pub(super) fn publish(live: &Live, world: &mut World) {
+pub(super) fn publish(dynamics: &Dynamics, world: &mut World) {
     // The group that each prim holds, or none if it holds several.
     let mut holders: EntityHashMap<Option<usize>> = EntityHashMap::default();
-    for body in &live.bodies {
+    for body in &dynamics.bodies {
         for holder in std::iter::successors(Some(body.prim), |prim| Some(world.get::<PrimParent>(*prim)?.0)) {
             let held = holders.entry(holder).or_insert(Some(body.group));
             held.take_if(|group| *group != body.group);
@@ -19,15 +19,18 @@ pub(super) fn publish(live: &Live, world: &mut World) {
     }
     let (known, pose) = (&world.resource::<Assemblies>().0, |prim| pose_of(world, prim));
     let assembly = |(holder, group): (Entity, Option<usize>)| {
-        let root = live.root(group.filter(|group| !live.groups[*group].anchored)?);
+        let root = dynamics.root(group.filter(|group| !dynamics.groups[*group].anchored)?);
         let (body, up) = (root.prim, root.up);
-        let forward =
-            live.vehicles.iter().find(|vehicle| vehicle.chassis == body).map(|vehicle| vehicle.forward);
+        let forward = dynamics
+            .vehicles
+            .iter()
+            .find(|vehicle| vehicle.layout.chassis == body)
+            .map(|vehicle| vehicle.layout.forward);
         let earlier = known.get(&holder).filter(|earlier| earlier.body == body);
         let offset = earlier.map_or_else(|| pose(holder).relative_to(pose(body)), |earlier| earlier.offset);
         let is_listed = (holder == body && forward.is_some()) || is_plain_group(world, holder);
         is_listed.then(|| {
-            (holder, Assembly { body, offset, is_whole: is_carried(live, world, holder), up, forward })
+            (holder, Assembly { body, offset, is_whole: is_carried(dynamics, world, holder), up, forward })
         })
     };
     let assemblies = Assemblies(holders.into_iter().filter_map(assembly).collect());
@@ -48,10 +51,10 @@ fn is_plain_group(world: &World, prim: Entity) -> bool {
 }
 
 /// Whether all the geometry at or beneath a prim is on a dynamic body.
-fn is_carried(live: &Live, world: &World, prim: Entity) -> bool {
+fn is_carried(dynamics: &Dynamics, world: &World, prim: Entity) -> bool {
     let mut unvisited = vec![prim];
     while let Some(prim) = unvisited.pop() {
-        if live.places.contains_key(&prim) {
+        if dynamics.places.contains_key(&prim) {
             continue;
         }
         if world

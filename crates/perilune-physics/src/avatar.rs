@@ -5,12 +5,12 @@ use std::time::Duration;
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use glam::{DQuat, DVec3};
-use perilune_core::{Frames, Mission, TICK_S};
+use perilune_core::{Mission, TICK_S};
 use perilune_frames::{FrameId, Motion, Pose};
 
-use super::{engine::Engine, spaces::convert, state::Live};
+use super::engine::Engine;
 
-const HEIGHT_M: f64 = 1.8;
+pub const HEIGHT_M: f64 = 1.8;
 const RADIUS_M: f64 = 0.3;
 /// The cosine of the steepest slope that can be stood on, 40 degrees.
 const FOOTING: f64 = 0.766;
@@ -50,7 +50,7 @@ impl Walker {
 
     /// Raises it out of the ground, through which it would fall for ever, and says by how much. It
     /// must be in the site frame.
-    pub fn unearth(&mut self, mission: &Mission) -> f64 {
+    pub fn raise_above_ground(&mut self, mission: &Mission) -> f64 {
         let feet = self.motion.pose.translation;
         let is_buried = mission.clearance_m(feet).is_some_and(|above_m| above_m < 0.0);
         let raised = mission.on_ground(feet.x, feet.z, 0.0).filter(|_| is_buried).unwrap_or(feet);
@@ -64,7 +64,7 @@ impl Walker {
             && self.motion == Motion::at_rest(self.motion.pose)
     }
 
-    fn step(&mut self, engine: &mut Engine, gravity: DVec3) {
+    pub fn step(&mut self, engine: &mut Engine, gravity: DVec3) {
         let Pose { translation: feet, rotation } = self.motion.pose;
         let up = (-gravity).try_normalize().unwrap_or(rotation * DVec3::Y);
         let upright = DQuat::from_rotation_arc(rotation * DVec3::Y, up) * rotation;
@@ -122,34 +122,4 @@ fn slide(In(Sweep { centre, walk, rise_mps, up }): In<Sweep>, mover: MoveAndSlid
         },
     );
     (end.position, end.projected_velocity, landed)
-}
-
-impl Live {
-    /// Moves the avatars on by a tick, and says whether any has changed.
-    pub fn walk(&mut self, mission: &Mission, frames: &Frames) -> bool {
-        let (spaces, mut changed) = (&self.spaces, false);
-        for walker in &mut self.walkers {
-            let at = convert(frames, walker.motion, walker.frame, spaces.site).pose.translation;
-            // It keeps to the active frame wherever it can, so that it walks past a ship as past any prim.
-            let frame =
-                if spaces.active == spaces.site { spaces.site } else { spaces.frame_at(at, walker.frame) };
-            if frame != walker.frame {
-                walker.place(frame, convert(frames, walker.motion, walker.frame, frame));
-            }
-            changed |= frame != spaces.site || !walker.is_idle();
-            if frame != spaces.active || walker.is_idle() {
-                continue;
-            }
-            if frame == spaces.site {
-                // Speeds are checked as they are given, so an avatar never needs too many tiles.
-                let _ = self.ground.serve(&mut self.engine, mission, at, walker.motion.velocity, HEIGHT_M);
-            }
-            let (gravity, _) = spaces.field(frame, walker.motion.pose.translation, DVec3::ZERO, DVec3::ZERO);
-            walker.step(&mut self.engine, if gravity.length() < 0.01 { DVec3::ZERO } else { gravity });
-        }
-        if changed && (self.bodies.is_empty() || self.rest.is_resting()) {
-            self.ground.age(&mut self.engine);
-        }
-        changed
-    }
 }

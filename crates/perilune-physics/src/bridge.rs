@@ -2,23 +2,18 @@
 
 use bevy::prelude::*;
 use perilune_core::{
-    Clock, CommandQueue, Driven, Frames, Mission, PrimChildren, PrimRef, RateLocks, RuntimeFaults,
-    SetClockRate, SimError, SitePose, Stride, Warnings, assembly_pose, settle_poses,
+    Clock, CommandQueue, Driven, Frames, Mission, PrimRef, RateLocks, RuntimeFaults, SetClockRate, SitePose,
+    Stride, Warnings, settle_poses,
 };
-use perilune_frames::{Code, Diagnostic, Motion, Pose};
+use perilune_frames::{Code, Diagnostic, Motion};
 
 use super::{
-    ActivePhysicsFrame,
     engine::flaw_in_motion,
-    spaces::convert,
-    state::{Live, Physics},
+    spaces::{ActivePhysicsFrame, convert},
+    state::{Dynamics, Follower, Physics},
 };
 
 const RATE_LOCK: &str = "physics";
-
-/// On a prim that one of the engine's static or kinematic bodies goes with.
-#[derive(Component)]
-pub(super) struct Follower(pub Entity);
 
 /// Moves the followers whose prims have moved. A kinematic one goes on at its prim's last velocity.
 pub(super) fn follow(
@@ -27,7 +22,7 @@ pub(super) fn follow(
     prims: Query<(&PrimRef, &SitePose)>,
     (clock, mut faults): (Res<Clock>, ResMut<RuntimeFaults>),
 ) {
-    let Some(Live { engine, spaces, followers, rest, .. }) = physics.0.as_deref_mut() else { return };
+    let Some(Dynamics { engine, spaces, followers, rest, .. }) = physics.0.as_deref_mut() else { return };
     let observer = spaces
         .carrier(spaces.active)
         .and_then(|carrier| prims.get(carrier.prim).ok())
@@ -65,14 +60,15 @@ pub(super) fn plan(
     (clock, faults): (Res<Clock>, Res<RuntimeFaults>),
     mut stride: ResMut<Stride>,
 ) {
-    let Some(live) = physics.0.as_deref().filter(|_| faults.is_empty() && !clock.world.is_paused()) else {
+    let Some(dynamics) = physics.0.as_deref().filter(|_| faults.is_empty() && !clock.world.is_paused())
+    else {
         return;
     };
     // Animation asks for its own ticks, but a trajectory does not, and could strike a resting body.
-    let may_move = || !live.rest.is_resting() || flown.iter().any(SitePose::is_driven);
-    if (!live.bodies.is_empty() && may_move())
-        || !live.spaces.carriers.is_empty()
-        || live.walkers.iter().any(|walker| !walker.is_idle())
+    let may_move = || !dynamics.rest.is_resting() || flown.iter().any(SitePose::is_driven);
+    if (!dynamics.bodies.is_empty() && may_move())
+        || !dynamics.spaces.carriers.is_empty()
+        || dynamics.walkers.iter().any(|walker| !walker.is_idle())
     {
         stride.limit(1);
     }
@@ -85,25 +81,25 @@ pub(super) fn step(
     mut queue: ResMut<CommandQueue>,
     prims: Query<(&PrimRef, &SitePose)>,
 ) -> bool {
-    let Some(live) = physics.0.as_deref_mut().filter(|_| faults.is_empty()) else { return false };
-    if !live.spaces.carriers.is_empty() {
-        live.spaces.advance(&mut frames, clock.celestial.rate(), |prim| {
+    let Some(dynamics) = physics.0.as_deref_mut().filter(|_| faults.is_empty()) else { return false };
+    if !dynamics.spaces.carriers.is_empty() {
+        dynamics.spaces.advance(&mut frames, clock.celestial.rate(), |prim| {
             prims.get(prim).ok().map(|(_, pose)| pose.now)
         });
     }
-    let walked = live.walk(&mission, &frames);
-    if live.bodies.is_empty() || live.rest.is_resting() {
+    let walked = dynamics.walk(&mission, &frames);
+    if dynamics.bodies.is_empty() || dynamics.rest.is_resting() {
         return walked;
     }
-    for (path, flaw) in live.advance(&mission, &frames, clock.world.ticks()) {
+    for (path, flaw) in dynamics.advance(&mission, &frames, clock.world.ticks()) {
         faults.raise(&clock, &path, flaw);
     }
-    for (prim, _) in prims.iter_many(live.break_joints()) {
+    for (prim, _) in prims.iter_many(dynamics.break_joints()) {
         warnings.add(
             prim.diagnostic(Code::Doubtful, format!("the joint broke at {:.2} s", clock.world.seconds())),
         );
     }
-    if let Err(path) = live.cross(&frames, clock.celestial.rate()) {
+    if let Err(path) = dynamics.cross(&frames, clock.celestial.rate()) {
         // Not at once: the instants of this tick are still to be visited, at the rate that it ran at.
         queue.send(SetClockRate { rate: 1.0 });
         let news = format!(
@@ -112,7 +108,7 @@ pub(super) fn step(
         );
         warnings.add(Diagnostic::new(Code::Doubtful, news).at_prim(path));
     }
-    live.settle_down();
+    dynamics.settle_down();
     true
 }
 
@@ -123,17 +119,17 @@ pub(super) fn publish(
     (mut locks, mut active): (ResMut<RateLocks>, ResMut<ActivePhysicsFrame>),
     mut driven: Query<&mut Driven>,
 ) {
-    let Some(live) = physics.0.as_deref().filter(|_| changed) else { return };
-    let bodies = live.bodies.iter().map(|body| (body.prim, body.motion, body.frame));
+    let Some(dynamics) = physics.0.as_deref().filter(|_| changed) else { return };
+    let bodies = dynamics.bodies.iter().map(|body| (body.prim, body.motion, body.frame));
     for (prim, motion, frame) in
-        bodies.chain(live.walkers.iter().map(|walker| (walker.prim, walker.motion, walker.frame)))
+        bodies.chain(dynamics.walkers.iter().map(|walker| (walker.prim, walker.motion, walker.frame)))
     {
         if let Ok(mut driven) = driven.get_mut(prim) {
-            driven.set_if_neq(Driven(convert(&frames, motion, frame, live.spaces.site)));
+            driven.set_if_neq(Driven(convert(&frames, motion, frame, dynamics.spaces.site)));
         }
     }
-    active.set_if_neq(ActivePhysicsFrame(Some(live.spaces.active)));
-    match live.rate_lock() {
+    active.set_if_neq(ActivePhysicsFrame(Some(dynamics.spaces.active)));
+    match dynamics.rate_lock() {
         Some(reason) => locks.0.insert(RATE_LOCK, reason),
         None => locks.0.remove(RATE_LOCK),
     };
@@ -145,56 +141,4 @@ pub(super) fn settle(world: &mut World) {
     let _ = world.run_system_cached_with(publish, true);
     settle_poses(world);
     let _ = world.run_system_cached(follow);
-}
-
-/// Moves the bodies and avatars at or beneath a prim, and all that is jointed to them, as the prim
-/// goes to `to` in the site frame, and stops them. Call it before changing the prim's
-/// [`Placement`](perilune_core::Placement). Other colliders follow their prims by themselves.
-pub fn teleport(world: &mut World, prim: Entity, to: Pose) -> Result<(), SimError> {
-    Ok(move_bodies(world, prim, to)?)
-}
-
-/// Does what [`teleport`] does, and fails with a [`Diagnostic`].
-#[doc(hidden)]
-pub fn move_bodies(world: &mut World, prim: Entity, to: Pose) -> Result<(), Diagnostic> {
-    super::admit::forget_lost(world);
-    if world.resource::<Physics>().0.is_none() {
-        return Ok(());
-    }
-    if let Some(flaw) = flaw_in_motion(Motion::at_rest(to)) {
-        return Err(Diagnostic::new(Code::InvalidValue, format!("the prim cannot go there, where {flaw}")));
-    }
-    let from = assembly_pose(world, prim).map_or(Pose::IDENTITY, |pose| pose.now.pose);
-    let moved = |motion: Motion| {
-        let pose = to * motion.pose.relative_to(from);
-        Motion::at_rest(Pose::new(pose.translation, pose.rotation.normalize()))
-    };
-    let beneath = family(world, prim);
-    world.resource_scope(|world, mut physics: Mut<Physics>| {
-        let (Some(live), frames) = (physics.0.as_deref_mut(), world.resource::<Frames>()) else { return };
-        let site = live.spaces.site;
-        let groups: std::collections::BTreeSet<_> =
-            beneath.iter().filter_map(|prim| Some(live.bodies[*live.places.get(prim)?].group)).collect();
-        for group in groups {
-            live.change_motion(frames, group, site, moved);
-            live.unearth(world.resource(), frames, group);
-        }
-        for walker in live.walkers.iter_mut().filter(|walker| beneath.contains(&walker.prim)) {
-            walker.place(site, moved(convert(frames, walker.motion, walker.frame, site)));
-            walker.unearth(world.resource());
-        }
-    });
-    // The caller settles the poses, once it has changed the placement too.
-    let _ = world.run_system_cached_with(publish, true);
-    Ok(())
-}
-
-/// A prim and all beneath it, nearest first.
-pub(super) fn family(world: &World, prim: Entity) -> Vec<Entity> {
-    let (mut found, mut next) = (vec![prim], 0);
-    while let Some(prim) = found.get(next) {
-        found.extend(world.get::<PrimChildren>(*prim).into_iter().flat_map(|children| children.iter()));
-        next += 1;
-    }
-    found
 }

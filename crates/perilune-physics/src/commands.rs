@@ -42,10 +42,10 @@ impl TypedCommand for Drive {
         ];
         with_target(world, &self.path, |target| {
             let (index, _) = target.vehicle()?;
-            let vehicle = &mut target.live.vehicles[index];
+            let vehicle = &mut target.dynamics.vehicles[index];
             vehicle.route = None;
             if vehicle.wanted.replace(wanted) != Some(wanted) {
-                target.live.rest.wake();
+                target.dynamics.rest.wake();
             }
             Ok(())
         })
@@ -83,9 +83,9 @@ impl TypedCommand for FollowWaypoints {
             .collect::<Result<_, _>>()?;
         with_target(world, &self.path, |target| {
             let (index, _) = target.vehicle()?;
-            let vehicle = &mut target.live.vehicles[index];
+            let vehicle = &mut target.dynamics.vehicles[index];
             (vehicle.route, vehicle.wanted) = (Some(Route { points_m, speed_mps, radius_m }), Some([0.0; 2]));
-            target.live.rest.wake();
+            target.dynamics.rest.wake();
             Ok(())
         })
     }
@@ -151,8 +151,8 @@ impl TypedCommand for Torque {
 fn exert(world: &mut World, path: &str, part: usize, effort: DVec3) -> Result<(), Diagnostic> {
     with_target(world, path, |target| {
         let place = target.body()?;
-        if std::mem::replace(&mut target.live.bodies[place].thrust[part], effort) != effort {
-            target.live.rest.wake();
+        if std::mem::replace(&mut target.dynamics.bodies[place].thrust[part], effort) != effort {
+            target.dynamics.rest.wake();
         }
         Ok(())
     })
@@ -178,14 +178,14 @@ impl TypedCommand for SetVelocity {
             bounded_vector("angular_velocity_dps", self.angular_velocity_dps.unwrap_or_default(), 1e5)?
                 .map(f64::to_radians);
         with_target(world, &self.path, |target| {
-            let (body, frames) = (&target.live.bodies[target.body()?], target.world.resource::<Frames>());
-            let centre_m = target.live.site_motion(frames, body).pose.transform_point(body.mass.centre_m);
+            let (body, frames) = (&target.dynamics.bodies[target.body()?], target.world.resource::<Frames>());
+            let centre_m = target.dynamics.site_motion(frames, body).pose.transform_point(body.mass.centre_m);
             let rigid = |Motion { pose, .. }| Motion {
                 pose,
                 velocity: velocity + spin.cross(pose.translation - centre_m),
                 angular_velocity: spin,
             };
-            target.live.change_motion(frames, body.group, frames.site, rigid);
+            target.dynamics.change_motion(frames, body.group, frames.site, rigid);
             Ok(())
         })?;
         bridge::settle(world);
@@ -217,8 +217,12 @@ impl TypedCommand for SetJointTarget {
                 .freedom(self.axis.as_deref())?
                 .ok_or_else(|| target.error("does not have one free axis; give `axis`"))?;
             let undriven = target.error("has no drive on that axis; add PhysicsDriveAPI");
-            let freedom =
-                target.live.engine.joints_mut().get_mut(target.prim).map(|joint| &mut joint.freedoms[place]);
+            let freedom = target
+                .dynamics
+                .engine
+                .joints_mut()
+                .get_mut(target.prim)
+                .map(|joint| &mut joint.freedoms[place]);
             let (angular, motor) = freedom
                 .and_then(|freedom| Some((freedom.coordinate.is_angular(), freedom.motor.as_mut()?)))
                 .ok_or(undriven)?;
@@ -226,8 +230,8 @@ impl TypedCommand for SetJointTarget {
             (motor.position, motor.velocity) =
                 (position.map_or(motor.position, convert), velocity.map_or(motor.velocity, convert));
             motor.braked = false;
-            target.live.vehicles.iter_mut().for_each(|vehicle| vehicle.release(target.prim));
-            target.live.rest.wake();
+            target.dynamics.vehicles.iter_mut().for_each(|vehicle| vehicle.release(target.prim));
+            target.dynamics.rest.wake();
             Ok(())
         })
     }
@@ -259,7 +263,7 @@ impl TypedCommand for Walk {
         let turn_rad_s = bounded("turn_dps", self.turn_dps, FASTEST_TURN_DPS)?.to_radians();
         with_target(world, &self.path, |target| {
             let index = target.walker()?;
-            target.live.walkers[index].gait = (DVec3::new(right, 0.0, -forward), turn_rad_s);
+            target.dynamics.walkers[index].gait = (DVec3::new(right, 0.0, -forward), turn_rad_s);
             Ok(())
         })
     }
@@ -281,7 +285,7 @@ impl TypedCommand for Jump {
         let speed_mps = bounded("speed_mps", self.speed_mps, FASTEST_WALK_MPS)?;
         with_target(world, &self.path, |target| {
             let index = target.walker()?;
-            target.live.walkers[index].rise_mps.get_or_insert(speed_mps);
+            target.dynamics.walkers[index].rise_mps.get_or_insert(speed_mps);
             Ok(())
         })
     }
@@ -308,13 +312,13 @@ impl TypedCommand for SetPhysicsFrame {
         let to_site = self.path == "site" || (scene.site.is_some() && self.path == root);
         with_target(world, if to_site { root } else { &self.path }, |target| {
             let carried = target
-                .live
+                .dynamics
                 .spaces
                 .carriers
                 .iter()
                 .find(|carrier| carrier.prim == target.prim)
                 .map(|carrier| carrier.frame);
-            let frame = if to_site { Some(target.live.spaces.site) } else { carried };
+            let frame = if to_site { Some(target.dynamics.spaces.site) } else { carried };
             let frame =
                 frame.ok_or_else(|| target.error("carries no frame; set perilune:frame:radius on it"))?;
             if !to_site && target.world.resource::<Clock>().celestial.rate() != 1.0 {
@@ -323,7 +327,7 @@ impl TypedCommand for SetPhysicsFrame {
                     "physics can leave the site frame only at a rate of 1",
                 ));
             }
-            target.live.activate(target.world.resource(), target.world.resource(), frame);
+            target.dynamics.activate(target.world.resource(), target.world.resource(), frame);
             Ok(())
         })?;
         bridge::settle(world);

@@ -8,7 +8,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    CastShape, GridSpatialQuery, Hit, admit::forget_lost, bridge, engine::SUBSTEP_S, state::Physics,
+    bridge,
+    hit::Hit,
+    query::{CastShape, GridSpatialQuery},
+    removal::forget_lost,
+    state::Physics,
+    substeps::SUBSTEP_S,
     target::with_target,
 };
 
@@ -18,17 +23,17 @@ fn name_of(world: &World, prim: Option<Entity>) -> &str {
 
 pub(super) fn body(world: &mut World, (path,): (String,)) -> Result<Value, Diagnostic> {
     with_target(world, &path, |target| {
-        let (live, frames) = (&*target.live, target.world.resource::<Frames>());
-        let body = &live.bodies[target.body()?];
-        let parts = || live.groups[body.group].bodies.iter().map(|place| &live.bodies[*place]);
+        let (dynamics, frames) = (&*target.dynamics, target.world.resource::<Frames>());
+        let body = &dynamics.bodies[target.body()?];
+        let parts = || dynamics.groups[body.group].bodies.iter().map(|place| &dynamics.bodies[*place]);
         let touches: Vec<_> = parts()
-            .filter(|part| part.frame == live.spaces.active)
-            .flat_map(|part| live.engine.touches(part.id))
+            .filter(|part| part.frame == dynamics.spaces.active)
+            .flat_map(|part| dynamics.engine.touches(part.id))
             .collect();
         let touching: std::collections::BTreeSet<_> =
             touches.iter().map(|(prim, _)| name_of(target.world, *prim)).collect();
         let (Motion { pose, velocity, .. }, inertia) =
-            (live.site_motion(frames, body), body.mass.inertia_kg_m2);
+            (dynamics.site_motion(frames, body), body.mass.inertia_kg_m2);
         Ok(json!({
             "path": &*body.path,
             "mass_kg": body.mass.mass_kg,
@@ -36,38 +41,38 @@ pub(super) fn body(world: &mut World, (path,): (String,)) -> Result<Value, Diagn
             "centre_of_mass_m": body.mass.centre_m.to_array(),
             "inertia_kg_m2": [inertia.x_axis.x, inertia.y_axis.y, inertia.z_axis.z],
             "speed_mps": velocity.length(),
-            "tilt_deg": live.tilt_deg(body, pose),
-            "gravity_mps2": live.spaces.gravity.at(pose.translation).to_array(),
-            "frame": live.spaces.name(body.frame),
+            "tilt_deg": dynamics.tilt_deg(body, pose),
+            "gravity_mps2": dynamics.spaces.gravity.at(pose.translation).to_array(),
+            "frame": dynamics.spaces.name(body.frame),
             "frame_position_m": body.motion.pose.translation.to_array(),
             "frame_velocity_mps": body.motion.velocity.to_array(),
             "touching": touching,
             "contact_force_n": touches.iter().map(|(_, force_n)| *force_n).sum::<DVec3>().to_array(),
-            "resting": live.rest.is_resting(),
+            "resting": dynamics.rest.is_resting(),
         }))
     })
 }
 
 pub(super) fn vehicle(world: &mut World, (path,): (String,)) -> Result<Value, Diagnostic> {
     with_target(world, &path, |target| {
-        let (live, (index, place)) = (&*target.live, target.vehicle()?);
+        let (dynamics, (index, place)) = (&*target.dynamics, target.vehicle()?);
         let (vehicle, chassis, mission) =
-            (&live.vehicles[index], &live.bodies[place], target.world.resource::<Mission>());
+            (&dynamics.vehicles[index], &dynamics.bodies[place], target.world.resource::<Mission>());
         let (pose, [speed_mps, turn_rad_s]) =
-            (live.site_motion(target.world.resource(), chassis).pose, vehicle.rates(chassis.motion));
+            (dynamics.site_motion(target.world.resource(), chassis).pose, vehicle.rates(chassis.motion));
         // Near a pole, north at the vehicle is not the site's north.
         let here = mission.site.zip(mission.geodetic(pose.translation));
         let to_local = here
             .map_or(DQuat::IDENTITY, |(site, here)| here.place.local_axes().conjugate() * site.pose.rotation);
         Ok(json!({
             "path": &*chassis.path,
-            "wheels": vehicle.wheel_count(),
+            "wheels": vehicle.layout.wheels.len(),
             "speed_mps": speed_mps,
             "turn_dps": turn_rad_s.to_degrees(),
-            "heading_deg": AzEl::from_local(to_local * pose.rotation * vehicle.forward).azimuth_deg,
+            "heading_deg": AzEl::from_local(to_local * pose.rotation * vehicle.layout.forward).azimuth_deg,
             "odometer_m": vehicle.odometer_m,
             "waypoints_left": vehicle.route.as_ref().map_or(0, |route| route.points_m.len()),
-            "waypoint_distance_m": vehicle.to_waypoint(pose, live.spaces.gravity.up(pose.translation)).map_or(0.0, DVec3::length),
+            "waypoint_distance_m": vehicle.to_waypoint(pose, dynamics.spaces.gravity.up(pose.translation)).map_or(0.0, DVec3::length),
         }))
     })
 }
@@ -82,7 +87,7 @@ pub(super) fn joint(
     with_target(world, &path, |target| {
         let is_joint =
             target.world.get::<PrimRef>(target.prim).is_some_and(|prim| prim.type_name.ends_with("Joint"));
-        let Some(joint) = target.live.engine.joints().get(target.prim) else {
+        let Some(joint) = target.dynamics.engine.joints().get(target.prim) else {
             return if is_joint {
                 Ok(json!({ "intact": false }))
             } else {
@@ -124,7 +129,7 @@ pub(super) fn shapecast(
     cast(world, Some(shape), [origin, direction], max_m, frame)
 }
 
-type Cast = (FrameId, Option<CastShape>, Pose, DVec3, f64);
+type CastRequest = (FrameId, Option<CastShape>, Pose, DVec3, f64);
 
 fn cast(
     world: &mut World,
@@ -144,10 +149,11 @@ fn cast(
         base.rotation * direction,
         max_m.unwrap_or(f64::INFINITY),
     );
-    let run = |In((frame, shape, start, direction, max_m)): In<Cast>, query: GridSpatialQuery| match shape {
-        Some(shape) => query.cast_shape(frame, shape, start, direction, max_m),
-        None => query.cast_ray(frame, start.translation, direction, max_m),
-    };
+    let run =
+        |In((frame, shape, start, direction, max_m)): In<CastRequest>, query: GridSpatialQuery| match shape {
+            Some(shape) => query.cast_shape(frame, shape, start, direction, max_m),
+            None => query.cast_ray(frame, start.translation, direction, max_m),
+        };
     let hit: Option<Hit> = world
         .run_system_cached_with(run, request)
         .map_err(|error| Diagnostic::new(Code::InvalidValue, error))?;
@@ -184,6 +190,6 @@ pub(super) fn physics_frame(world: &mut World, (): ()) -> Result<String, Diagnos
         .resource::<Physics>()
         .0
         .as_ref()
-        .map_or("site", |live| live.spaces.name(live.spaces.active))
+        .map_or("site", |dynamics| dynamics.spaces.name(dynamics.spaces.active))
         .to_owned())
 }

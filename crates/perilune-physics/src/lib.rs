@@ -9,38 +9,47 @@ mod assemblies;
 mod avatar;
 mod bridge;
 mod commands;
+pub mod description;
 mod engine;
 mod functions;
 mod gravity;
 mod ground;
+mod hit;
 mod joint;
+mod parts;
 mod query;
 mod records;
+mod removal;
 mod rest;
 mod spaces;
 mod standing;
 mod state;
 mod stepping;
+mod substeps;
 mod target;
+mod teleport;
 mod usd;
 mod vehicle;
+mod wheels;
 
 use bevy::prelude::*;
 use perilune_core::{Adopt, AppExt, SimAppExt, Tick, TickSet, Visit, VisitSet, refuse};
 
 pub use self::{
     avatar::Avatar,
-    bridge::teleport,
     commands::{
         Drive, FollowWaypoints, Jump, SetJointTarget, SetPhysicsFrame, SetVelocity, Thrust, Torque, Walk,
     },
-    query::{CastShape, GridSpatialQuery, Hit},
+    description::{Description, describe},
+    hit::Hit,
+    query::{CastShape, GridSpatialQuery},
     spaces::ActivePhysicsFrame,
     state::RigidBody,
+    teleport::teleport,
     vehicle::Vehicle,
 };
 #[doc(hidden)]
-pub use self::{bridge::move_bodies, usd::review};
+pub use self::{teleport::move_bodies, usd::review};
 
 const ATTRIBUTES: &[&str] = &[
     "perilune:avatar",
@@ -60,7 +69,7 @@ pub struct PlaceColliders;
 pub fn plugin(app: &mut App) {
     let exists = |physics: Res<state::Physics>| physics.0.is_some();
     let tick = (
-        (admit::forget_lost, bridge::follow, bridge::plan)
+        (removal::forget_lost, bridge::follow, bridge::plan)
             .chain()
             .in_set(TickSet::Plan)
             .in_set(PlaceColliders),
@@ -71,7 +80,7 @@ pub fn plugin(app: &mut App) {
     app.init_scene_resource::<state::Physics>()
         .init_scene_resource::<ActivePhysicsFrame>()
         .declare_attributes(ATTRIBUTES)
-        .add_observer(admit::note_loss)
+        .add_observer(removal::note_loss)
         .add_systems(Adopt, usd::read.pipe(admit::admit).pipe(refuse))
         .add_systems(Tick, tick.run_if(exists))
         .add_systems(Visit, records::publish.in_set(VisitSet::Sky))

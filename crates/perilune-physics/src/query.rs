@@ -2,10 +2,7 @@
 
 use avian3d::{
     collider_tree::ColliderTrees,
-    parry::{
-        query::{Ray, ShapeCastOptions, cast_shapes},
-        shape::SharedShape,
-    },
+    parry::{query::Ray, shape::SharedShape},
     prelude::{Collider, Position, Rotation},
 };
 use bevy::{ecs::system::SystemParam, prelude::*};
@@ -17,22 +14,10 @@ use serde::Deserialize;
 use super::{
     engine::{FURTHEST_M, Solid, flaw_in_bounds, flaw_in_motion},
     ground::{ray_on_ground, shape_on_ground},
+    hit::{Hit, nearest, sweep},
+    parts::to_parry,
     state::Physics,
-    usd::to_parry,
 };
-
-/// The first thing that a cast meets, in the frame that it was cast in.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Hit {
-    /// The collider's prim, or none for the ground.
-    pub prim: Option<Entity>,
-    /// How far the ray or the shape went.
-    pub distance_m: f64,
-    /// Where they touch.
-    pub point_m: DVec3,
-    /// Out of what was hit.
-    pub normal: DVec3,
-}
 
 /// A shape to cast, about its own centre.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -127,7 +112,7 @@ impl GridSpatialQuery<'_, '_> {
     }
 
     fn active(&self) -> FrameId {
-        self.physics.0.as_ref().map_or(self.frames.site, |live| live.spaces.active)
+        self.physics.0.as_ref().map_or(self.frames.site, |dynamics| dynamics.spaces.active)
     }
 
     /// Makes a cast in the frame `inner`, and brings its hit back.
@@ -219,27 +204,4 @@ impl GridSpatialQuery<'_, '_> {
             sweep(shape, from, direction, max_m, (Some(prim), pose, other))
         }))
     }
-}
-
-pub(super) fn nearest(hits: impl Iterator<Item = Hit>) -> Option<Hit> {
-    hits.min_by(|a, b| a.distance_m.total_cmp(&b.distance_m))
-}
-
-pub(super) fn sweep(
-    shape: &SharedShape,
-    from: Pose,
-    direction: DVec3,
-    max_m: f64,
-    (prim, pose, other): (Option<Entity>, Pose, &SharedShape),
-) -> Option<Hit> {
-    let options = ShapeCastOptions::with_max_time_of_impact(max_m.min(FURTHEST_M));
-    let hit =
-        cast_shapes(&to_parry(pose), DVec3::ZERO, &*other.0, &to_parry(from), direction, &*shape.0, options)
-            .ok()??;
-    Some(Hit {
-        prim,
-        distance_m: hit.time_of_impact,
-        point_m: pose.transform_point(hit.witness1),
-        normal: pose.rotation * hit.normal1,
-    })
 }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use perilune_core::{Instant, SignalId, Signals, SitePose};
 use perilune_frames::Pose;
 
-use super::state::{Body, Live, Physics};
+use super::state::{Body, Dynamics, Physics};
 
 const QUANTITIES: [&str; 9] = ["x_m", "y_m", "z_m", "qx", "qy", "qz", "qw", "speed_mps", "tilt_deg"];
 
@@ -17,7 +17,7 @@ pub(super) fn add(world: &mut World, prim: Entity, path: &str) {
     world.entity_mut(prim).insert(recorded);
 }
 
-impl Live {
+impl Dynamics {
     /// The angle between a body's own up and the vertical, if it had this pose in the site frame.
     pub fn tilt_deg(&self, body: &Body, pose: Pose) -> f64 {
         let (own, vertical) = (pose.rotation * body.up, self.spaces.gravity.up(pose.translation));
@@ -30,12 +30,13 @@ pub(super) fn publish(
     (physics, instant): (Res<Physics>, Res<Instant>),
     mut signals: ResMut<Signals>,
 ) {
-    let Some(live) = &physics.0 else { return };
+    let Some(dynamics) = &physics.0 else { return };
     for (prim, recorded, site_pose) in &bodies {
-        let Some(body) = live.places.get(&prim).map(|place| &live.bodies[*place]) else { continue };
+        let Some(body) = dynamics.places.get(&prim).map(|place| &dynamics.bodies[*place]) else { continue };
         let pose = site_pose.at(instant.share);
         let ([x, y, z], [qx, qy, qz, qw]) = (pose.translation.to_array(), pose.rotation.to_array());
-        let values = [x, y, z, qx, qy, qz, qw, site_pose.now.velocity.length(), live.tilt_deg(body, pose)];
+        let values =
+            [x, y, z, qx, qy, qz, qw, site_pose.now.velocity.length(), dynamics.tilt_deg(body, pose)];
         recorded.0.into_iter().zip(values).for_each(|(signal, value)| signals.set(signal, value));
     }
 }

@@ -5,8 +5,6 @@
 
 use perilune_frames::Pose;
 
-use super::state::Body;
-
 /// A scene rests once no body has moved this far, or turned this much, for this many ticks.
 const STILL_M: f64 = 5e-5;
 const STILL_RAD: f64 = 1e-4;
@@ -28,14 +26,15 @@ impl Rest {
         self.ticks >= STILL_TICKS
     }
 
-    pub(super) fn observe(&mut self, bodies: &[Body]) {
-        let is_still = |(body, mark): (&Body, &Pose)| {
-            let moved = body.motion.pose.relative_to(*mark);
+    /// Counts a tick after which the bodies have these poses.
+    pub fn observe(&mut self, poses: impl Iterator<Item = Pose> + Clone) {
+        let is_still = |(pose, mark): (Pose, &Pose)| {
+            let moved = pose.relative_to(*mark);
             moved.translation.length() < STILL_M && 2.0 * moved.rotation.xyz().length() < STILL_RAD
         };
-        if self.ticks == 0 || !bodies.iter().zip(&self.marks).all(is_still) {
+        if self.ticks == 0 || !poses.clone().zip(&self.marks).all(is_still) {
             self.marks.clear();
-            self.marks.extend(bodies.iter().map(|body| body.motion.pose));
+            self.marks.extend(poses);
             self.ticks = 0;
         }
         self.ticks += 1;

@@ -5,7 +5,7 @@ use glam::{DMat2, DQuat, DVec2, DVec3};
 use perilune_core::{Frames, Mission};
 use perilune_frames::{Motion, Pose};
 
-use super::{state::Live, usd::to_parry};
+use super::{parts::to_parry, state::Dynamics};
 
 /// Colliders whose bottoms are this near to level are feet, and as near the ground are meant to stand.
 const LEVEL_M: f64 = 0.03;
@@ -26,7 +26,7 @@ fn extremes(shape: &SharedShape, pose: Pose, direction: DVec3) -> Vec<DVec3> {
     }
 }
 
-impl Live {
+impl Dynamics {
     /// The furthest points in a direction of each collider of a group, in the site frame.
     fn extremes(&self, frames: &Frames, group: usize, direction: DVec3) -> impl Iterator<Item = DVec3> {
         self.groups[group].bodies.iter().map(|place| &self.bodies[*place]).flat_map(move |body| {
@@ -57,7 +57,7 @@ impl Live {
 
     /// Raises a free group out of the ground, and says by how much. The ground is a sheet, which
     /// could not push out what starts beneath it.
-    pub fn unearth(&mut self, mission: &Mission, frames: &Frames, group: usize) -> f64 {
+    pub fn raise_above_ground(&mut self, mission: &Mission, frames: &Frames, group: usize) -> f64 {
         let Some(clearance_m) =
             self.clearance_m(mission, frames, group).filter(|above_m| *above_m < -SHALLOW_M)
         else {

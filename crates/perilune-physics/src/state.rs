@@ -10,19 +10,28 @@ use perilune_frames::{Diagnostic, FrameId, Motion};
 use super::{
     avatar::Walker,
     engine::Engine,
-    ground::Ground,
+    ground::{self, Ground},
+    parts::MassSpec,
     rest::Rest,
     spaces::{Spaces, convert},
-    usd::MassSpec,
     vehicle::Wheeled,
+    wheels::Survey,
 };
 
 /// Marks a prim that is a dynamic body.
 #[derive(Component, Debug)]
 pub struct RigidBody;
 
+/// Marks a prim that physics refers to.
+#[derive(Component)]
+pub(super) struct Member;
+
+/// On a prim that one of the engine's static or kinematic bodies goes with.
+#[derive(Component)]
+pub(super) struct Follower(pub Entity);
+
 #[derive(Resource, Default)]
-pub struct Physics(pub(super) Option<Box<Live>>);
+pub struct Physics(pub(super) Option<Box<Dynamics>>);
 
 pub(super) struct Body {
     pub prim: Entity,
@@ -35,6 +44,8 @@ pub(super) struct Body {
     pub weightless: bool,
     /// The axis of its own that its tilt counts from.
     pub up: DVec3,
+    /// The way that it drives in its own axes, if the scene says.
+    pub forward: Option<DVec3>,
     pub frame: FrameId,
     /// In that frame, as the engine last had it.
     pub motion: Motion,
@@ -53,7 +64,8 @@ pub(super) struct Group {
     pub anchored: bool,
 }
 
-pub(super) struct Live {
+/// The bodies, joints, vehicles and avatars of a scene, with the engine that moves them.
+pub(super) struct Dynamics {
     pub engine: Engine,
     pub ground: Ground,
     pub spaces: Spaces,
@@ -70,11 +82,11 @@ pub(super) struct Live {
     pub lost_prims: bool,
 }
 
-impl Live {
+impl Dynamics {
     pub fn new(mission: &Mission, frames: &Frames) -> Result<Self, Diagnostic> {
         Ok(Self {
             spaces: Spaces::new(mission, frames)?,
-            engine: Engine::new(),
+            engine: Engine::new(ground::plugin),
             ground: Ground::new(mission),
             rest: Rest::default(),
             bodies: Vec::new(),
@@ -106,6 +118,15 @@ impl Live {
     /// The main body of a group.
     pub fn root(&self, group: usize) -> &Body {
         &self.bodies[self.groups[group].bodies[0]]
+    }
+
+    /// Looks for wheels among a group's bodies, as they stand.
+    pub fn find_wheels(&self, group: usize) -> Survey {
+        let (root, members) = (self.root(group), self.groups[group].bodies.iter());
+        let members: Vec<_> =
+            members.map(|place| &self.bodies[*place]).map(|body| (body.prim, body.id)).collect();
+        let vertical = self.spaces.gravity.up(root.motion.pose.translation);
+        Survey::new(&self.engine, &members, vertical, root.forward)
     }
 
     pub fn site_motion(&self, frames: &Frames, body: &Body) -> Motion {

@@ -7,7 +7,7 @@ use glam::DVec3;
 use perilune_core::{Frames, Mission, TICK_S};
 use perilune_frames::{FrameId, Motion};
 
-use super::{engine::SUBSTEP_S, state::Live};
+use super::{avatar::HEIGHT_M, spaces::convert, state::Dynamics, substeps::SUBSTEP_S};
 
 /// How often bodies are checked for having passed through the ground, in ticks.
 const BURIAL_CHECK_TICKS: u64 = 30;
@@ -16,7 +16,7 @@ const GROUNDED_M: f64 = 1.0;
 
 type Flaw = (Arc<str>, &'static str);
 
-impl Live {
+impl Dynamics {
     /// Moves the bodies on by a tick, and names those that went bad.
     pub fn advance(&mut self, mission: &Mission, frames: &Frames, tick: u64) -> Vec<Flaw> {
         if self.spaces.active == self.spaces.site {
@@ -53,6 +53,50 @@ impl Live {
             flaws.extend(self.find_buried(mission, frames));
         }
         flaws
+    }
+
+    /// Sets each vehicle's joint targets for the coming step.
+    fn steer(&mut self, frames: &Frames) {
+        for vehicle in &mut self.vehicles {
+            let Some(chassis) = self.places.get(&vehicle.layout.chassis).map(|place| &self.bodies[*place])
+            else {
+                continue;
+            };
+            vehicle.odometer_m += vehicle.rates(chassis.motion)[0].abs() * TICK_S;
+            let pose = convert(frames, chassis.motion, chassis.frame, self.spaces.site).pose;
+            vehicle.navigate(pose, self.spaces.gravity.up(pose.translation));
+            if let Some(wanted) = vehicle.wanted {
+                vehicle.set_targets(&mut self.engine, chassis.motion, wanted);
+            }
+        }
+    }
+
+    /// Moves the avatars on by a tick, and says whether any has changed.
+    pub fn walk(&mut self, mission: &Mission, frames: &Frames) -> bool {
+        let (spaces, mut changed) = (&self.spaces, false);
+        for walker in &mut self.walkers {
+            let at = convert(frames, walker.motion, walker.frame, spaces.site).pose.translation;
+            // It keeps to the active frame wherever it can, so that it walks past a ship as past any prim.
+            let frame =
+                if spaces.active == spaces.site { spaces.site } else { spaces.frame_at(at, walker.frame) };
+            if frame != walker.frame {
+                walker.place(frame, convert(frames, walker.motion, walker.frame, frame));
+            }
+            changed |= frame != spaces.site || !walker.is_idle();
+            if frame != spaces.active || walker.is_idle() {
+                continue;
+            }
+            if frame == spaces.site {
+                // Speeds are checked as they are given, so an avatar never needs too many tiles.
+                let _ = self.ground.serve(&mut self.engine, mission, at, walker.motion.velocity, HEIGHT_M);
+            }
+            let (gravity, _) = spaces.field(frame, walker.motion.pose.translation, DVec3::ZERO, DVec3::ZERO);
+            walker.step(&mut self.engine, if gravity.length() < 0.01 { DVec3::ZERO } else { gravity });
+        }
+        if changed && (self.bodies.is_empty() || self.rest.is_resting()) {
+            self.ground.age(&mut self.engine);
+        }
+        changed
     }
 
     /// Returns the coasting bodies, each with its gravity.
@@ -174,7 +218,7 @@ impl Live {
         if turning || active || !self.spaces.carriers.is_empty() {
             return self.rest.wake();
         }
-        self.rest.observe(&self.bodies);
+        self.rest.observe(self.bodies.iter().map(|body| body.motion.pose));
         if self.rest.is_resting() {
             for body in &mut self.bodies {
                 body.motion = Motion::at_rest(body.motion.pose);

@@ -2,19 +2,18 @@
 
 use bevy::prelude::*;
 use glam::DVec3;
-use perilune_core::{PrimIndex, PrimParent};
+use perilune_core::{PrimChildren, PrimIndex, PrimParent, PrimRef};
 use perilune_frames::{Code, Diagnostic};
 
 use super::{
-    admit::forget_lost,
-    bridge::family,
-    state::{Live, Physics},
+    removal::forget_lost,
+    state::{Dynamics, Physics},
 };
 
 /// A prim that a command or a query names.
 pub(super) struct Target<'a> {
     pub world: &'a World,
-    pub live: &'a mut Live,
+    pub dynamics: &'a mut Dynamics,
     pub prim: Entity,
     path: &'a str,
 }
@@ -36,7 +35,7 @@ pub(super) fn with_target<T>(
                 ),
             )
         };
-        act(Target { world, live: physics.0.as_deref_mut().ok_or_else(none)?, prim, path })
+        act(Target { world, dynamics: physics.0.as_deref_mut().ok_or_else(none)?, prim, path })
     })
 }
 
@@ -47,15 +46,17 @@ impl Target<'_> {
 
     /// The place of the body that the prim is part of, or else of the main one of those that it holds.
     pub fn body(&self) -> Result<usize, Diagnostic> {
-        let place = |prim: Entity| self.live.places.get(&prim).copied();
+        let place = |prim: Entity| self.dynamics.places.get(&prim).copied();
         let mut lineage = std::iter::successors(Some(self.prim), |prim| {
             self.world.get::<PrimParent>(*prim).map(|parent| parent.0)
         });
         if let Some(place) = lineage.find_map(place) {
             return Ok(place);
         }
-        let mut held =
-            family(self.world, self.prim).into_iter().filter_map(place).map(|place| &self.live.bodies[place]);
+        let mut held = family(self.world, self.prim)
+            .into_iter()
+            .filter_map(place)
+            .map(|place| &self.dynamics.bodies[place]);
         let first = held
             .next()
             .ok_or_else(|| self.error("is not a dynamic body, and holds none; add PhysicsRigidBodyAPI"))?;
@@ -64,31 +65,43 @@ impl Target<'_> {
                 "holds separate bodies, such as {} and {}; name one",
                 first.path, other.path
             ))),
-            None => Ok(self.live.groups[first.group].bodies[0]),
+            None => Ok(self.dynamics.groups[first.group].bodies[0]),
         }
     }
 
     /// The place among the vehicles of the one that the prim is part of, and that of its chassis.
     pub fn vehicle(&self) -> Result<(usize, usize), Diagnostic> {
-        let (live, group) = (&*self.live, self.live.bodies[self.body()?].group);
-        let mut chassis =
-            live.vehicles.iter().map(|vehicle| live.places.get(&vehicle.chassis).copied()).enumerate();
+        let (dynamics, group) = (&*self.dynamics, self.dynamics.bodies[self.body()?].group);
+        let mut chassis = dynamics
+            .vehicles
+            .iter()
+            .map(|vehicle| dynamics.places.get(&vehicle.layout.chassis).copied())
+            .enumerate();
         let found = chassis.find_map(|(index, place)| {
-            Some((index, place.filter(|place| live.bodies[*place].group == group)?))
+            Some((index, place.filter(|place| dynamics.bodies[*place].group == group)?))
         });
-        found.ok_or_else(|| self.error("has no wheels to drive; it needs two or more round bodies, each on a PhysicsRevoluteJoint with a level axle, a drive and no limits. An asset with another upAxis must be turned upright"))
+        found.ok_or_else(|| {
+            let survey = dynamics.find_wheels(group);
+            let path_of =
+                |prim| self.world.get::<PrimRef>(prim).map_or(String::new(), |prim| prim.path.to_string());
+            let problem = match survey.layout {
+                None => survey.problem(path_of),
+                Some(_) => "it had none when it was loaded; author it upright, and free of the world".into(),
+            };
+            self.error(&format!("has no wheels to drive: {problem}"))
+        })
     }
 
     /// The place among the walkers of the prim's.
     pub fn walker(&self) -> Result<usize, Diagnostic> {
-        let found = self.live.walkers.iter().position(|walker| walker.prim == self.prim);
+        let found = self.dynamics.walkers.iter().position(|walker| walker.prim == self.prim);
         found.ok_or_else(|| self.error("is not an avatar; set perilune:avatar on it"))
     }
 
     /// The place among a joint's freedoms of the one on this axis, or of its only one that is free.
     pub fn freedom(&self, axis: Option<&str>) -> Result<Option<usize>, Diagnostic> {
         let joint = self
-            .live
+            .dynamics
             .engine
             .joints()
             .get(self.prim)
@@ -119,7 +132,17 @@ pub(super) fn bounded(name: &str, value: f64, most: f64) -> Result<f64, Diagnost
     }
 }
 
-/// The same for a vector's length.
+/// A field's vector, if it is no longer than `most`.
 pub(super) fn bounded_vector(name: &str, value: [f64; 3], most: f64) -> Result<DVec3, Diagnostic> {
     bounded(name, DVec3::from(value).length(), most).map(|_| value.into())
+}
+
+/// A prim and all beneath it, nearest first.
+pub(super) fn family(world: &World, prim: Entity) -> Vec<Entity> {
+    let (mut found, mut next) = (vec![prim], 0);
+    while let Some(prim) = found.get(next) {
+        found.extend(world.get::<PrimChildren>(*prim).into_iter().flat_map(|children| children.iter()));
+        next += 1;
+    }
+    found
 }

@@ -19,7 +19,7 @@ use bevy::prelude::*;
 use glam::{DVec2, DVec3};
 use perilune_core::TICK_S;
 
-use super::Solid;
+use super::solid::Solid;
 
 /// Stands for every tile of the ground.
 const GROUND: Entity = Entity::PLACEHOLDER;

@@ -17,20 +17,13 @@ use avian3d::{
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use perilune_core::TICK_S;
 
-use super::{FASTEST_SEPARATION_MPS, SUBSTEP_S};
+use crate::substeps::{FASTEST_SEPARATION_MPS, ImpactPasses, SUBSTEP_S};
 
 /// Surfaces that meet faster than this strike each other.
 const STRIKING_MPS: f64 = 0.3;
 const MOST_PASSES: usize = 16;
 /// The passes end once none changes a velocity by more than this.
 const SETTLED_MPS: f64 = 1e-4;
-
-/// Follows each of Avian's two contact passes in a substep.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ImpactPasses {
-    Correct,
-    Relax,
-}
 
 #[derive(Resource, Default)]
 struct Struck {

@@ -13,7 +13,7 @@ use avian3d::{
 use bevy::{ecs::schedule::ScheduleCleanupPolicy, prelude::*};
 use glam::{DQuat, DVec3};
 
-use super::SUBSTEP_S;
+use crate::substeps::SUBSTEP_S;
 
 /// What a substep does to a dynamic body's velocity and to its spin.
 #[derive(Component)]

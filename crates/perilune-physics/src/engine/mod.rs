@@ -4,6 +4,7 @@ mod contacts;
 mod impacts;
 mod integrator;
 mod setup;
+mod solid;
 mod soundness;
 
 use avian3d::{
@@ -13,38 +14,23 @@ use avian3d::{
     parry::shape::{ShapeType, SharedShape},
     prelude::*,
 };
-use bevy::prelude::*;
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use glam::DVec3;
 use perilune_core::TICK_S;
 use perilune_frames::{Motion, Pose};
 
 pub use self::{
-    impacts::ImpactPasses,
-    soundness::{FURTHEST_M, flaw_in_bounds, flaw_in_motion},
+    solid::Solid,
+    soundness::{FURTHEST_M, flaw_in_bounds, flaw_in_motion, flaw_in_parts},
 };
-use super::{
-    joint::Joints,
-    usd::{BodySpec, Filter},
+use crate::{
+    joint::{Joint, Joints},
+    parts::{BodySpec, Filter, Parts},
+    substeps::SUBSTEP_S,
 };
-
-pub const SUBSTEPS: u32 = 6;
-pub const SUBSTEP_S: f64 = TICK_S / SUBSTEPS as f64;
-/// How fast overlapping shapes are pushed apart. Avian's 4 m/s would throw a body metres high here.
-pub const FASTEST_SEPARATION_MPS: f64 = 0.5;
 
 const DYNAMIC_LAYER: u32 = 1;
 const FIXED_LAYER: u32 = 2;
-
-/// On each collider.
-#[derive(Component, Clone, Copy)]
-pub struct Solid {
-    /// None for the ground.
-    pub prim: Option<Entity>,
-    /// Its pose in its body's frame.
-    pub offset: Pose,
-    /// Whether it is round, so that turning it leaves its surface where it was.
-    pub rolls: bool,
-}
 
 /// A collider to attach.
 pub struct Attachment {
@@ -59,8 +45,45 @@ pub struct Attachment {
 pub struct Engine(World);
 
 impl Engine {
-    pub fn new() -> Self {
-        Self(setup::world())
+    /// An empty world. `ground` adds the systems that mend contacts with the ground.
+    pub fn new(ground: fn(&mut App)) -> Self {
+        Self(setup::world(ground))
+    }
+
+    /// Adds bodies, colliders and joints. `ids` holds the body of each prim that has one, with the
+    /// placeholder for the site frame's own, and gains the new ones. Returns those that follow a prim.
+    pub fn load(
+        &mut self,
+        parts: &Parts,
+        ids: &mut EntityHashMap<Entity>,
+        pose_of: impl Fn(Entity) -> Pose,
+    ) -> Vec<(Option<Entity>, Entity)> {
+        for spec in &parts.bodies {
+            ids.insert(spec.prim, self.add_dynamic(spec));
+        }
+        let mut followers = Vec::new();
+        let mut body_for = |engine: &mut Self, prim: Option<Entity>| {
+            *ids.entry(prim.unwrap_or(Entity::PLACEHOLDER)).or_insert_with(|| {
+                let id = engine.add_fixed(prim.map_or(Pose::IDENTITY, &pose_of));
+                followers.push((prim, id));
+                id
+            })
+        };
+        for spec in &parts.colliders {
+            let (body, surface) = (body_for(self, Some(spec.owner)), (spec.friction, spec.restitution));
+            let (prim, filter, shape) = (Some(spec.prim), Some(spec.filter.clone()), spec.shape.clone());
+            self.attach(body, Attachment { prim, offset: spec.offset, shape, surface, filter });
+        }
+        for spec in &parts.joints {
+            let (bodies, frames) =
+                (spec.ends.map(|(prim, _)| body_for(self, prim)), spec.ends.map(|(_, frame)| frame));
+            let (prim, freedoms, collides, strength) =
+                (spec.prim, spec.freedoms.clone(), spec.collides, spec.strength);
+            if bodies[0] != bodies[1] && self.joints().get(prim).is_none() {
+                self.joints_mut().all.push(Joint { prim, bodies, frames, freedoms, collides, strength });
+            }
+        }
+        followers
     }
 
     /// Runs one tick, and names any body whose state went bad. That body is left as it was before.
@@ -100,7 +123,7 @@ impl Engine {
             .id()
     }
 
-    pub fn add_dynamic(&mut self, body: &BodySpec) -> Entity {
+    fn add_dynamic(&mut self, body: &BodySpec) -> Entity {
         let mass = (
             ComputedMass::new(body.mass.mass_kg),
             ComputedCenterOfMass(body.mass.centre_m),

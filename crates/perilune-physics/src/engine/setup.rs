@@ -10,11 +10,11 @@ use avian3d::{
 use bevy::{ecs::system::SystemParam, prelude::*};
 use perilune_core::TICK_S;
 
-use super::{FASTEST_SEPARATION_MPS, SUBSTEPS, contacts, impacts, integrator, soundness};
+use super::{contacts, impacts, integrator, soundness};
 use crate::{
-    ground,
     joint::{self, Joints},
-    usd::Filter,
+    parts::Filter,
+    substeps::{FASTEST_SEPARATION_MPS, SUBSTEPS},
 };
 
 /// A slower impact does not bounce.
@@ -33,8 +33,9 @@ impl CollisionHooks for Filters<'_, '_> {
     }
 }
 
-pub(super) fn world() -> World {
-    // That leaves Avian its collision detection and its contact solver.
+pub(super) fn world(ground: fn(&mut App)) -> World {
+    // That leaves Avian its collision detection and its contact solver. `disable` panics on a plugin
+    // that Avian no longer has.
     let avian = PhysicsPlugins::default()
         .build()
         .disable::<PhysicsTransformPlugin>()
@@ -64,7 +65,7 @@ pub(super) fn world() -> World {
         joint::plugin,
         contacts::plugin,
         impacts::plugin,
-        ground::plugin,
+        ground,
         soundness::plugin,
     ))
     .init_resource::<Time>()

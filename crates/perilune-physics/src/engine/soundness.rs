@@ -5,7 +5,8 @@ use bevy::prelude::*;
 use glam::DVec3;
 use perilune_frames::{Motion, Pose};
 
-use super::Solid;
+use super::solid::Solid;
+use crate::parts::Parts;
 
 /// About 7 au.
 pub const FURTHEST_M: f64 = 1e12;
@@ -32,6 +33,24 @@ pub fn flaw_in_bounds(shape: &SharedShape, offset: Pose) -> Option<&'static str>
     let reach_m = offset.translation.length() + bounds.mins.length() + bounds.maxs.length();
     (!offset.is_finite() || !(0.0..LARGEST_M).contains(&reach_m))
         .then_some("its collider's bounds are not finite, or are over 10,000 km across")
+}
+
+/// The first prim whose pose, bounds or mass Avian must not be given, and what is wrong with it.
+pub fn flaw_in_parts(parts: &Parts, pose_of: impl Fn(Entity) -> Pose) -> Option<(Entity, &'static str)> {
+    let placed = |prim| flaw_in_motion(Motion::at_rest(pose_of(prim)));
+    let colliders = parts
+        .colliders
+        .iter()
+        .map(|it| (it.prim, placed(it.owner).or_else(|| flaw_in_bounds(&it.shape, it.offset))));
+    let bodies = parts.bodies.iter().map(|body| {
+        let sound = body.mass.mass_kg.is_normal() && body.mass.inertia_kg_m2.determinant().is_normal();
+        (
+            body.prim,
+            flaw_in_motion(body.motion).or((!sound).then_some("its mass or inertia is zero or not finite")),
+        )
+    });
+    let avatars = parts.avatars.iter().map(|prim| (*prim, placed(*prim)));
+    colliders.chain(bodies).chain(avatars).find_map(|(prim, flaw)| Some((prim, flaw?)))
 }
 
 /// A dynamic body's pose when it was last found sound.

@@ -5,8 +5,8 @@ use glam::DVec3;
 use perilune_core::Mission;
 use perilune_frames::Pose;
 
-use super::Tiling;
-use crate::query::{Hit, nearest, sweep};
+use super::tiling::Tiling;
+use crate::hit::{Hit, nearest, sweep};
 
 /// A march toward the ground advances by this share of its clearance, which is safe up to 60 degrees.
 const MARCH_SHARE: f64 = 0.4;

@@ -10,7 +10,7 @@ use glam::DVec3;
 use perilune_frames::Pose;
 
 use super::relief::Relief;
-use crate::{engine::Solid, usd::to_parry};
+use crate::{engine::Solid, parts::to_parry};
 
 /// How far a true contact's normal may lean from the ground's, in radians.
 const LEAN: f64 = 0.002;

@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use glam::{DMat3, DVec3};
 use perilune_frames::Pose;
 
-use super::Coordinate;
+use super::freedom::Coordinate;
 
 /// Keeps a gimbal's rates finite where its middle angle is square.
 const LEAST_COSINE: f64 = 0.05;

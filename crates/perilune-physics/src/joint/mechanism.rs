@@ -1,13 +1,9 @@
-//! Steps each mechanism within Avian's substeps.
+//! One mechanism's bodies and constraints, through a substep.
 
 use avian3d::{
-    dynamics::{
-        integrator::IntegrationSystems,
-        solver::{
-            constraint_graph::ConstraintGraph,
-            schedule::SubstepSolverSystems,
-            solver_body::{SolverBody, SolverBodyInertia},
-        },
+    dynamics::solver::{
+        constraint_graph::ConstraintGraph,
+        solver_body::{SolverBody, SolverBodyInertia},
     },
     prelude::*,
 };
@@ -16,12 +12,12 @@ use glam::{DMat3, DVec3};
 use perilune_frames::Pose;
 
 use super::{
-    Joint, Joints,
+    freedom::Joint,
     geometry::{Geometry, Screw},
     rows::{Pass, Row, System},
-    supports::{Support, find_supports},
+    supports::Support,
 };
-use crate::engine::{ImpactPasses, SUBSTEP_S};
+use crate::substeps::SUBSTEP_S;
 
 struct Link {
     body: Entity,
@@ -32,7 +28,7 @@ struct Link {
 
 /// A link as it stands in a substep.
 #[derive(Clone, Copy, Default)]
-struct Stance {
+struct LinkState {
     pose: Pose,
     centre: DVec3,
     inverse_mass: f64,
@@ -40,7 +36,7 @@ struct Stance {
     inverse_inertia: Option<DMat3>,
 }
 
-impl Stance {
+impl LinkState {
     /// The change of velocity that an impulse makes.
     fn respond(&self, impulse: &Screw) -> Screw {
         let (linear, angular) = impulse.parts();
@@ -64,12 +60,12 @@ pub(super) struct Mechanism {
     dynamic: usize,
     system: System,
     sources: Vec<Source>,
-    stances: Vec<Stance>,
+    states: Vec<LinkState>,
     /// One for each link, and a last one that stays zero for the ground.
     velocities: Vec<Screw>,
 }
 
-type BodyData<'a> =
+pub(super) type BodyData<'a> =
     (&'a Position, &'a Rotation, &'a ComputedCenterOfMass, Option<(&'a SolverBody, &'a SolverBodyInertia)>);
 
 impl Mechanism {
@@ -98,7 +94,7 @@ impl Mechanism {
             dynamic: bodies.len(),
             system: System::default(),
             sources: Vec::new(),
-            stances: Vec::new(),
+            states: Vec::new(),
             velocities,
         }
     }
@@ -112,27 +108,27 @@ impl Mechanism {
         self.links[..self.dynamic].iter_mut().map(|link| (link.body, &mut link.supports))
     }
 
-    fn read(&mut self, bodies: &Query<BodyData>) {
-        self.stances.clear();
+    pub fn read(&mut self, bodies: &Query<BodyData>) {
+        self.states.clear();
         for (link, velocity) in self.links.iter().zip(&mut self.velocities) {
-            let mut stance = Stance::default();
+            let mut state = LinkState::default();
             if let Ok((position, rotation, centre, solver)) = bodies.get(link.body) {
                 let (solver, inertia) = solver.unwrap_or((&SolverBody::DUMMY, &SolverBodyInertia::DUMMY));
                 let turned = solver.delta_rotation.0 * rotation.0;
-                stance.centre = position.0 + rotation.0 * centre.0 + solver.delta_position;
-                stance.pose = Pose::new(stance.centre - turned * centre.0, turned);
-                if self.stances.len() < self.dynamic {
-                    stance.inverse_mass = inertia.effective_inv_mass().x;
-                    stance.inverse_inertia = Some(inertia.effective_inv_angular_inertia().to_mat3());
+                state.centre = position.0 + rotation.0 * centre.0 + solver.delta_position;
+                state.pose = Pose::new(state.centre - turned * centre.0, turned);
+                if self.states.len() < self.dynamic {
+                    state.inverse_mass = inertia.effective_inv_mass().x;
+                    state.inverse_inertia = Some(inertia.effective_inv_angular_inertia().to_mat3());
                 }
                 *velocity = Screw::new(solver.linear_velocity, solver.angular_velocity);
             }
-            self.stances.push(stance);
+            self.states.push(state);
         }
     }
 
     /// Sets up the substep's rows, and gives the joints the impulses that they had in the last.
-    fn begin(&mut self, joints: &mut [Joint], graph: &ConstraintGraph) {
+    pub fn begin(&mut self, joints: &mut [Joint], graph: &ConstraintGraph) {
         self.system.clear();
         self.sources.clear();
         for (place, link) in self.links.iter().enumerate() {
@@ -147,15 +143,16 @@ impl Mechanism {
                 self.system.rows.push(Row {
                     links: [place, ground],
                     gradient: [gradient, none],
-                    response: [self.stances[place].respond(&gradient), none],
-                    give: softness.impulse_scale / (softness.mass_scale * point.normal_part.effective_mass),
+                    response: [self.states[place].respond(&gradient), none],
+                    compliance: softness.impulse_scale
+                        / (softness.mass_scale * point.normal_part.effective_mass),
                     bounds: [0.0, f64::INFINITY],
                     ..Row::default()
                 });
                 self.sources.push(Source::Contact(*support));
             }
             for &(index, links) in &link.joints {
-                let (joint, [a, b]) = (&mut joints[index], links.map(|link| &self.stances[link]));
+                let (joint, [a, b]) = (&mut joints[index], links.map(|link| &self.states[link]));
                 let geometry =
                     Geometry::new([a.pose * joint.frames[0], b.pose * joint.frames[1]], [a.centre, b.centre]);
                 for (slot, freedom) in joint.freedoms.iter_mut().enumerate() {
@@ -183,7 +180,7 @@ impl Mechanism {
         }
     }
 
-    fn solve(
+    pub fn solve(
         &mut self,
         pass: Pass,
         joints: &mut [Joint],
@@ -215,49 +212,11 @@ impl Mechanism {
         }
     }
 
-    fn write(&self, bodies: &mut Query<&mut SolverBody>) {
+    pub fn write(&self, bodies: &mut Query<&mut SolverBody>) {
         for (link, velocity) in self.links[..self.dynamic].iter().zip(&self.velocities) {
             if let Ok(mut body) = bodies.get_mut(link.body) {
                 (body.linear_velocity, body.angular_velocity) = velocity.parts();
             }
         }
     }
-}
-
-fn begin(
-    joints: ResMut<Joints>,
-    graph: Res<ConstraintGraph>,
-    mut bodies: ParamSet<(Query<BodyData>, Query<&mut SolverBody>)>,
-) {
-    let Joints { all, mechanisms, .. } = joints.into_inner();
-    for mechanism in mechanisms {
-        mechanism.read(&bodies.p0());
-        mechanism.begin(all, &graph);
-        mechanism.write(&mut bodies.p1());
-    }
-}
-
-fn solve<const RELAX: bool>(
-    joints: ResMut<Joints>,
-    mut graph: ResMut<ConstraintGraph>,
-    mut bodies: Query<&mut SolverBody>,
-) {
-    let Joints { all, mechanisms, .. } = joints.into_inner();
-    for mechanism in mechanisms {
-        mechanism.solve(if RELAX { Pass::Relax } else { Pass::Correct }, all, &mut graph, &bodies);
-        mechanism.write(&mut bodies);
-    }
-}
-
-pub(crate) fn plugin(app: &mut App) {
-    use SubstepSolverSystems::{SolveConstraints, WarmStart};
-    let substep = (
-        begin.after(WarmStart).before(SolveConstraints),
-        solve::<false>.after(ImpactPasses::Correct).before(IntegrationSystems::Position),
-        solve::<true>.after(ImpactPasses::Relax),
-    );
-    let find_supports = find_supports.after(SolverSystems::PreSubstep).before(SolverSystems::Substep);
-    app.init_resource::<Joints>()
-        .add_systems(PhysicsSchedule, find_supports.ambiguous_with_all())
-        .add_systems(SubstepSchedule, substep.ambiguous_with_all());
 }

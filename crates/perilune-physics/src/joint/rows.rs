@@ -1,7 +1,7 @@
 //! A mechanism's constraints as the rows of one linear system, and its solution within their bounds.
 
-use super::{Motor, envelope::Envelope, geometry::Screw};
-use crate::engine::SUBSTEP_S;
+use super::{envelope::Envelope, freedom::Motor, geometry::Screw};
+use crate::substeps::SUBSTEP_S;
 
 /// The share of a joint's error that a substep removes.
 const CORRECTION: f64 = 0.5;
@@ -9,7 +9,7 @@ const CORRECTION: f64 = 0.5;
 /// What they keep makes up for the speed that a straight step loses on a curved path.
 const FASTEST_CORRECTION: [f64; 2] = [2.0, 0.05];
 /// A rigid row yields by this share of its bodies' response, which lets loops of joints be solved.
-const YIELD: f64 = 1e-8;
+const REGULARISATION: f64 = 1e-8;
 /// How often bounded rows may change sides in one solve.
 const ATTEMPTS: usize = 4;
 
@@ -33,14 +33,14 @@ pub(super) struct Row {
     pub bias: [f64; 2],
     pub softness: [f64; 2],
     /// Added to the diagonal. It is no less than either softness.
-    pub give: f64,
+    pub compliance: f64,
     pub bounds: [f64; 2],
     pub impulse: f64,
 }
 
 impl Row {
     /// The change of rate that a unit impulse makes.
-    pub fn mobility(&self) -> f64 {
+    pub fn inverse_effective_mass(&self) -> f64 {
         self.gradient[0].dot(&self.response[0]) + self.gradient[1].dot(&self.response[1])
     }
 
@@ -54,11 +54,11 @@ impl Row {
     }
 
     fn with(self, bias: [f64; 2], softness: f64, bounds: [f64; 2], impulse: f64) -> Self {
-        let give = softness.max(YIELD * self.mobility());
+        let compliance = softness.max(REGULARISATION * self.inverse_effective_mass());
         Self {
             bias,
-            softness: [give; 2],
-            give,
+            softness: [compliance; 2],
+            compliance,
             bounds,
             impulse: impulse.max(bounds[0]).min(bounds[1]),
             ..self
@@ -88,7 +88,7 @@ impl Row {
             return Some(self.with([0.0; 2], 0.0, [-most, most], impulse));
         }
         let gain = motor.stiffness * SUBSTEP_S + motor.damping;
-        let softness = if motor.per_mass { self.mobility() } else { 1.0 } / (gain * SUBSTEP_S);
+        let softness = if motor.per_mass { self.inverse_effective_mass() } else { 1.0 } / (gain * SUBSTEP_S);
         let bias =
             motor.stiffness / gain * (position - motor.position) - motor.damping / gain * motor.velocity;
         softness.is_finite().then(|| self.with([bias; 2], softness, [-most, most], impulse))
@@ -185,7 +185,7 @@ impl System {
                 }
             }
             let others = self.free[first..place].iter().map(|other| row.coupling(&self.rows[*other]));
-            self.factors.push_row(first, others.chain([row.mobility() + row.give]));
+            self.factors.push_row(first, others.chain([row.inverse_effective_mass() + row.compliance]));
         }
     }
 }

@@ -1,60 +1,26 @@
 //! Rigid bodies, their colliders and their masses.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
 
-use avian3d::{
-    parry::{mass_properties::MassProperties, shape::SharedShape},
-    prelude::{Friction, Restitution},
-};
-use bevy::prelude::*;
+use avian3d::parry::{mass_properties::MassProperties, shape::SharedShape};
 use glam::{DMat3, DQuat, DVec3};
 use perilune_core::PrimRef;
-use perilune_frames::{Code, Diagnostic, Motion, Pose};
+use perilune_frames::{Code, Diagnostic, Motion};
 use perilune_scene::{Content, PrimId};
 
-use super::{Filter, Node, Notes, Stage, amount, filters::Rules, materials::Material, positive, shapes};
+use super::{
+    filters::Rules,
+    materials::Material,
+    notes::Notes,
+    shapes,
+    stage::{Node, Stage, amount, density_unit, positive},
+};
+use crate::parts::{BodySpec, ColliderSpec, MassSpec, to_parry};
 
 /// USD's default, that of water.
 const DEFAULT_DENSITY_KG_M3: f64 = 1000.0;
 /// A body with nothing to take its mass from is a ball of 1 kg and this radius.
 const BARE_RADIUS_M: f64 = 0.1;
-
-/// A dynamic body.
-pub struct BodySpec {
-    pub prim: Entity,
-    pub path: Arc<str>,
-    pub motion: Motion,
-    pub mass: MassSpec,
-    /// The share of its velocity and of its spin that it loses in a second.
-    pub damping: [f64; 2],
-    pub weightless: bool,
-    /// Whether it is recorded, if the scene says.
-    pub recorded: Option<bool>,
-    /// The way it drives in its own axes, if the scene says.
-    pub forward: Option<DVec3>,
-}
-
-/// Mass properties in a body's own axes.
-#[derive(Clone, Copy, Debug)]
-pub struct MassSpec {
-    pub mass_kg: f64,
-    pub centre_m: DVec3,
-    /// About the centre of mass.
-    pub inertia_kg_m2: DMat3,
-}
-
-/// One shape, and what it is fixed to.
-pub struct ColliderSpec {
-    pub prim: Entity,
-    /// The prim that it moves with: its rigid body, or itself if it has none.
-    pub owner: Entity,
-    /// The shape's pose in the owner's rigid frame.
-    pub offset: Pose,
-    pub shape: SharedShape,
-    pub friction: Friction,
-    pub restitution: Restitution,
-    pub filter: Filter,
-}
 
 pub(super) fn is_dynamic(prim: &PrimRef) -> Result<bool, Diagnostic> {
     Ok(prim.has_api("PhysicsRigidBodyAPI")
@@ -109,18 +75,20 @@ pub(super) fn read(
         let material = Material::bound_to(stage, id)?;
         if dynamic {
             let mass = collider_mass(stage, marked.prim, owner.prim, &shape, material.density_kg_m3)?;
-            *masses.entry(owner.prim.id).or_default() += mass.transform_by(&shapes::to_parry(offset));
+            *masses.entry(owner.prim.id).or_default() += mass.transform_by(&to_parry(offset));
         }
         if marked.prim.flag("physics:collisionEnabled")? != Some(false) {
-            let (Material { friction, restitution, .. }, filter) = (material, rules.filter(stage, id));
+            let (Material { friction, restitution, path, .. }, filter) = (material, rules.filter(stage, id));
             colliders.push(ColliderSpec {
                 prim: node.entity,
+                body: body.map(|body| body.entity),
                 owner: owner.entity,
                 offset,
                 shape,
                 friction,
                 restitution,
                 filter,
+                material: path,
             });
         }
     }
@@ -166,10 +134,6 @@ fn collider_mass(
         properties.set_mass(mass * stage.scene.kilograms_per_unit, true);
     }
     Ok(properties)
-}
-
-pub(super) fn density_unit(stage: &Stage) -> f64 {
-    stage.scene.kilograms_per_unit / stage.scene.meters_per_unit.powi(3)
 }
 
 fn read_body(

@@ -2,27 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use bevy::prelude::*;
 use perilune_frames::Diagnostic;
 use perilune_scene::PrimId;
 
-use super::Stage;
-
-/// What a collider may not touch. A tag is the entity of a group, or of a prim that it lies in.
-#[derive(Component, Clone, Debug, Default)]
-pub struct Filter {
-    tags: Vec<Entity>,
-    avoided: Vec<Entity>,
-    /// For each inverted group that it is in, the only groups that it may touch.
-    permitted: Vec<Vec<Entity>>,
-}
-
-impl Filter {
-    pub fn allows(&self, other: &Self) -> bool {
-        let tagged = |tags: &Vec<Entity>| tags.iter().any(|tag| other.tags.contains(tag));
-        !tagged(&self.avoided) && self.permitted.iter().all(tagged)
-    }
-}
+use super::stage::Stage;
+use crate::parts::Filter;
 
 struct Group {
     id: PrimId,

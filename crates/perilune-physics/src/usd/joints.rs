@@ -2,29 +2,23 @@
 
 use std::f64::consts::PI;
 
-use bevy::prelude::*;
 use glam::{DMat3, DQuat, DVec3};
 use perilune_core::PrimRef;
 use perilune_frames::{Code, Diagnostic, Pose};
 use perilune_scene::PrimId;
 
-use super::{Notes, Stage, amount};
-use crate::joint::{Coordinate, Freedom, Motor};
+use super::{
+    notes::Notes,
+    stage::{Stage, amount},
+};
+use crate::{
+    joint::{Coordinate, Freedom, Motor},
+    parts::JointSpec,
+};
 
 const LOCKED: Option<[f64; 2]> = Some([0.0; 2]);
 const SLIDES: [&str; 3] = ["transX", "transY", "transZ"];
 const TURNS: [&str; 3] = ["rotX", "rotY", "rotZ"];
-
-/// A joint between prims.
-pub struct JointSpec {
-    pub prim: Entity,
-    /// The prim at each end, or none for the world, and the joint's frame in that prim's rigid one.
-    pub ends: [(Option<Entity>, Pose); 2],
-    pub freedoms: Vec<Freedom>,
-    pub collides: bool,
-    /// The force and the torque that break it.
-    pub strength: [f64; 2],
-}
 
 pub(super) fn read(stage: &Stage, id: PrimId, notes: &mut Notes) -> Result<Option<JointSpec>, Diagnostic> {
     let prim = stage.node(id).prim;
@@ -73,6 +67,7 @@ pub(super) fn read(stage: &Stage, id: PrimId, notes: &mut Notes) -> Result<Optio
             Some(body) => (Some(body.entity), frame.relative_to(body.pose.now.pose)),
             None => (None, frame),
         }),
+        axes,
         freedoms,
         collides: prim.flag("physics:collisionEnabled")? == Some(true),
         strength: [

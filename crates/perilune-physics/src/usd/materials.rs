@@ -5,10 +5,11 @@ use perilune_core::PrimRef;
 use perilune_frames::{Code, Diagnostic};
 use perilune_scene::PrimId;
 
-use super::{Stage, amount, bodies::density_unit, positive};
-use crate::ground::DEFAULT_FRICTION;
+use super::stage::{Stage, amount, density_unit, positive};
+use crate::parts::DEFAULT_FRICTION;
 
 pub(super) struct Material {
+    pub path: Option<String>,
     pub friction: Friction,
     pub restitution: Restitution,
     pub density_kg_m3: Option<f64>,
@@ -25,6 +26,7 @@ impl Material {
         let inline = Some(id).filter(|id| stage.scene.prim(*id).has_api("PhysicsMaterialAPI"));
         let Some(prim) = bound.or(inline).map(|id| stage.node(id).prim) else {
             return Ok(Self {
+                path: None,
                 friction: Friction::new(DEFAULT_FRICTION),
                 restitution: Restitution::new(0.0),
                 density_kg_m3: None,
@@ -34,6 +36,7 @@ impl Material {
             (amount(prim, "physics:dynamicFriction")?, amount(prim, "physics:staticFriction")?);
         let dynamic_coefficient = sliding.unwrap_or(0.0);
         Ok(Self {
+            path: Some(prim.path.to_string()),
             friction: Friction {
                 dynamic_coefficient,
                 static_coefficient: holding.unwrap_or(0.0).max(dynamic_coefficient),

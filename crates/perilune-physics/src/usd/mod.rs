@@ -4,7 +4,9 @@ mod bodies;
 mod filters;
 mod joints;
 mod materials;
+mod notes;
 mod shapes;
+mod stage;
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -12,129 +14,13 @@ use bevy::prelude::*;
 use glam::{DAffine3, DVec3};
 use perilune_core::{Animated, Mission, PrimIndex, PrimRef, PrimSpawn, SitePose, Warnings};
 use perilune_frames::{Code, Diagnostic, Pose, split_affine};
-use perilune_scene::{Prim, PrimId, Scene};
+use perilune_scene::{PrimId, Scene};
 
-pub(super) use self::{
-    bodies::{BodySpec, ColliderSpec, MassSpec},
-    filters::Filter,
-    joints::JointSpec,
-    shapes::to_parry,
+use self::{
+    notes::Notes,
+    stage::{Node, Stage, positive},
 };
-
-const PATHS_SHOWN: usize = 4;
-
-/// All that a scene, or an asset spawned into one, adds to physics.
-#[derive(Default)]
-pub(super) struct Parts {
-    pub bodies: Vec<BodySpec>,
-    pub colliders: Vec<ColliderSpec>,
-    pub joints: Vec<JointSpec>,
-    pub avatars: Vec<Entity>,
-    /// The prims that carry a frame, each with its radius in metres.
-    pub carriers: Vec<(Entity, f64)>,
-}
-
-impl Parts {
-    pub fn is_empty(&self) -> bool {
-        self.bodies.is_empty()
-            && self.joints.is_empty()
-            && self.colliders.is_empty()
-            && self.avatars.is_empty()
-            && self.carriers.is_empty()
-    }
-}
-
-struct Node<'a> {
-    entity: Entity,
-    prim: &'a PrimRef,
-    pose: &'a SitePose,
-    animated: bool,
-    /// Whether it has just appeared. An undone removal brings back only a part of a scene.
-    fresh: bool,
-}
-
-/// The prims of the scene being adopted that exist.
-struct Stage<'a> {
-    scene: &'a Scene,
-    nodes: BTreeMap<PrimId, Node<'a>>,
-    /// Where the scene's own world stands in the site frame.
-    origin: Pose,
-    /// Whether boxes stand in for meshes, whose colliders are slow to build.
-    boxes_meshes: bool,
-}
-
-impl<'a> Stage<'a> {
-    /// For an id from [`Self::find`], or of an ancestor of one.
-    fn node(&self, id: PrimId) -> &Node<'a> {
-        &self.nodes[&id]
-    }
-
-    fn fresh(&self) -> impl Iterator<Item = &Node<'a>> {
-        self.nodes.values().filter(|node| node.fresh)
-    }
-
-    fn find(&self, path: &str) -> Option<PrimId> {
-        self.scene.find(path).filter(|id| self.nodes.contains_key(id))
-    }
-
-    fn target(&self, prim: &Prim, relationship: &str) -> Option<PrimId> {
-        self.find(prim.targets(relationship).first()?)
-    }
-
-    /// A prim, and then those whose transforms it follows.
-    fn lineage(&self, id: PrimId) -> impl Iterator<Item = PrimId> {
-        std::iter::successors(Some(id), |id| self.scene.transform_parent(*id))
-    }
-
-    /// The rigid body that a prim is part of, dynamic or not.
-    fn owner(&self, id: PrimId) -> Option<PrimId> {
-        self.lineage(id).find(|id| self.scene.prim(*id).has_api("PhysicsRigidBodyAPI"))
-    }
-}
-
-/// Warnings gathered so that one cause gives one line, however many prims share it.
-#[derive(Default)]
-struct Notes(BTreeMap<String, Vec<String>>);
-
-impl Notes {
-    fn add(&mut self, prim: &PrimRef, message: impl Into<String>) {
-        self.0.entry(message.into()).or_default().push(prim.path.to_string());
-    }
-
-    fn report(self, scene: &Scene, warnings: &mut Warnings) {
-        for (message, mut paths) in self.0 {
-            paths.dedup();
-            let more = match paths.len().saturating_sub(PATHS_SHOWN) {
-                0 => String::new(),
-                hidden => format!(" and {hidden} more"),
-            };
-            paths.truncate(PATHS_SHOWN);
-            let line = format!("{}: {}{more}: {message}", scene.source, paths.join(", "));
-            warnings.add(
-                Diagnostic::new(Code::Ignored, message)
-                    .in_file(&scene.source)
-                    .at_prim(&paths[0])
-                    .worded(line),
-            );
-        }
-    }
-}
-
-/// A number that must be finite and not negative.
-fn amount(prim: &PrimRef, name: &str) -> Result<Option<f64>, Diagnostic> {
-    match prim.number(name)? {
-        Some(value) if !(0.0..f64::INFINITY).contains(&value) => Err(prim.diagnostic(
-            Code::InvalidValue,
-            format!("`{name}` is {value}; give it a finite value of 0 or more"),
-        )),
-        value => Ok(value),
-    }
-}
-
-/// The same, where 0 means that it is not set.
-fn positive(prim: &PrimRef, name: &str) -> Result<Option<f64>, Diagnostic> {
-    Ok(amount(prim, name)?.filter(|value| *value > 0.0))
-}
+use crate::parts::Parts;
 
 /// What a `PhysicsScene` says of gravity.
 #[derive(Clone, Copy, Debug, Default)]
@@ -189,18 +75,29 @@ pub(super) fn read(
 
 /// Reads a scene that is in no world, for its warnings alone. `spawns` are its prims, in order.
 pub fn review(scene: &Scene, spawns: &[PrimSpawn], warnings: &mut Warnings) -> Result<(), Diagnostic> {
+    read_unspawned(scene, spawns, true, warnings).map(drop)
+}
+
+/// Reads a scene that is in no world, and gives each prim's pose too. An entity's index is its prim's id.
+pub(super) fn read_unspawned(
+    scene: &Scene,
+    spawns: &[PrimSpawn],
+    boxes_meshes: bool,
+    warnings: &mut Warnings,
+) -> Result<(Parts, Vec<SitePose>), Diagnostic> {
     let mut poses: Vec<SitePose> = Vec::with_capacity(spawns.len());
     for spawn in spawns {
         let parent =
             scene.transform_parent(spawn.prim.id).map_or(DAffine3::IDENTITY, |id| poses[id.0].affine());
         poses.push(SitePose::at_rest(parent * spawn.placement.0));
     }
-    let nodes = spawns.iter().zip(&poses).map(|(spawn, pose)| {
-        let (entity, prim, animated) = (Entity::PLACEHOLDER, &spawn.prim, spawn.is_animated);
-        (prim.id, Node { entity, prim, pose, animated, fresh: true })
+    let nodes = spawns.iter().zip(&poses).filter_map(|(spawn, pose)| {
+        let (prim, animated) = (&spawn.prim, spawn.is_animated);
+        let entity = Entity::from_raw_u32(prim.id.0.try_into().ok()?)?;
+        Some((prim.id, Node { entity, prim, pose, animated, fresh: true }))
     });
-    let stage = Stage { scene, nodes: nodes.collect(), origin: Pose::IDENTITY, boxes_meshes: true };
-    read_parts(&stage, warnings).map(drop)
+    let stage = Stage { scene, nodes: nodes.collect(), origin: Pose::IDENTITY, boxes_meshes };
+    Ok((read_parts(&stage, warnings)?, poses))
 }
 
 fn read_parts(stage: &Stage, warnings: &mut Warnings) -> Result<Parts, Diagnostic> {

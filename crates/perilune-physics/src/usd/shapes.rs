@@ -12,7 +12,8 @@ use perilune_core::PrimRef;
 use perilune_frames::{Code, Diagnostic, Pose};
 use perilune_scene::{Mesh, Shape};
 
-use super::Notes;
+use super::notes::Notes;
+use crate::parts::to_parry;
 
 /// Facets around a round shape that is stretched unevenly.
 const FACETS: usize = 48;
@@ -24,10 +25,6 @@ const FLAT_DEPTH_M: f64 = 0.002;
 const PLANE_HALF_EXTENTS_M: DVec3 = DVec3::new(5000.0, 50.0, 5000.0);
 
 type Placed = (Pose, SharedShape);
-
-pub(crate) fn to_parry(pose: Pose) -> parry::math::Pose {
-    parry::math::Pose::from_parts(pose.translation, pose.rotation)
-}
 
 /// The shape and its pose in the prim's rigid frame, unless it has no extent.
 pub(super) fn build(
