@@ -200,7 +200,7 @@ def write_pck(path: Path) -> None:
 
 
 def states() -> Iterator[Row]:
-    for target in (-2, -3, -8, -9, -10, -11, -12, -13, -14, -20, -21, -22, -23, -24, -25, -30, -101, -121):
+    for target in (-2, -3, -8, -9, -10, -11, -12, -13, -14, -20, -21, -22, -23, -24, -25, -30, -31, -101, -121):
         for centre, share in ((301, 0.0), (301, 0.31), (399, 0.77), (399, 0.61), (-2, 1.0)):
             et = START + share * DAY
             yield target, centre, et, *spice.spkgeo(target, et, "ECLIPJ2000", centre)[0]

@@ -11,21 +11,10 @@ use perilune_frames::{BodyId, Diagnostic};
 
 use crate::{
     Epoch, SkyError, SkySample,
-    kernels::{Catalogue, Loader},
+    kernels::{Body, Catalogue, Loader},
 };
 
 static BUILT_IN: LazyLock<Result<Arc<Catalogue>, SkyError>> = LazyLock::new(|| catalogue(&[]));
-
-/// A body that has both a position and a size in the kernels.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Body {
-    /// Its NAIF id.
-    pub id: BodyId,
-    /// The equatorial radius. Perilune treats every body as a sphere of this size.
-    pub radius_m: f64,
-    /// Its gravitational parameter, if a kernel gives one.
-    pub gm_m3_s2: Option<f64>,
-}
 
 /// Positions and orientations from SPICE kernels. A clone shares the data.
 #[derive(Clone)]
@@ -79,7 +68,7 @@ impl Ephemeris {
     /// The geometric position and velocity of any SPK object from any other, in metres and ecliptic
     /// J2000 axes. It is summed only as far as their nearest common centre.
     pub fn state(&self, target: BodyId, centre: BodyId, epoch: Epoch) -> Result<(DVec3, DVec3), SkyError> {
-        let state = self.catalogue.relative(target, centre, epoch)?;
+        let state = self.catalogue.chains().relative(target, centre, epoch)?;
         Ok((state.position_m, state.velocity_mps))
     }
 

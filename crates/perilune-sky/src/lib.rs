@@ -19,14 +19,16 @@
 mod ephemeris;
 mod error;
 mod kernels;
+mod newton;
 mod observation;
 mod sample;
 mod time;
 pub mod trajectory;
 mod warnings;
 
-pub use ephemeris::{Body, Ephemeris};
+pub use ephemeris::Ephemeris;
 pub use error::SkyError;
+pub use kernels::Body;
 pub use observation::{
     ASTRONOMICAL_UNIT_M, Disc, Observation, SOLAR_CONSTANT_W_M2, SPEED_OF_LIGHT_MPS, SunState,
 };

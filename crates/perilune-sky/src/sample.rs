@@ -26,12 +26,13 @@ pub struct SkySample {
 
 impl SkySample {
     pub(crate) fn new(catalogue: &Arc<Catalogue>, epoch: Epoch) -> Result<Self, SkyError> {
-        let state = |body| catalogue.barycentric(body, epoch);
+        let sun = catalogue.chains().barycentric(BodyId::SUN, epoch)?;
+        let (earth, moon) = catalogue.chains().earth_and_moon(epoch)?;
         Ok(Self {
             epoch,
-            sun: state(BodyId::SUN)?,
-            earth: state(BodyId::EARTH)?,
-            moon: placed(catalogue.axes(BodyId::MOON, epoch)?, state(BodyId::MOON)?),
+            sun,
+            earth,
+            moon: placed(catalogue.axes(BodyId::MOON, epoch)?, moon),
             catalogue: Arc::clone(catalogue),
         })
     }
@@ -44,10 +45,16 @@ impl SkySample {
     /// A body's fixed frame in barycentric ecliptic J2000, with rates per celestial second. The
     /// Moon's is the mean-Earth frame. There is none for a body that the kernels lack at this epoch.
     pub fn body(&self, id: BodyId) -> Option<Motion> {
+        self.try_body(id).ok()
+    }
+
+    /// A body's fixed frame in barycentric ecliptic J2000, with rates per celestial second, or else
+    /// why the kernels cannot give it at this epoch.
+    pub fn try_body(&self, id: BodyId) -> Result<Motion, SkyError> {
         if id == BodyId::MOON {
-            return Some(self.moon);
+            return Ok(self.moon);
         }
-        Some(placed(self.catalogue.axes(id, self.epoch).ok()?, self.state(id)?))
+        Ok(placed(self.catalogue.axes(id, self.epoch)?, self.state(id)?))
     }
 
     /// The Sun and the Earth from a point that is at rest in a body's fixed frame.
@@ -83,23 +90,23 @@ impl SkySample {
 
     /// A body's barycentric position and velocity in ecliptic J2000, without the cost of its spin.
     pub fn position_and_velocity(&self, id: BodyId) -> Option<(DVec3, DVec3)> {
-        self.state(id).map(|state| (state.position_m, state.velocity_mps))
+        self.state(id).ok().map(|state| (state.position_m, state.velocity_mps))
     }
 
-    fn state(&self, id: BodyId) -> Option<State> {
+    fn state(&self, id: BodyId) -> Result<State, SkyError> {
         match id {
-            BodyId::SUN => Some(self.sun),
-            BodyId::EARTH => Some(self.earth),
+            BodyId::SUN => Ok(self.sun),
+            BodyId::EARTH => Ok(self.earth),
             BodyId::MOON => {
-                Some(State { position_m: self.moon.pose.translation, velocity_mps: self.moon.velocity })
+                Ok(State { position_m: self.moon.pose.translation, velocity_mps: self.moon.velocity })
             }
-            _ => self.catalogue.barycentric(id, self.epoch).ok(),
+            _ => self.catalogue.chains().barycentric(id, self.epoch),
         }
     }
 
     /// SPICE's `LT+S`: one step of light time, taken to the observer itself, then stellar aberration.
     fn disc(&self, id: BodyId, observer: &Motion) -> Option<Disc> {
-        let target = self.state(id)?;
+        let target = self.state(id).ok()?;
         let geometric = target.position_m - observer.pose.translation;
         let delay_s = geometric.length() / SPEED_OF_LIGHT_MPS;
         // Over a light time the path is a parabola about the Sun, which spares a second look-up.

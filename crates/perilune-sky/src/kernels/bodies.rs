@@ -3,13 +3,22 @@
 use perilune_frames::{BodyId, Code, MOON_RADIUS_M};
 
 use super::{
-    EQUATOR,
-    frames::{Definitions, Frame, Segments},
-    pool::Pool,
+    built_in_frames::EQUATOR, definitions::Definitions, frames::Frame, pool::Pool, segment::Segments,
 };
-use crate::{Body, warnings::Warnings};
+use crate::warnings::Warnings;
 
 const BUILT_IN_MOON_FRAME: &str = "MOON_ME_DE440_ME421";
+
+/// A body that has both a position and a size in the kernels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Body {
+    /// Its NAIF id.
+    pub id: BodyId,
+    /// The equatorial radius. Perilune treats every body as a sphere of this size.
+    pub radius_m: f64,
+    /// Its gravitational parameter, if a kernel gives one.
+    pub gm_m3_s2: Option<f64>,
+}
 
 /// The barycentre that stands in for a planet whose own centre no SPK gives.
 pub(super) fn system_of_planet(object: i32) -> Option<i32> {
@@ -54,7 +63,11 @@ pub(super) fn fixed_frames(
 ) -> Vec<Frame> {
     let association =
         [body.0.to_string(), body.to_string().to_uppercase()].map(|name| format!("OBJECT_{name}_FRAME"));
-    let chosen = association.iter().find_map(|variable| definitions.pool.text(variable));
+    let pool = definitions.pool;
+    let by_name_or_id = |variable: &String| {
+        pool.text(variable).map(str::to_owned).or(pool.integer(variable).map(|id| id.to_string()))
+    };
+    let chosen = association.iter().find_map(by_name_or_id);
     let mut frames = Vec::new();
     let mut prefer = |name: &str, warnings: &mut Warnings| match definitions.named(name) {
         Ok(frame) => frames.push(frame),
@@ -77,7 +90,7 @@ pub(super) fn fixed_frames(
     }
 
     if let Some(name) = chosen {
-        prefer(name, warnings);
+        prefer(&name, warnings);
     }
     if body == BodyId::EARTH {
         frames.extend(definitions.named("ITRF93"));

@@ -15,7 +15,7 @@ pub(crate) struct Coverage {
 
 impl Coverage {
     pub(super) fn of(segments: &[Segment]) -> Self {
-        segments.iter().map(|segment| (segment.first_et_s, segment.last_et_s)).collect()
+        segments.iter().map(Segment::span_et_s).collect()
     }
 
     pub(crate) fn bounds(&self) -> (Epoch, Epoch) {
@@ -38,8 +38,7 @@ impl Coverage {
 
     /// The spans, cut into stretches within which none of these segments begins or ends.
     pub(super) fn cut_at_ends_of<'a>(&self, segments: impl Iterator<Item = &'a Segment>) -> Vec<(f64, f64)> {
-        let mut ends: Vec<f64> =
-            segments.flat_map(|segment| [segment.first_et_s, segment.last_et_s]).collect();
+        let mut ends: Vec<f64> = segments.flat_map(|segment| <[f64; 2]>::from(segment.span_et_s())).collect();
         ends.sort_by(f64::total_cmp);
         ends.dedup();
         let mut stretches = Vec::new();

@@ -1,18 +1,24 @@
 //! The IAU's rotation models, as text PCKs give them.
+//!
+//! ANISE's leave out a model's own epoch and inertial frame, and take their spin from differences.
 
 use std::f64::consts::FRAC_PI_2;
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
-use super::pool::Pool;
+use super::{
+    built_in_frames::{J2000, inertial_axes},
+    pool::Pool,
+};
 
 const DAY_S: f64 = 86_400.0;
 const CENTURY_S: f64 = 36_525.0 * DAY_S;
 const J2000_JULIAN_DATE: f64 = 2_451_545.0;
 
 /// A pole and a prime meridian in degrees: polynomials in time, plus periodic terms.
-#[derive(Clone)]
 pub(super) struct RotationModel {
+    /// From the axes that the angles count from to the ecliptic's.
+    pub inertial: DQuat,
     origin_et_s: f64,
     right_ascension: Vec<f64>,
     declination: Vec<f64>,
@@ -33,9 +39,8 @@ impl RotationModel {
         if right_ascension.is_empty() || declination.is_empty() || meridian.is_empty() {
             return Err(format!("no PCK gives the orientation of {body}"));
         }
-        if constant("REF_FRAME").first().is_some_and(|frame| *frame != 1.0) {
-            return Err(format!("the rotation model of {body} is not relative to J2000"));
-        }
+        let inertial = inertial_axes(constant("REF_FRAME").first().map_or(J2000, |frame| *frame as i32))
+            .ok_or_else(|| format!("the rotation model of {body} is not relative to an inertial frame"))?;
         let amplitudes = ["NUT_PREC_RA", "NUT_PREC_DEC", "NUT_PREC_PM"].map(own);
         let count = amplitudes.iter().map(Vec::len).max().unwrap_or(0);
         let degree = shared("MAX_PHASE_DEGREE").first().map_or(1, |degree| degree.clamp(1.0, 3.0) as usize);
@@ -49,6 +54,7 @@ impl RotationModel {
             |index| DVec3::from(amplitudes.each_ref().map(|list| list.get(index).copied().unwrap_or(0.0)));
         let periodic = phases.chunks(degree + 1).map(<[f64]>::to_vec).zip((0..count).map(amplitude));
         Ok(Self {
+            inertial,
             origin_et_s: constant("JED_EPOCH").first().map_or(0.0, |date| (date - J2000_JULIAN_DATE) * DAY_S),
             right_ascension,
             declination,
@@ -57,7 +63,7 @@ impl RotationModel {
         })
     }
 
-    /// The 3-1-3 Euler angles from J2000, and their rates, in radians and seconds.
+    /// The 3-1-3 Euler angles from its inertial frame, and their rates, in radians and seconds.
     pub(super) fn euler_angles(&self, et_s: f64) -> (DVec3, DVec3) {
         let since_s = et_s - self.origin_et_s;
         let series =

@@ -3,17 +3,17 @@
 use std::{
     borrow::Cow,
     fs,
+    io::Read,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use perilune_frames::{Code, inputs, text::decode};
+use perilune_frames::{Code, Diagnostic, inputs, text::decode};
 
 use super::{
     daf::{self, Kind},
-    frames::Segments,
-    pool::Pool,
-    segment::Segment,
+    pool::{Pool, Reading},
+    segment::{Segment, Segments},
 };
 use crate::{
     SkyError,
@@ -25,14 +25,18 @@ use crate::{
 /// Above the largest of NAIF's generic kernels.
 const LARGEST_FILE_GIB: u64 = 4;
 
+/// Bytes at an address from which they can be read as doubles.
+#[repr(C, align(8))]
+struct Aligned<Bytes: ?Sized>(Bytes);
+
 macro_rules! embedded {
     ($($name:literal),*) => {
-        [$(($name, include_bytes!(concat!("../../../../ephemeris/", $name)))),*]
+        [$(($name, &Aligned(*include_bytes!(concat!("../../../../ephemeris/", $name))))),*]
     };
 }
 
-static EMBEDDED: [(&str, &[u8]); 4] =
-    embedded!("de440_1965_2060.bsp", "moon_pa_de440_1965_2060.bpc", "moon_de440_frames.tf", "constants.tpc");
+static BINARY: [(&str, &Aligned<[u8]>); 2] = embedded!("de440_1965_2060.bsp", "moon_pa_de440_1965_2060.bpc");
+static TEXT: [(&str, &Aligned<[u8]>); 2] = embedded!("moon_de440_frames.tf", "constants.tpc");
 
 /// The contents of the kernels read so far.
 #[derive(Default)]
@@ -47,9 +51,14 @@ pub(crate) struct Loader {
 impl Loader {
     pub(crate) fn built_in() -> Result<Self, SkyError> {
         let mut loader = Self::default();
-        for (name, bytes) in EMBEDDED {
-            let added = loader.add(format!("{name} (built in)"), Cow::Borrowed(bytes));
+        for (name, Aligned(bytes)) in BINARY.into_iter().chain(TEXT) {
+            let source = format!("{name} (built in)");
+            let added = match bytes.starts_with(b"DAF/") {
+                true => loader.add_binary(&source, Cow::Borrowed(bytemuck::cast_slice(bytes)), bytes.len()),
+                false => loader.add_text(&source, &decode(bytes)),
+            };
             added.map_err(|problem| refusal(Path::new(name), problem))?;
+            loader.sources.push(source);
         }
         Ok(loader)
     }
@@ -70,46 +79,61 @@ impl Loader {
     }
 
     fn add_one(&mut self, path: &Path) -> Result<(), SkyError> {
-        let added = read(path).and_then(|bytes| self.add(path.display().to_string(), Cow::Owned(bytes)));
+        let added =
+            read(path).and_then(|(words, length)| self.add(path.display().to_string(), words, length));
         added.map_err(|problem| refusal(path, problem))
     }
 
-    fn add(&mut self, source: String, bytes: Cow<'static, [u8]>) -> Result<(), String> {
+    fn add(&mut self, source: String, words: Vec<f64>, length: usize) -> Result<(), String> {
+        let bytes: &[u8] = &bytemuck::cast_slice(&words)[..length];
         let begins =
             |signatures: &[&str]| signatures.iter().any(|signature| bytes.starts_with(signature.as_bytes()));
-        if begins(&["DAF/CK", "DAS/"]) {
+        if begins(&["DAF/CK", "DAS/", "NAIF/DAS"]) {
             let predicate = "is not used: attitude, shape and event kernels are not supported";
             self.warnings.of_kernel(Code::Unsupported, &source, predicate);
             return Ok(());
         } else if begins(&["DAF/", "NAIF/DAF"]) {
-            self.add_binary(&source, bytes)?;
+            self.add_binary(&source, Cow::Owned(words), length)?;
         } else if begins(&["DAFETF", "DASETF"]) {
             return Err("it is in SPICE's transfer format; convert it with NAIF's `tobin`".into());
         } else if begins(&["version https://git-lfs"]) {
             return Err("it is a Git LFS pointer; fetch the kernel with `git lfs pull`".into());
         } else {
-            self.add_text(&source, &decode(&bytes))?;
+            self.add_text(&source, &decode(bytes))?;
         }
         self.sources.push(source);
         Ok(())
     }
 
-    fn add_binary(&mut self, source: &str, bytes: Cow<'static, [u8]>) -> Result<(), String> {
+    fn add_binary(&mut self, source: &str, file: Cow<'static, [f64]>, length: usize) -> Result<(), String> {
         // Auditing the built-in kernels would page all of them in at every start.
-        let audit = matches!(bytes, Cow::Owned(_));
-        let (kind, arrays) = daf::read(bytes)?;
+        let audit = matches!(file, Cow::Owned(_));
+        let (kind, arrays) = daf::read(file, length)?;
         let segments = if kind == Kind::Positions { &mut self.positions } else { &mut self.orientations };
         let source: Arc<str> = source.into();
-        for array in arrays {
-            let segment = Segment::new(Arc::clone(&source), kind, array, audit)?;
-            segments.entry(segment.subject).or_default().push(segment);
+        for (summary, words) in arrays {
+            let segment = Segment::new(Arc::clone(&source), kind, summary, words);
+            if audit {
+                segment.audit()?;
+            }
+            segments.entry(summary.target_id).or_default().push(segment);
         }
         Ok(())
     }
 
     fn add_text(&mut self, source: &str, text: &str) -> Result<(), String> {
         let leaps_before = self.pool.numbers("DELTET/DELTA_AT");
-        if self.pool.read(text)? == 0 {
+        let Reading { assignments, doubts } = self.pool.read(text)?;
+        for (line, doubt) in doubts {
+            let diagnostic = Diagnostic::new(Code::Doubtful, &doubt).in_file(source).on_line(line);
+            self.warnings.push(diagnostic.worded(format!("kernel {source}: line {line}: {doubt}")));
+        }
+        let is_marked =
+            text.starts_with("KPL/") || text.contains("\\begindata") || text.contains("\\begintext");
+        if assignments == 0 && is_marked {
+            let predicate = "sets nothing; put `\\begindata` on a line of its own before its values";
+            self.warnings.of_kernel(Code::Ignored, source, predicate);
+        } else if assignments == 0 {
             return Err("it is not an SPK or a binary PCK, and has no \\begindata block with values as a text kernel has".into());
         }
         let (leaps, ours) = (self.pool.numbers("DELTET/DELTA_AT"), latest_leap_seconds());
@@ -142,7 +166,8 @@ impl Loader {
     }
 }
 
-fn read(path: &Path) -> Result<Vec<u8>, String> {
+/// A file's contents, as the doubles that a binary kernel is made of, and its length in bytes.
+fn read(path: &Path) -> Result<(Vec<f64>, usize), String> {
     let unreadable = |error| format!("{UNREADABLE}: {error}");
     let metadata = fs::metadata(path).map_err(unreadable)?;
     if !metadata.is_file() {
@@ -153,7 +178,11 @@ fn read(path: &Path) -> Result<Vec<u8>, String> {
             "{TOO_LARGE} {LARGEST_FILE_GIB} GiB; cut out the years you need with NAIF's `spkmerge`"
         ));
     }
-    inputs::read(path).map_err(unreadable)
+    let mut file = inputs::open(path).map_err(unreadable)?;
+    let length = file.metadata().map_err(unreadable)?.len() as usize;
+    let mut words = vec![0.0; length.div_ceil(8)];
+    file.read_exact(&mut bytemuck::cast_slice_mut(&mut words)[..length]).map_err(unreadable)?;
+    Ok((words, length))
 }
 
 fn refusal(path: &Path, problem: String) -> SkyError {

@@ -1,15 +1,16 @@
 //! UTC, TAI, TT and TDB, related as CSPICE relates them with `naif0012.tls`.
 //!
-//! hifitime gives the leap seconds but not the conversions: its UTC is 9 s from CSPICE's before
-//! 1972, has no second 60, and runs a second behind just before a leap.
+//! hifitime gives the leap seconds and the difference of TDB from TT. UTC is counted here: hifitime's
+//! is 9 s from CSPICE's before 1972, has no second 60, and runs a second behind just before a leap.
 
 use std::sync::LazyLock;
 
-use hifitime::leap_seconds::LatestLeapSeconds;
+use hifitime::{Duration, leap_seconds::LatestLeapSeconds};
 
 use super::{DAY_S, calendar::DAYS_FROM_1900};
 
 const TT_MINUS_TAI_S: f64 = 32.184;
+const J2000_FROM_1900: Duration = Duration::from_days(DAYS_FROM_1900 as f64 + 0.5);
 const TAI_MINUS_GPS_S: f64 = 19.0;
 const TAI_MINUS_UTC_BEFORE_1972_S: i64 = 9;
 
@@ -86,6 +87,7 @@ fn tai_minus_utc_s(day: i64) -> i64 {
 
 /// The yearly term of the Earth's eccentric orbit. It changes so slowly that either scale may be given.
 fn tdb_minus_tt_s(seconds_past_j2000: f64) -> f64 {
-    let mean_anomaly = 6.239996 + 1.99096871e-7 * seconds_past_j2000;
-    1.657e-3 * (mean_anomaly + 1.671e-2 * mean_anomaly.sin()).sin()
+    // hifitime's `ET` is SPICE's TDB, and counts from J2000 where its TAI counts from 1900.
+    let epoch = hifitime::Epoch::from_et_seconds(seconds_past_j2000);
+    (epoch.duration + J2000_FROM_1900 - epoch.to_tai_duration()).to_seconds() - TT_MINUS_TAI_S
 }

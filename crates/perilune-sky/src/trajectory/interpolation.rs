@@ -1,8 +1,12 @@
 //! Polynomials through tabulated states.
 
+use std::ops::Range;
+
 use glam::DVec3;
 
-/// The most coefficients in a polynomial. Real files stay under 16.
+use crate::newton::{self, Node};
+
+/// The most coefficients in a file's polynomial. Real files stay under 16.
 pub(super) const MOST_TERMS: usize = 32;
 
 /// One tabulated state.
@@ -25,36 +29,44 @@ pub(super) enum Interpolation {
 impl Interpolation {
     /// The position and velocity at `et_s`, from samples in strictly rising order.
     pub(super) fn state(self, all: &[Sample], et_s: f64) -> (DVec3, DVec3) {
-        let (Self::Hermite { samples } | Self::Lagrange { samples }) = self;
-        let count = samples.min(all.len());
         let after = all.partition_point(|sample| sample.et_s <= et_s);
-        let window = &all[after.saturating_sub(count.div_ceil(2)).min(all.len() - count)..][..count];
-        let node = |sample: &Sample, value| (sample.et_s - et_s, value, sample.velocity_mps);
-        let positions = window.iter().map(|sample| node(sample, sample.position_m));
+        self.through(&all[self.window(all.len(), after)], et_s)
+    }
+
+    /// Which of `total` samples are used just before the one numbered `after`.
+    pub(super) fn window(self, total: usize, after: usize) -> Range<usize> {
+        let (Self::Hermite { samples } | Self::Lagrange { samples }) = self;
+        let count = samples.min(total);
+        let first = after.saturating_sub(count.div_ceil(2)).min(total - count);
+        first..first + count
+    }
+
+    /// The position and velocity at `et_s` from all of these samples, in any order.
+    pub(super) fn through(self, samples: &[Sample], et_s: f64) -> (DVec3, DVec3) {
         match self {
-            Self::Hermite { .. } => value_and_slope_at_zero(positions.flat_map(|node| [node, node])),
+            Self::Hermite { .. } => self.position_and_slope(samples.iter(), et_s),
             Self::Lagrange { .. } => {
-                let velocities = window.iter().map(|sample| node(sample, sample.velocity_mps));
-                (value_and_slope_at_zero(positions).0, value_and_slope_at_zero(velocities).0)
+                let velocities =
+                    samples.iter().map(|sample| (sample.et_s - et_s, sample.velocity_mps, DVec3::ZERO));
+                (self.position_and_slope(samples.iter(), et_s).0, value_and_slope_at_zero(velocities).0)
             }
+        }
+    }
+
+    /// The value and the rate at `et_s` of the polynomial through the samples' positions.
+    pub(super) fn position_and_slope<'a>(
+        self,
+        samples: impl Iterator<Item = &'a Sample>,
+        et_s: f64,
+    ) -> (DVec3, DVec3) {
+        let nodes = samples.map(|sample| (sample.et_s - et_s, sample.position_m, sample.velocity_mps));
+        match self {
+            Self::Hermite { .. } => value_and_slope_at_zero(nodes.flat_map(|node| [node, node])),
+            Self::Lagrange { .. } => value_and_slope_at_zero(nodes),
         }
     }
 }
 
-/// Newton's polynomial through (time, value, slope) nodes. A slope counts where a time is repeated.
-fn value_and_slope_at_zero(nodes: impl Iterator<Item = (f64, DVec3, DVec3)>) -> (DVec3, DVec3) {
-    let (mut table, mut count) = ([(0.0, DVec3::ZERO, DVec3::ZERO); MOST_TERMS], 0);
-    for (slot, node) in table.iter_mut().zip(nodes) {
-        (*slot, count) = (node, count + 1);
-    }
-    for order in 1..count {
-        for index in (order..count).rev() {
-            let (time_s, value, slope) = table[index];
-            let span_s = time_s - table[index - order].0;
-            table[index].1 = if span_s == 0.0 { slope } else { (value - table[index - 1].1) / span_s };
-        }
-    }
-    table[..count].iter().rfold((DVec3::ZERO, DVec3::ZERO), |(value, slope), &(time_s, coefficient, _)| {
-        (coefficient - value * time_s, value - slope * time_s)
-    })
+fn value_and_slope_at_zero(nodes: impl Iterator<Item = Node>) -> (DVec3, DVec3) {
+    newton::fit(nodes, |terms| newton::value_and_slope(terms, 0.0))
 }

@@ -6,6 +6,7 @@
 mod interpolation;
 mod oem;
 mod path;
+mod support;
 
 use std::path::PathBuf;
 
@@ -76,7 +77,7 @@ enum Source {
 impl Trajectory {
     /// Reads an OEM, in its keyword or its XML form. `ephemeris` places the centres that it names.
     pub fn from_oem(text: &str, ephemeris: &Ephemeris) -> Result<Self, TrajectoryError> {
-        let oem::Message { segments, warnings } = oem::read(text)?;
+        let oem::Message { segments, warnings } = oem::read(text, ephemeris.catalogue())?;
         if segments.is_empty() {
             return Err(TrajectoryError::File("it holds no states".into()));
         }
@@ -84,7 +85,9 @@ impl Trajectory {
         let (first, last) = coverage.bounds();
         ephemeris.check_span(first, last)?;
         for segment in &segments {
-            ephemeris.state(segment.centre, BodyId::MOON, Epoch::from_et_s(segment.span_et_s.0))?;
+            let epoch = Epoch::from_et_s(segment.span_et_s.0);
+            ephemeris.state(segment.centre, BodyId::MOON, epoch)?;
+            segment.state(ephemeris.catalogue(), epoch).map_err(not_a_gap)?;
         }
         Ok(Self { ephemeris: ephemeris.clone(), source: Source::Oem(segments), coverage, warnings })
     }
@@ -92,7 +95,11 @@ impl Trajectory {
     /// The path of an object that the loaded kernels hold.
     pub fn from_kernels(object: BodyId, ephemeris: &Ephemeris) -> Result<Self, TrajectoryError> {
         let coverage = ephemeris.catalogue().placed_coverage(object)?;
-        let warnings = Warnings::default();
+        let (mut findings, mut warnings) = (support::Findings::default(), Warnings::default());
+        for (table, has_priority) in ephemeris.catalogue().tables(object) {
+            findings.examine(&table, has_priority);
+        }
+        findings.warn(&mut warnings);
         Ok(Self { ephemeris: ephemeris.clone(), source: Source::Spk(object), coverage, warnings })
     }
 
@@ -161,7 +168,8 @@ impl Trajectory {
             Source::Oem(segments) => {
                 let segment = segments.iter().rfind(|segment| segment.covers(epoch));
                 let segment = segment.ok_or(TrajectoryError::NotCovered(epoch))?;
-                let (position_m, velocity_mps) = segment.state(&self.ephemeris, epoch).map_err(not_a_gap)?;
+                let (position_m, velocity_mps) =
+                    segment.state(self.ephemeris.catalogue(), epoch).map_err(not_a_gap)?;
                 let (offset_m, drift_mps) =
                     self.ephemeris.state(segment.centre, centre, epoch).map_err(not_a_gap)?;
                 Ok((position_m + offset_m, velocity_mps + drift_mps))

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use glam::DVec3;
 use perilune_frames::{BodyId, Motion, Pose, ReferenceFrame};
 
-use super::{Trajectory, TrajectoryError};
-use crate::{Ephemeris, Epoch, SkyError};
+use super::{Trajectory, TrajectoryError, not_a_gap};
+use crate::Epoch;
 
 const FIRST_PIECES: usize = 256;
 const MOST_POINTS: usize = 20_000;
@@ -23,7 +23,8 @@ impl Trajectory {
             ReferenceFrame::BodyFixed { body } => {
                 let (position_m, velocity) = self.state(body, epoch)?;
                 let inertial = Motion { velocity, ..Motion::at_rest(Pose::from_translation(position_m)) };
-                let fixed = inertial.relative_to(spin(&self.ephemeris, body, epoch)?);
+                let fixed =
+                    inertial.relative_to(self.ephemeris.catalogue().axes(body, epoch).map_err(not_a_gap)?);
                 Ok((fixed.pose.translation, fixed.velocity))
             }
         }
@@ -56,11 +57,4 @@ impl Trajectory {
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
         points.into_iter().map(|(et_s, (position_m, _))| (Epoch::from_et_s(et_s), position_m)).collect()
     }
-}
-
-/// A body's fixed frame within its own `EclipticJ2000` frame.
-pub(super) fn spin(ephemeris: &Ephemeris, body: BodyId, epoch: Epoch) -> Result<Motion, SkyError> {
-    let Motion { pose, angular_velocity, .. } =
-        ephemeris.sample(epoch)?.body(body).ok_or(SkyError::UnknownObject(body))?;
-    Ok(Motion { angular_velocity, ..Motion::at_rest(Pose::from_rotation(pose.rotation)) })
 }

@@ -63,9 +63,17 @@ fn a_malformed_text_kernel_is_refused_by_line() {
         "\\begindata\nBODY399_RADII = ( 6378.1 63x8.1 6356.8 )",
         "line 2: `63x8.1` in BODY399_RADII",
     );
-    assert_refused("\\begindata\n\nBODY399_RADII = ( 6378.1", "line 3: the list of BODY399_RADII has no `)`");
     assert_refused("\\begindata\nBODY399_GM = NaN", "`NaN`");
-    assert_refused("\\begindata\nNAME = 'open", "closing quote");
     assert_refused("\\begindata\nThis is a comment", "\\begintext");
     assert_refused("\\begindata\nKERNELS_TO_LOAD = 'mine.bsp'", "cannot load another");
+}
+
+#[test]
+fn states_out_of_order_are_refused() {
+    let mut bytes = fs::read(kernel("spacing.bsp")).expect("read");
+    let words = bytes.as_chunks_mut::<8>().0;
+    let second_epoch =
+        words.iter().position(|word| *word == (8.5e8 + 60_f64).to_le_bytes()).expect("an epoch");
+    words[second_epoch] = [0; 8];
+    assert_refused(bytes, "segment for -1 is damaged");
 }

@@ -116,17 +116,6 @@ fn epochs_with_no_date_are_shown_as_numbers() {
     assert_eq!(Epoch::from_et_s(-1e300).to_string(), "ET -1e300");
 }
 
-/// When this fails, hifitime has changed, and may be able to take over `time::scales` and `time::parse`.
-#[test]
-fn hifitime_still_disagrees_with_cspice() {
-    let theirs = |text: &str| text.parse::<hifitime::Epoch>().map(|read| read.to_et_seconds());
-    for text in
-        ["1969-07-20T20:17:40Z", "2016-12-31T23:59:60Z", "2026-12-25T22:00:00+10:00", "2026 DEC 25 12:00:00"]
-    {
-        assert!(!theirs(text).is_ok_and(|et_s| (et_s - epoch(text).et_s()).abs() < 0.5), "{text}");
-    }
-}
-
 proptest! {
     #![proptest_config(seeded(2000))]
 

@@ -1,10 +1,13 @@
 //! Reference tables, kernels and seeded inputs.
 
-use std::{collections::HashMap, path::PathBuf};
+use std::{collections::HashMap, fs, path::PathBuf};
 
 use glam::DVec3;
 use perilune_frames::{BodyId, Motion};
-use perilune_sky::{Ephemeris, Epoch};
+use perilune_sky::{
+    Ephemeris, Epoch, SkyError,
+    trajectory::{Trajectory, TrajectoryError},
+};
 use proptest::test_runner::{Config, RngSeed};
 
 pub fn repository(path: &str) -> PathBuf {
@@ -17,6 +20,58 @@ pub fn kernel(name: &str) -> PathBuf {
 
 pub fn built_in() -> Ephemeris {
     Ephemeris::load(&[]).expect("the built-in kernels load")
+}
+
+/// The built-in kernels, and a text kernel with this data block.
+pub fn try_text(text: &str) -> Result<Ephemeris, SkyError> {
+    let folder = tempfile::tempdir().expect("a folder");
+    let path = folder.path().join("mine.tpc");
+    fs::write(&path, format!("\\begindata\n{text}\n")).expect("written");
+    Ephemeris::load(&[path])
+}
+
+pub fn with_text(text: &str) -> Ephemeris {
+    try_text(text).expect("a sound kernel")
+}
+
+/// `paths.bsp` as a big-endian machine writes it.
+pub fn big_endian_spk() -> Vec<u8> {
+    let mut bytes = fs::read(kernel("paths.bsp")).expect("read");
+    let mut swap = |at: usize, size: usize, count: usize| {
+        bytes[at..at + size * count].chunks_mut(size).for_each(<[u8]>::reverse)
+    };
+    // The header's integers, the one summary record, and the data after the name record.
+    swap(8, 4, 2);
+    swap(76, 4, 3);
+    swap(1024, 8, 3);
+    for summary in (0..25).map(|index| 1048 + 40 * index) {
+        swap(summary, 8, 2);
+        swap(summary + 16, 4, 6);
+    }
+    bytes[3072..].chunks_mut(8).for_each(<[u8]>::reverse);
+    bytes[88..96].copy_from_slice(b"BIG-IEEE");
+    bytes
+}
+
+/// When the made-up kernels begin: 2026-12-08T11:06:40 TDB.
+pub const START: Epoch = Epoch::from_et_s(8.5e8);
+
+/// An OEM's segment about the Moon. Each state is seconds from [`START`], kilometres, and their rates.
+pub fn oem_segment(metadata: &str, states: impl IntoIterator<Item = (f64, DVec3, DVec3)>) -> String {
+    let line = |(after_s, at, rate): (f64, DVec3, DVec3)| {
+        let numbers =
+            format!("{:.6} {:.6} {:.6} {:.9} {:.9} {:.9}", at.x, at.y, at.z, rate.x, rate.y, rate.z);
+        let second = 40_000.0 + after_s;
+        let (day, hour, minute) =
+            (8 + second as u32 / 86_400, second as u32 / 3600 % 24, second as u32 / 60 % 60);
+        format!("2026-12-{day:02}T{hour:02}:{minute:02}:{:09.6} {numbers}\n", second % 60.0)
+    };
+    let states: String = states.into_iter().map(line).collect();
+    format!("META_START\n{metadata}\nCENTER_NAME = MOON\nTIME_SYSTEM = TDB\nMETA_STOP\n{states}")
+}
+
+pub fn try_oem(segments: &str, ephemeris: &Ephemeris) -> Result<Trajectory, TrajectoryError> {
+    Trajectory::from_oem(&format!("CCSDS_OEM_VERS = 2.0\n{segments}"), ephemeris)
 }
 
 pub fn epoch(text: &str) -> Epoch {

@@ -3,7 +3,7 @@
 use std::fs;
 
 use glam::DVec3;
-use perilune_frames::{BodyId, ReferenceFrame};
+use perilune_frames::{BodyId, Code, Diagnostic, ReferenceFrame};
 use perilune_sky::{
     Ephemeris, Epoch,
     trajectory::{Trajectory, TrajectoryError},
@@ -195,4 +195,28 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn metadata_that_is_not_read_is_warned_of_once() {
+    for (line, named) in [
+        ("REF_FRAME_EPOCH = 2000-01-01T12:00:00", "REF_FRAME_EPOCH is not used"),
+        ("USABLE_STOP_TIME = 2000-01-01T12:00:03", "did you mean `USEABLE_STOP_TIME`"),
+        ("INTERPOLATION_DEGREE = 7", "without INTERPOLATION"),
+    ] {
+        let one = CUBIC.replace("META_STOP", &format!("{line}\nMETA_STOP"));
+        let read =
+            oem(&format!("{one}{}", &one[one.find("META_START").expect("a segment")..])).expect("an OEM");
+        let [warning] = read.diagnostics() else { panic!("{:?}", read.warnings()) };
+        assert_eq!((warning.code(), warning.place().line), (Code::Ignored, Some(9)));
+        assert!(read.warnings()[0].contains(named), "{warning}");
+    }
+}
+
+#[test]
+fn states_in_other_units_are_refused() {
+    let error = oem(&CUBIC_XML.replace(r#""km""#, r#""m""#)).expect_err("metres");
+    let diagnostic = Diagnostic::from(error.clone());
+    assert_eq!((diagnostic.place().line, diagnostic.message()), (Some(5), "its units are `m`"));
+    assert_eq!(diagnostic.to_string(), error.to_string());
 }

@@ -2,14 +2,10 @@
 
 use std::{fs, path::PathBuf};
 
-use anise::{
-    constants::orientations::ICRS,
-    prelude::{Almanac, Frame},
-};
-use perilune_frames::{BodyId, MOON_RADIUS_M};
+use perilune_frames::{BodyId, Code, MOON_RADIUS_M, inputs::Inputs};
 use perilune_sky::{Ephemeris, Epoch};
 
-use crate::support::{built_in, kernel, table};
+use crate::support::{big_endian_spk, built_in, kernel, table, with_text};
 
 const COVERED: Epoch = Epoch::from_et_s(8.5e8 + 1000.0);
 
@@ -32,13 +28,6 @@ fn assert_matches_cspice(ephemeris: &Ephemeris) {
     table("user_motions").iter().for_each(|row| row.assert_motion(ephemeris));
 }
 
-fn with_text(text: &str) -> Ephemeris {
-    let folder = tempfile::tempdir().expect("a folder");
-    let path = folder.path().join("mine.tpc");
-    fs::write(&path, format!("\\begindata\n{text}\n")).expect("written");
-    load(&[path])
-}
-
 fn warns(ephemeris: &Ephemeris, about: &str) -> bool {
     ephemeris.warnings().iter().any(|warning| warning.contains(about))
 }
@@ -52,24 +41,6 @@ fn every_segment_type_frame_and_overlap_is_read_as_cspice_reads_it() {
         ephemeris.object_span(BodyId(-13)),
         Some((Epoch::from_et_s(8.5e8), Epoch::from_et_s(8.5e8 + 86_400.0)))
     );
-}
-
-/// When this fails, ANISE has changed, and may be able to choose segments and frames for us.
-#[test]
-fn anise_still_ignores_a_segments_frame_and_the_later_of_two() {
-    let almanac = Almanac::new(&kernel("paths.bsp").to_string_lossy()).expect("an SPK");
-    let late = COVERED.plus_s(60_000.0);
-    let theirs = |object| {
-        let state = almanac
-            .translate_to_parent(Frame::new(object, ICRS), hifitime::Epoch::from_et_seconds(late.et_s()));
-        state.expect("covered")
-    };
-    let (ecliptic_m, _) = load(&all()).state(BodyId(-20), BodyId::EARTH, late).expect("covered");
-    assert!(
-        (theirs(-20).radius_km.z * 1e3 - ecliptic_m.z).abs() < 1.0,
-        "ecliptic numbers are passed off as equatorial"
-    );
-    assert_eq!(theirs(-30).frame.ephemeris_id, 301, "the update, whose centre is -13, is ignored");
 }
 
 #[test]
@@ -94,7 +65,7 @@ fn the_built_in_moon_returns_where_a_users_frame_ends() {
 #[test]
 fn what_cannot_be_evaluated_is_a_warning_on_load_and_an_error_when_asked_for() {
     let ephemeris = load(&[kernel("paths.bsp")]);
-    for (object, cause) in [(-5, "SPK type 5"), (-31, "frame 2 "), (-23, "frame 1400001")] {
+    for (object, cause) in [(-5, "SPK type 5"), (-23, "frame 1400001")] {
         let error = ephemeris.state(BodyId(object), BodyId::MOON, COVERED).expect_err(cause).to_string();
         assert!(error.contains("paths.bsp") && error.contains(cause), "{error}");
         assert!(warns(&ephemeris, cause), "{:?}", ephemeris.warnings());
@@ -146,21 +117,41 @@ fn a_meta_kernel_as_windows_saves_it_loads_what_it_lists() {
 
 #[test]
 fn a_big_endian_kernel_gives_the_same_answers() {
-    let mut bytes = fs::read(kernel("paths.bsp")).expect("read");
-    let mut swap = |at: usize, size: usize, count: usize| {
-        bytes[at..at + size * count].chunks_mut(size).for_each(<[u8]>::reverse)
-    };
-    // The header's integers, the one summary record, and the data after the name record.
-    swap(8, 4, 2);
-    swap(76, 4, 3);
-    swap(1024, 8, 3);
-    for summary in (0..25).map(|index| 1048 + 40 * index) {
-        swap(summary, 8, 2);
-        swap(summary + 16, 4, 6);
-    }
-    bytes[3072..].chunks_mut(8).for_each(<[u8]>::reverse);
-    bytes[88..96].copy_from_slice(b"BIG-IEEE");
     let folder = tempfile::tempdir().expect("a folder");
-    fs::write(folder.path().join("big.bsp"), bytes).expect("written");
+    fs::write(folder.path().join("big.bsp"), big_endian_spk()).expect("written");
     assert_matches_cspice(&load(&[folder.path().join("big.bsp"), kernel("spin.bpc"), kernel("frames.tf")]));
+}
+
+#[test]
+fn a_kernel_older_than_the_byte_order_field_gives_the_same_answers() {
+    let mut bytes = fs::read(kernel("paths.bsp")).expect("read");
+    bytes[..8].copy_from_slice(b"NAIF/DAF");
+    bytes[88..1024].fill(0);
+    let folder = tempfile::tempdir().expect("a folder");
+    fs::write(folder.path().join("old.bsp"), bytes).expect("written");
+    assert_matches_cspice(&load(&[folder.path().join("old.bsp"), kernel("spin.bpc"), kernel("frames.tf")]));
+}
+
+#[test]
+fn every_kernel_that_is_read_is_recorded_as_an_input() {
+    let folder = tempfile::tempdir().expect("a folder");
+    let (listing, listed) = (folder.path().join("mission.tm"), folder.path().join("paths.bsp"));
+    fs::copy(kernel("paths.bsp"), &listed).expect("copied");
+    fs::write(&listing, "\\begindata\nKERNELS_TO_LOAD = 'paths.bsp'").expect("written");
+    let inputs = Inputs::default();
+    let _entered = inputs.enter();
+    load(std::slice::from_ref(&listing));
+    assert_eq!(inputs.files(), [listing, listed]);
+}
+
+#[test]
+fn a_warning_has_a_code_and_a_file_and_names_no_flag() {
+    let ephemeris = load(&[kernel("spin.bpc")]);
+    let [warning] = ephemeris.diagnostics() else { panic!("{:?}", ephemeris.warnings()) };
+    assert_eq!(
+        (warning.code(), warning.remedy()),
+        (Code::Unsupported, "add its FK with the `kernels` option")
+    );
+    assert_eq!(warning.place().file, Some(kernel("spin.bpc").display().to_string()));
+    assert_eq!(ephemeris.warnings(), [warning.to_string()]);
 }

@@ -1,12 +1,11 @@
 //! What a segment's metadata says about its states.
 
-use glam::DQuat;
-use perilune_frames::{BodyId, Code, Diagnostic, Setting};
+use perilune_frames::{BodyId, Code, Diagnostic, Setting, text::did_you_mean};
 
 use super::{TrajectoryError, at, syntax::Block};
 use crate::{
     Epoch,
-    kernels::EQUATOR,
+    kernels::{Catalogue, EQUATOR, Frame},
     trajectory::interpolation::{Interpolation, MOST_TERMS},
     warnings::Warnings,
 };
@@ -14,6 +13,21 @@ use crate::{
 /// For a file that names no method. A wider window would ring around an unmarked manoeuvre.
 const DEFAULT_INTERPOLATION: Interpolation = Interpolation::Hermite { samples: 2 };
 const DEFAULT_DEGREE: usize = 7;
+/// The keywords that are read, or that cannot change a state.
+const KEYWORDS: [&str; 12] = [
+    "COMMENT",
+    "OBJECT_NAME",
+    "OBJECT_ID",
+    "CENTER_NAME",
+    "REF_FRAME",
+    "TIME_SYSTEM",
+    "START_TIME",
+    "USEABLE_START_TIME",
+    "USEABLE_STOP_TIME",
+    "STOP_TIME",
+    "INTERPOLATION",
+    "INTERPOLATION_DEGREE",
+];
 
 pub(super) struct Metadata {
     pub object: String,
@@ -25,10 +39,10 @@ pub(super) struct Metadata {
 }
 
 /// The axes that states are given in.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Axes {
-    /// With the rotation from them to the ecliptic's.
-    Inertial(DQuat),
+    /// Those of a frame that the kernels know.
+    Frame(Frame),
     /// They turn with a body.
     Fixed(BodyId),
 }
@@ -53,18 +67,15 @@ impl TimeSystem {
 }
 
 impl Metadata {
-    pub(super) fn read(block: &Block, warnings: &mut Warnings) -> Result<Self, TrajectoryError> {
+    pub(super) fn read(
+        block: &Block,
+        catalogue: &Catalogue,
+        warnings: &mut Warnings,
+    ) -> Result<Self, TrajectoryError> {
         let time_system = block.required("TIME_SYSTEM", TimeSystem::named)?;
         let epoch = |name| block.optional(name, |text| time_system.et_s(text));
-        let axes = block.required("REF_FRAME", axes)?;
-        if matches!(axes, Axes::Fixed(BodyId::EARTH)) {
-            let caution = format!(
-                "its ITRF states turn with the kernels' Earth, which is up to 0.17 degrees off unless \
-                           {} adds an ITRF93 orientation",
-                Setting::Kernels
-            );
-            warnings.add(Code::Doubtful, caution);
-        }
+        let axes = block.required("REF_FRAME", |name| axes(name, catalogue))?;
+        block.warn_of_unread(warnings);
         if let Some(stop_s) = epoch("USEABLE_STOP_TIME")?.or(epoch("STOP_TIME")?)
             && let Some(last) = block.states.last()
             && let Some(Ok(last_s)) = last.text.split_whitespace().next().map(|text| time_system.et_s(text))
@@ -77,7 +88,7 @@ impl Metadata {
         let degree = block.optional("INTERPOLATION_DEGREE", degree)?.unwrap_or(DEFAULT_DEGREE);
         Ok(Self {
             object: block.optional("OBJECT_NAME", |name| Ok(name.to_owned()))?.unwrap_or_default(),
-            centre: block.required("CENTER_NAME", centre)?,
+            centre: block.required("CENTER_NAME", |name| centre(name, catalogue))?,
             axes,
             time_system,
             interpolation: block
@@ -92,6 +103,23 @@ impl Metadata {
 }
 
 impl Block {
+    fn warn_of_unread(&self, warnings: &mut Warnings) {
+        let given = || self.keywords.iter().filter(|keyword| !keyword.value.is_empty());
+        for keyword in given() {
+            let problem = match keyword.name.as_str() {
+                "REF_FRAME_EPOCH" => "REF_FRAME_EPOCH is not used, so each state is taken in REF_FRAME as that is at the \
+                                      state's own time; if the frame was frozen, export the file in EME2000 or ICRF".to_owned(),
+                "INTERPOLATION_DEGREE" if given().all(|other| other.name != "INTERPOLATION") => {
+                    "INTERPOLATION_DEGREE is not used without INTERPOLATION; add INTERPOLATION = HERMITE or LAGRANGE".to_owned()
+                }
+                known if KEYWORDS.contains(&known) => continue,
+                other => format!("`{other}` is not a keyword of an OEM's metadata, and is not used{}", did_you_mean(other, KEYWORDS)),
+            };
+            // Without the line in its text, it is given once however many segments repeat it.
+            warnings.push(Diagnostic::new(Code::Ignored, problem).on_line(keyword.line));
+        }
+    }
+
     fn optional<T>(
         &self,
         name: &str,
@@ -115,31 +143,33 @@ impl Block {
     }
 }
 
-fn centre(name: &str) -> Result<BodyId, String> {
-    let name = name.replace(['-', '_'], " ");
-    match name.strip_suffix(" BARYCENTER") {
-        Some("SOLAR SYSTEM") => Ok(BodyId::BARYCENTRE),
-        Some("EARTH MOON") => Ok(BodyId(3)),
-        Some(planet) => planet.parse().map(|BodyId(id)| BodyId(id / 100)),
-        None if name == "SSB" => Ok(BodyId::BARYCENTRE),
-        None => name.parse(),
-    }
-    .map_err(|error| error.to_string())
+fn centre(name: &str, catalogue: &Catalogue) -> Result<BodyId, String> {
+    catalogue.object_named(name).map_or_else(|| name.parse::<BodyId>().map_err(|error| error.to_string()), Ok)
 }
 
-fn axes(name: &str) -> Result<Axes, String> {
-    match name {
+fn axes(name: &str, catalogue: &Catalogue) -> Result<Axes, String> {
+    let known = |name| catalogue.frame_named(name).map(|frame| frame.map(Axes::Frame));
+    let found = match name {
         // SPICE takes these as one frame, and so do the tools that turn OEMs into SPKs.
-        "EME2000" | "J2000" | "GCRF" | "ICRF" | "ICRF2" | "ICRF3" => Ok(Axes::Inertial(*EQUATOR)),
-        "ECLIPJ2000" => Ok(Axes::Inertial(DQuat::IDENTITY)),
-        // MOON_MEIAUE is another frame, and does not turn with the Moon.
-        _ if name == "MOON_ME" || name.starts_with("MOON_ME_") => Ok(Axes::Fixed(BodyId::MOON)),
-        _ if name.starts_with("ITRF") => Ok(Axes::Fixed(BodyId::EARTH)),
-        _ => {
-            Err("it is not supported; export the file in EME2000, ICRF, GCRF, ECLIPJ2000, ITRF or MOON_ME"
-                .into())
+        "EME2000" | "GCRF" | "ICRF" | "ICRF1" | "ICRF2" | "ICRF3" => {
+            Some(Ok(Axes::Frame(Frame::inertial(*EQUATOR))))
         }
-    }
+        "MOON_ME" => Some(Ok(Axes::Fixed(BodyId::MOON))),
+        // The mean-Earth frames of different ephemerides are within a metre of each other.
+        _ if name.starts_with("MOON_ME_") => {
+            known(name).filter(Result::is_ok).or(Some(Ok(Axes::Fixed(BodyId::MOON))))
+        }
+        "MOON_PA" => known(name).or_else(|| known("MOON_PA_DE440")),
+        _ if name.starts_with("ITRF") => Some(Ok(Axes::Fixed(BodyId::EARTH))),
+        _ => known(name),
+    };
+    found.unwrap_or_else(|| {
+        Err(format!(
+            "no kernel defines that frame; add its FK with {}, or export the file in EME2000, ICRF, GCRF, ECLIPJ2000, \
+             ITRF, MOON_ME or MOON_PA",
+            Setting::Kernels
+        ))
+    })
 }
 
 fn degree(text: &str) -> Result<usize, String> {

@@ -4,7 +4,7 @@ mod metadata;
 mod syntax;
 
 use glam::DVec3;
-use perilune_frames::{BodyId, Motion, Pose};
+use perilune_frames::{BodyId, Code, Motion, Pose, Setting};
 
 use self::{
     metadata::{Axes, Metadata},
@@ -13,9 +13,9 @@ use self::{
 use super::{
     TrajectoryError,
     interpolation::{Interpolation, Sample},
-    path::spin,
+    support::{Findings, Stencil},
 };
-use crate::{Ephemeris, Epoch, SkyError, warnings::Warnings};
+use crate::{Epoch, SkyError, kernels::Catalogue, warnings::Warnings};
 
 /// A hundred light years, in kilometres. It keeps every later product finite.
 const LARGEST_COMPONENT: f64 = 1e15;
@@ -35,6 +35,8 @@ pub(super) struct Segment {
     axes: Axes,
     interpolation: Interpolation,
     samples: Vec<Sample>,
+    /// What serves an interval whose own states are crowded, by the time at which it begins.
+    stencils: Vec<(f64, Stencil)>,
 }
 
 impl Segment {
@@ -43,22 +45,35 @@ impl Segment {
     }
 
     /// The state from its own centre, in ecliptic J2000 axes.
-    pub(super) fn state(&self, ephemeris: &Ephemeris, epoch: Epoch) -> Result<(DVec3, DVec3), SkyError> {
-        let (position_m, velocity) = self.interpolation.state(&self.samples, epoch.et_s());
-        let frame = match self.axes {
-            Axes::Inertial(to_ecliptic) => Motion::at_rest(Pose::from_rotation(to_ecliptic)),
-            Axes::Fixed(body) => spin(ephemeris, body, epoch)?,
+    pub(super) fn state(&self, catalogue: &Catalogue, epoch: Epoch) -> Result<(DVec3, DVec3), SkyError> {
+        let et_s = epoch.et_s();
+        let (position_m, velocity) = match self.stencil_at(et_s) {
+            Some(stencil) => stencil.state(et_s),
+            None => self.interpolation.state(&self.samples, et_s),
+        };
+        let frame = match &self.axes {
+            Axes::Frame(frame) => catalogue.chains().axes(frame, epoch)?,
+            Axes::Fixed(body) => catalogue.axes(*body, epoch)?,
         };
         let motion = frame * Motion { velocity, ..Motion::at_rest(Pose::from_translation(position_m)) };
         Ok((motion.pose.translation, motion.velocity))
     }
+
+    fn stencil_at(&self, et_s: f64) -> Option<&Stencil> {
+        self.stencils.first()?;
+        let after =
+            self.samples.partition_point(|sample| sample.et_s <= et_s).clamp(1, self.samples.len() - 1);
+        let start_s = self.samples[after - 1].et_s;
+        let found = self.stencils.binary_search_by(|(from_s, _)| from_s.total_cmp(&start_s));
+        found.ok().map(|index| &self.stencils[index].1)
+    }
 }
 
-pub(super) fn read(text: &str) -> Result<Message, TrajectoryError> {
+pub(super) fn read(text: &str, catalogue: &Catalogue) -> Result<Message, TrajectoryError> {
     let mut message = Message { segments: Vec::new(), warnings: Warnings::default() };
-    let mut first_object = None;
+    let (mut first_object, mut findings) = (None, Findings::default());
     for block in syntax::blocks(text)? {
-        let metadata = Metadata::read(&block, &mut message.warnings)?;
+        let metadata = Metadata::read(&block, catalogue, &mut message.warnings)?;
         let object = first_object.get_or_insert_with(|| metadata.object.clone());
         if *object != metadata.object {
             let problem = format!(
@@ -67,13 +82,29 @@ pub(super) fn read(text: &str) -> Result<Message, TrajectoryError> {
             );
             return Err(at(block.line, problem));
         }
-        message.segments.extend(segments(&block, &metadata)?);
+        message.segments.extend(segments(&block, &metadata, &mut findings)?);
+    }
+    findings.warn(&mut message.warnings);
+    let turns_with_a_rough_earth = |segment: &Segment| {
+        let (first, last) = (Epoch::from_et_s(segment.span_et_s.0), Epoch::from_et_s(segment.span_et_s.1));
+        matches!(segment.axes, Axes::Fixed(BodyId::EARTH)) && !catalogue.has_precise_earth(first, last)
+    };
+    if message.segments.iter().any(turns_with_a_rough_earth) {
+        message.warnings.add(Code::Doubtful, format!(
+            "its ITRF states turn with the kernels' Earth, which is up to 0.17 degrees off; add an ITRF93 orientation \
+             that covers them with {}",
+            Setting::Kernels
+        ));
     }
     Ok(message)
 }
 
 /// A block's states, parted wherever an epoch is repeated: that is how a manoeuvre is written.
-fn segments(block: &Block, metadata: &Metadata) -> Result<Vec<Segment>, TrajectoryError> {
+fn segments(
+    block: &Block,
+    metadata: &Metadata,
+    findings: &mut Findings,
+) -> Result<Vec<Segment>, TrajectoryError> {
     let mut samples: Vec<Sample> = Vec::with_capacity(block.states.len());
     for state in &block.states {
         let sample = sample(state, metadata).map_err(|problem| at(state.line, problem))?;
@@ -90,13 +121,14 @@ fn segments(block: &Block, metadata: &Metadata) -> Result<Vec<Segment>, Trajecto
         .chunk_by(|before, after| before.et_s < after.et_s)
         .filter_map(|run| {
             let span_et_s = (run.first()?.et_s.max(usable_from_s), run.last()?.et_s.min(usable_to_s));
-            let Metadata { centre, axes, interpolation, .. } = *metadata;
+            let Metadata { centre, interpolation, .. } = *metadata;
             (span_et_s.0 < span_et_s.1).then(|| Segment {
                 centre,
                 span_et_s,
-                axes,
+                axes: metadata.axes.clone(),
                 interpolation,
                 samples: run.to_vec(),
+                stencils: findings.thin(run, interpolation, span_et_s),
             })
         })
         .collect();

@@ -89,6 +89,14 @@ fn from_xml(text: &str) -> Result<Vec<Block>, TrajectoryError> {
     let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
     let line = |node: Node| line_ends.partition_point(|end| *end < skipped + node.range().start) + 1;
     let value = |node: Node| node.text().unwrap_or_default().trim().to_owned();
+    let states = named(document.root(), "stateVector").flat_map(|state| state.children());
+    for node in states.filter(|node| STATE_ELEMENTS.contains(&node.tag_name().name())) {
+        if let Some(units) =
+            node.attribute("units").filter(|units| !["km", "km/s"].contains(&units.to_lowercase().trim()))
+        {
+            return Err(at(line(node), format!("its units are `{units}`; write the states in km and km/s")));
+        }
+    }
     let block = |segment: Node| {
         let keywords =
             named(segment, "metadata").flat_map(|metadata| metadata.children()).filter(Node::is_element);
