@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Ground, Lens, Model, Sky, Tile};
 
-/// One picture's contents.
+/// Everything in one picture, in the camera's own space, ready for a [`Renderer`](crate::Renderer).
 #[derive(Clone)]
 pub struct Frame {
-    /// The projection and the size.
+    /// The camera's projection and the picture's size.
     pub lens: Lens,
-    /// What to show of it.
+    /// Which layer is drawn, and how it is exposed.
     pub look: Look,
     /// The Sun, the stars and the other bodies.
     pub sky: Sky,
@@ -111,9 +111,9 @@ impl fmt::Display for Layer {
 /// The ground and where the camera is over it.
 #[derive(Clone)]
 pub struct GroundView {
-    /// Whose ground it is, which decides its colours.
+    /// The body that the ground belongs to, which decides its colours.
     pub body: BodyId,
-    /// Its heights and rocks.
+    /// The sampled heights and rocks.
     pub ground: Arc<Ground>,
     /// The camera in the body's fixed frame.
     pub camera: Pose,
@@ -122,39 +122,39 @@ pub struct GroundView {
 }
 
 impl GroundView {
-    /// Places every tile straight from its f64 pose.
+    /// A body's ground seen from `camera`, with every tile placed straight from its f64 pose.
     pub fn new(body: BodyId, ground: Arc<Ground>, camera: Pose) -> Self {
         let place = |tile: &Arc<Tile>| tile.pose().relative_to(camera).to_affine().as_affine3a();
         Self { body, tile_placements: ground.tiles().iter().map(place).collect(), ground, camera }
     }
 }
 
-/// A model in its place.
+/// A model, placed in the camera's space.
 #[derive(Clone)]
 pub struct Object {
     /// What is drawn.
     pub model: Arc<Model>,
     /// From the model's axes to the camera's.
     pub placement: Affine3A,
-    /// The number that the prim layer reports for it.
+    /// The number that the prim layer reports for this object.
     pub id: u32,
-    /// Whether it is tinted as selected.
+    /// Whether the object is tinted as selected.
     pub highlighted: bool,
 }
 
-/// A light in its place.
+/// A light other than the Sun, placed in the camera's space.
 #[derive(Clone, Copy, Debug)]
 pub struct Lamp {
-    /// Its kind, colour and intensity.
+    /// The light's kind, colour and intensity.
     pub light: Light,
-    /// Its prim's pose in the camera's space.
+    /// The pose of the light's prim in the camera's space.
     pub pose: Pose,
 }
 
-/// A line through points.
+/// A line through points, drawn over a picture.
 #[derive(Clone, Debug)]
 pub struct Line {
-    /// In the camera's space. They stay f64 until they are clipped to the view.
+    /// The line's points in the camera's space. They stay f64 until they are clipped to the view.
     pub points: Vec<DVec3>,
     /// Linear red, green, blue and opacity.
     pub colour: [f32; 4],

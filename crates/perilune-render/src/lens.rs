@@ -8,21 +8,21 @@ use glam::{DVec2, DVec3, UVec2};
 pub struct Lens {
     /// Width and height in pixels.
     pub size: UVec2,
-    /// The scale.
+    /// How points in the camera's space map to pixels.
     pub projection: LensProjection,
-    /// Nothing nearer is drawn.
+    /// The distance of the near plane; nothing nearer is drawn.
     pub near_m: f64,
 }
 
-/// The scale of a picture.
+/// How a [`Lens`] maps points in the camera's space to pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LensProjection {
-    /// Through a pinhole, with no far limit.
+    /// Perspective through a pinhole, with no far limit.
     Pinhole {
         /// The focal length in pixels.
         focal_px: f64,
     },
-    /// Along parallel rays.
+    /// Projection along parallel rays.
     Orthographic {
         /// The side of one pixel.
         pixel_m: f64,
@@ -57,7 +57,7 @@ impl Lens {
         Self { size, projection, near_m }
     }
 
-    /// The same width of view on another number of pixels.
+    /// A lens with this one's width of view, on another number of pixels.
     pub fn resized(&self, size: UVec2) -> Self {
         let scale = f64::from(size.x) / f64::from(self.size.x);
         let projection = match self.projection {

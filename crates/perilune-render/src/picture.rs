@@ -49,7 +49,7 @@ impl Subject {
         }
     }
 
-    /// Its colour in a saved prim layer. Multiplying by an odd number keeps 16 million ids apart.
+    /// The subject's colour in a saved prim layer. Multiplying by an odd number keeps 16 million ids apart.
     pub fn colour(self) -> [u8; 3] {
         let id: u32 = match self {
             Self::Sky => 0,
@@ -82,7 +82,7 @@ impl Picture {
         self.size
     }
 
-    /// The quantity it shows.
+    /// The quantity that the picture shows.
     pub fn layer(&self) -> Layer {
         self.layer
     }
@@ -179,7 +179,7 @@ impl Picture {
         })
     }
 
-    /// Compares it with a saved PNG. One of another size differs everywhere.
+    /// Compares the picture with a saved PNG. One of another size differs everywhere.
     pub fn compare(&self, expected: &Path) -> Result<Comparison, RenderError> {
         let unreadable = |error: image::ImageError| RenderError::File {
             action: "read",

@@ -9,7 +9,7 @@ const OBLIQUITY_RAD: f64 = 84_381.448 / 3600.0 * std::f64::consts::PI / 180.0;
 /// A body smaller than this is below a pixel through any practical lens.
 const SMALLEST_GLOBE_RAD: f64 = 2e-5;
 
-/// What lies beyond the ground.
+/// What lies beyond the ground in a picture: the Sun, the stars and other bodies.
 #[derive(Clone, Debug)]
 pub struct Sky {
     /// The light that casts shadows.
@@ -24,25 +24,25 @@ pub struct Sky {
     pub up: DVec3,
 }
 
-/// A shining ball.
+/// The Sun as a picture has it: a shining ball in the camera's space.
 #[derive(Clone, Copy, Debug)]
 pub struct Sun {
-    /// Its apparent centre.
+    /// The Sun's apparent centre.
     pub centre_m: DVec3,
-    /// Its radius.
+    /// The Sun's radius.
     pub radius_m: f64,
-    /// Its light in red, green and blue, where 1 is the Sun's at 1 au.
+    /// The Sun's light in red, green and blue, where 1 is the Sun's at 1 au.
     pub irradiance: Vec3,
 }
 
 /// A body drawn as a smooth ball.
 #[derive(Clone, Copy, Debug)]
 pub struct Globe {
-    /// Which body, which decides its colours.
+    /// The body that is drawn, which decides its colours.
     pub body: BodyId,
-    /// Its fixed frame.
+    /// The body's fixed frame, in the camera's space.
     pub pose: Pose,
-    /// Its radius.
+    /// The body's radius.
     pub radius_m: f64,
 }
 

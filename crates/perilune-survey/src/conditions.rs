@@ -23,7 +23,7 @@ pub enum EventKind {
     Earthset,
     /// First contact: another body begins to cover the Sun.
     EclipseBegins,
-    /// Second contact: it covers all of the Sun.
+    /// Second contact: the other body covers all of the Sun.
     TotalityBegins,
     /// Third contact: the Sun reappears.
     TotalityEnds,
@@ -32,7 +32,7 @@ pub enum EventKind {
 }
 
 impl EventKind {
-    /// Whether it only parts a whole disc from a partly hidden one. A short list of events can omit these.
+    /// Whether the event only parts a whole disc from a partly hidden one. A short list of events can omit these.
     pub fn is_minor(self) -> bool {
         matches!(self, Self::SunClear | Self::SunCut | Self::EarthClear | Self::EarthCut)
     }
@@ -84,7 +84,7 @@ impl Contest {
     }
 }
 
-/// What holds between two events.
+/// How much of the Sun and the Earth an eye has in view between two events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Conditions {
     /// For each [`Contest`], whether some and whether all of the disc is in view.
@@ -122,7 +122,7 @@ impl Conditions {
         self.of(Contest::EarthAndGround)[1]
     }
 
-    /// What holds after an event.
+    /// The conditions that an event changes these into.
     #[must_use]
     pub fn after(mut self, kind: EventKind) -> Self {
         for (contest, level, in_view) in

@@ -22,10 +22,10 @@ const SAFETY: f64 = 1.25;
 /// A long span is searched in pieces of this length, on all threads.
 const PIECE_S: f64 = 60.0 * 86_400.0;
 
-/// Something that happens at a lookout.
+/// A rise, a set or an eclipse contact, as one [`Lookout`] has it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SkyEvent {
-    /// The first millisecond at which it has happened.
+    /// The first millisecond at which the event has happened.
     pub epoch: Epoch,
     /// What happens.
     pub kind: EventKind,

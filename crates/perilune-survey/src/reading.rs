@@ -5,21 +5,21 @@ use serde::Serialize;
 /// The Sun and the Earth from one place at one epoch. Directions are apparent, in the place's own horizon.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct SkyReading {
-    /// Clockwise from north.
+    /// The Sun's azimuth, clockwise from north.
     pub sun_az_deg: f64,
-    /// Of the disc's centre, above the horizontal.
+    /// The elevation of the Sun's centre above the horizontal.
     pub sun_el_deg: f64,
-    /// To the Sun's centre.
+    /// The distance to the Sun's centre.
     pub sun_distance_m: f64,
-    /// The share of the disc's area that terrain and other bodies leave clear.
+    /// The share of the Sun's disc, by area, that terrain and other bodies leave clear.
     pub sun_visible: f64,
-    /// Clockwise from north.
+    /// The Earth's azimuth, clockwise from north.
     pub earth_az_deg: f64,
-    /// Of the disc's centre, above the horizontal.
+    /// The elevation of the Earth's centre above the horizontal.
     pub earth_el_deg: f64,
-    /// To the Earth's centre.
+    /// The distance to the Earth's centre.
     pub earth_distance_m: f64,
-    /// The share of the disc's area that terrain and other bodies leave clear.
+    /// The share of the Earth's disc, by area, that terrain and other bodies leave clear.
     pub earth_visible: f64,
 }
 

@@ -13,13 +13,13 @@ pub enum WindowKind {
     Sunlight,
     /// All of the Sun shines.
     FullSun,
-    /// None of it does, because of the terrain or a total eclipse.
+    /// None of the Sun shines, because of the terrain or a total eclipse.
     Darkness,
     /// Some of the Earth is in view.
     EarthView,
     /// All of the Earth is in view.
     FullEarth,
-    /// None of it is.
+    /// None of the Earth is in view.
     Blackout,
     /// The Sun is up, and partly or wholly eclipsed.
     Eclipse,
@@ -28,7 +28,7 @@ pub enum WindowKind {
 }
 
 impl WindowKind {
-    /// Every kind.
+    /// Every kind of window.
     pub const ALL: [Self; 8] = [
         Self::Sunlight,
         Self::FullSun,
@@ -69,23 +69,23 @@ impl fmt::Display for WindowKind {
     }
 }
 
-/// An unbroken span of one kind.
+/// An unbroken span of light, darkness, Earth view, blackout or eclipse.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Window {
-    /// What holds.
+    /// What holds throughout the window.
     pub kind: WindowKind,
-    /// When it begins, or the search did.
+    /// When the window begins, or the search did.
     pub start: Epoch,
-    /// When it ends, or the search did.
+    /// When the window ends, or the search did.
     pub end: Epoch,
-    /// None if it was open when the search began.
+    /// The event that opened the window; none if it was open when the search began.
     pub opened_by: Option<EventKind>,
-    /// None if it was open when the search ended.
+    /// The event that closed the window; none if it was open when the search ended.
     pub closed_by: Option<EventKind>,
 }
 
 impl Window {
-    /// Its length.
+    /// The window's length.
     pub fn duration_s(&self) -> f64 {
         self.end.since_s(self.start)
     }
@@ -94,11 +94,11 @@ impl Window {
 /// The windows of one kind, summed up.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct WindowTotals {
-    /// How many there are.
+    /// How many windows there are.
     pub count: usize,
-    /// Their lengths together.
+    /// The windows' lengths together.
     pub total_s: f64,
-    /// The longest of them.
+    /// The length of the longest window.
     pub longest_s: f64,
 }
 

@@ -3,12 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use glam::{DVec2, DVec3};
-use perilune_frames::Diagnostic;
+use perilune_frames::inputs;
 
-use crate::{Grid, TerrainError, formats};
-
-/// The most pixels that a DEM may have: 32,768 squared, or 4 GiB of heights.
-pub const MAX_PIXELS: usize = 1 << 30;
+use crate::Grid;
 
 /// Projecting a pixel's centre there and back may miss it by this many pixels.
 const SNAP: f64 = 1e-5;
@@ -35,18 +32,6 @@ pub struct Dem {
 }
 
 impl Dem {
-    /// Reads a GeoTIFF or a PDS3 product (its label or its image), with any warnings about it.
-    /// `FILE#2` names a band other than the first.
-    pub fn open(path: &Path) -> Result<(Self, Vec<String>), TerrainError> {
-        let (dem, diagnostics) = Self::open_with_diagnostics(path)?;
-        Ok((dem, diagnostics.iter().map(Diagnostic::to_string).collect()))
-    }
-
-    /// Reads a GeoTIFF or a PDS3 product, as [`Dem::open`] does, and gives its warnings typed.
-    pub fn open_with_diagnostics(path: &Path) -> Result<(Self, Vec<Diagnostic>), TerrainError> {
-        formats::open(path).map_err(|problem| TerrainError::Dem { path: path.to_owned(), problem })
-    }
-
     pub(crate) fn new(name: String, grid: Grid, heights: Vec<f32>) -> Self {
         let mut dem = Self { name, grid, heights, filled: Vec::new(), pole_heights: [0.0; 2] };
         dem.average_the_poles();
@@ -61,17 +46,17 @@ impl Dem {
         });
     }
 
-    /// The file, as the user named it.
+    /// The model's file as the user named it, with any `#BAND`.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The file, without any `#BAND`.
+    /// The path of the model's file, without any `#BAND`.
     pub fn path(&self) -> PathBuf {
-        formats::split_band(Path::new(&self.name)).0
+        split_band(Path::new(&self.name)).0
     }
 
-    /// Its size and georeferencing.
+    /// The model's size and georeferencing.
     pub fn grid(&self) -> &Grid {
         &self.grid
     }
@@ -188,6 +173,21 @@ impl Dem {
             None => column.clamp(0, last) as usize,
         }
     }
+}
+
+/// Splits `FILE#2`, unless a file has that very name.
+pub(crate) fn split_band(named: &Path) -> (PathBuf, Option<usize>) {
+    let parts = named.to_str().and_then(|text| text.rsplit_once('#')).filter(|_| !inputs::is_file(named));
+    (parts.and_then(|(path, band)| Some((path.into(), Some(band.parse().ok()?)))))
+        .unwrap_or((named.to_owned(), None))
+}
+
+/// The least and the greatest, passing over NaN.
+pub(crate) fn range(values: &[f32]) -> (f64, f64) {
+    let (low, high) = values.iter().fold((f32::INFINITY, f32::NEG_INFINITY), |(low, high), &value| {
+        (if value < low { value } else { low }, if value > high { value } else { high })
+    });
+    (low.into(), high.into())
 }
 
 #[inline]

@@ -22,7 +22,8 @@ pub(crate) struct Global {
 /// Decoded on first use, and on one thread: a thread pool could deadlock with callers waiting here.
 static GLOBAL: LazyLock<Global> = LazyLock::new(|| {
     let bytes = include_bytes!("../../../scenes/bodies/moon_lola_8ppd.tif");
-    let dem = formats::embedded(bytes).expect("the built-in grid is a valid GeoTIFF");
+    let band = formats::embedded(bytes).expect("the built-in grid is a valid GeoTIFF");
+    let dem = Dem::new(String::new(), band.grid, band.values);
     Global { ceiling: Ceiling::new(&dem), dem }
 });
 

@@ -7,7 +7,7 @@ use perilune_frames::{LatLon, MOON_RADIUS_M};
 
 use crate::{
     DemProblem,
-    formats::GeoKeys,
+    geokeys::GeoKeys,
     projection::{Family, MapProjection},
 };
 
@@ -94,12 +94,12 @@ impl Grid {
         Ok(())
     }
 
-    /// Columns.
+    /// The number of columns.
     pub fn width(&self) -> usize {
         self.width
     }
 
-    /// Rows.
+    /// The number of rows.
     pub fn height(&self) -> usize {
         self.height
     }
@@ -131,6 +131,10 @@ impl Grid {
             )
         };
         Some([side(DVec2::X)?, side(DVec2::Y)?])
+    }
+
+    pub(crate) fn is_cylindrical(&self) -> bool {
+        self.projection.family == Family::Cylindrical
     }
 
     pub(crate) fn last_pixel(&self) -> DVec2 {

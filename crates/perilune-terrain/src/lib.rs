@@ -17,13 +17,17 @@
 //! ```
 
 mod ceiling;
+mod coordinate_system;
 mod dem;
+mod departure;
 mod detail;
 mod error;
 mod formats;
+mod geokeys;
 mod global;
 mod grid;
 mod layer;
+mod open;
 mod projection;
 mod ray;
 pub mod simd;
@@ -31,9 +35,9 @@ mod skyline;
 mod spec;
 mod terrain;
 
-pub use dem::{Dem, MAX_PIXELS};
+pub use dem::Dem;
 pub use detail::{Rock, Surface};
-pub use error::{DemProblem, TerrainError};
+pub use error::{DemProblem, MAX_PIXELS, TerrainError};
 pub use formats::GeoTiffWriter;
 pub use grid::Grid;
 pub use skyline::{GroundSource, Horizon, Skyline};

@@ -1,5 +1,7 @@
 //! Map projections of the unit sphere. Radius, scale and false origin belong to the [`Grid`](crate::Grid).
 
+use std::f64::consts::FRAC_PI_2;
+
 use glam::{DVec2, DVec3};
 use perilune_frames::LatLon;
 
@@ -9,6 +11,8 @@ pub(crate) enum Family {
     Cylindrical,
     Stereographic,
     Orthographic,
+    /// The spherical form: Snyder, "Map Projections: A Working Manual", chapter 8.
+    TransverseMercator,
 }
 
 /// Works on direction vectors, so that the azimuthal families need no trigonometry.
@@ -21,7 +25,7 @@ pub(crate) struct MapProjection {
 }
 
 impl MapProjection {
-    /// A cylindrical projection's centre is on the equator.
+    /// The centre of a cylindrical or a transverse Mercator projection is on the equator.
     pub fn new(family: Family, centre: LatLon) -> Self {
         let [east, north, centre] = centre.east_north_up();
         Self { family, east, north, centre }
@@ -37,6 +41,9 @@ impl MapProjection {
             }
             Family::Stereographic => (along > -0.999).then(|| across * (2.0 / (1.0 + along))),
             Family::Orthographic => (along > 0.0).then_some(across),
+            Family::TransverseMercator => {
+                (across.x.abs() < 0.999).then(|| DVec2::new(across.x.atanh(), across.y.atan2(along)))
+            }
         }
     }
 
@@ -46,7 +53,7 @@ impl MapProjection {
         let (across, along) = match self.family {
             Family::Cylindrical => {
                 let ((sin_lon, cos_lon), (sin_lat, cos_lat)) = (plane.x.sin_cos(), plane.y.sin_cos());
-                if plane.y.abs() > std::f64::consts::FRAC_PI_2 + 1e-9 {
+                if plane.y.abs() > FRAC_PI_2 + 1e-9 {
                     return None;
                 }
                 (DVec2::new(cos_lat * sin_lon, sin_lat), cos_lat * cos_lon)
@@ -54,6 +61,10 @@ impl MapProjection {
             Family::Stereographic => (plane * (4.0 / (4.0 + squared)), (4.0 - squared) / (4.0 + squared)),
             Family::Orthographic if squared <= 1.0 => (plane, (1.0 - squared).sqrt()),
             Family::Orthographic => return None,
+            Family::TransverseMercator => {
+                let ((sin, cos), shrinking) = (plane.y.sin_cos(), plane.x.cosh().recip());
+                (DVec2::new(plane.x.tanh(), sin * shrinking), cos * shrinking)
+            }
         };
         Some(self.east * across.x + self.north * across.y + self.centre * along)
     }
@@ -70,6 +81,11 @@ impl MapProjection {
                 DVec2::splat(radius_rad * (1.0 + farthest * farthest / 4.0))
             }
             Family::Orthographic => DVec2::splat(radius_rad),
+            Family::TransverseMercator => {
+                // The scale is the secant of the angle from the central meridian's plane.
+                let farthest_rad = up.dot(self.east).abs().min(1.0).asin() + radius_rad;
+                DVec2::splat((radius_rad / farthest_rad.min(FRAC_PI_2).cos()).min(20.0))
+            }
         }
     }
 }

@@ -8,7 +8,7 @@ use glam::DVec3;
 use perilune_frames::LatLon;
 
 use crate::{
-    GroundSource, Horizon, Terrain,
+    GroundSource, Horizon, Skyline, Terrain,
     layer::{Sample, Stack},
 };
 
@@ -25,7 +25,30 @@ const STRETCH: usize = 4;
 /// Near a pole one step can cross hundreds of meridians; at most this many are visited.
 const CROSSINGS: f64 = 8.0;
 
-pub(crate) struct Eye<'a> {
+impl Terrain {
+    /// The skyline's elevation at one azimuth from a body-fixed position: -90 where no ground lies
+    /// that way, and 90 from underground.
+    pub fn horizon_elevation_deg(&self, eye_fixed_m: DVec3, azimuth_deg: f64) -> f64 {
+        self.horizon(eye_fixed_m, azimuth_deg).elevation_deg
+    }
+
+    /// The skyline at one azimuth, with its distance and the data that sets it.
+    pub fn horizon(&self, eye_fixed_m: DVec3, azimuth_deg: f64) -> Horizon {
+        Eye::new(self, eye_fixed_m).horizon(azimuth_deg)
+    }
+
+    /// The skyline at `azimuths` even steps clockwise from north.
+    pub fn skyline(&self, eye_fixed_m: DVec3, azimuths: usize) -> Skyline {
+        let eye = Eye::new(self, eye_fixed_m);
+        Skyline {
+            horizons: (0..azimuths)
+                .map(|index| eye.horizon(index as f64 * 360.0 / azimuths as f64))
+                .collect(),
+        }
+    }
+}
+
+struct Eye<'a> {
     terrain: &'a Terrain,
     stack: Stack<'a>,
     east: DVec3,

@@ -1,7 +1,8 @@
 //! Vector instructions, chosen when the program runs.
 //!
 //! The kernels are plain loops over arrays, compiled once for each instruction set. None uses a
-//! fused multiply-add, so all give the same bits.
+//! fused multiply-add, so all give the same bits. The multiversion crate would leave some processors
+//! without their AVX-512; docs/terrain.md gives the cost.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -45,13 +46,13 @@ pub fn vectorised<R>(kernel: impl FnOnce() -> R) -> R {
     kernel()
 }
 
-/// The greater, or `best` if `other` is NaN. Unlike `f32::max`, it is one instruction.
+/// The greater of two numbers, or `best` if `other` is NaN. Unlike `f32::max`, it is one instruction.
 #[inline(always)]
 pub fn higher(best: f32, other: f32) -> f32 {
     if other > best { other } else { best }
 }
 
-/// The lesser, or `best` if `other` is NaN.
+/// The lesser of two numbers, or `best` if `other` is NaN.
 #[inline(always)]
 pub fn lower(best: f32, other: f32) -> f32 {
     if other < best { other } else { best }

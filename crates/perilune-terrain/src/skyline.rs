@@ -20,7 +20,7 @@ pub enum GroundSource {
 }
 
 impl GroundSource {
-    /// A word for tables.
+    /// The source as one word, for tables.
     pub fn name(self) -> &'static str {
         match self {
             Self::Dem => "dem",
@@ -36,18 +36,18 @@ impl GroundSource {
 /// The skyline at one azimuth.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Horizon {
-    /// Above the eye's horizontal.
+    /// The skyline's elevation above the eye's horizontal.
     pub elevation_deg: f64,
-    /// Along the reference sphere, to the ground that sets it.
+    /// The distance along the reference sphere to the ground that sets the skyline.
     pub distance_m: f64,
-    /// Where that ground comes from.
+    /// The data that the ground on the skyline comes from.
     pub source: GroundSource,
 }
 
 /// The skyline all round an eye.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Skyline {
-    /// At even steps clockwise from north.
+    /// The horizons at even steps of azimuth, clockwise from north.
     pub horizons: Vec<Horizon>,
 }
 

@@ -42,9 +42,9 @@ impl fmt::Display for Base {
 /// The recipe for a lunar [`Terrain`](crate::Terrain).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct TerrainSpec {
-    /// GeoTIFF or PDS3 files, in any order. `FILE#2` names a band other than the first.
+    /// GeoTIFF or PDS3 files, in any order. `FILE#2` chooses a band.
     pub dems: Vec<PathBuf>,
-    /// What lies outside them.
+    /// What lies outside the elevation models.
     pub base: Base,
     /// Adds synthetic craters, roughness and rocks below the data's resolution.
     pub detail_seed: Option<i64>,

@@ -6,17 +6,13 @@ use glam::DVec3;
 use perilune_frames::{Code, Diagnostic, LatLon, MOON_RADIUS_M};
 
 use crate::{
-    Base, Dem, Horizon, Rock, Skyline, Surface, TerrainError, TerrainSpec,
+    Base, Dem, Rock, Surface, TerrainError, TerrainSpec,
     dem::Interpolation,
+    departure,
     detail::{self, Detail},
-    error::dem_warning,
     global,
     layer::{Layer, Sample, Stack},
-    ray::Eye,
 };
-
-/// Beyond this, two sources differ by more than their errors explain.
-const SUSPECT_RESIDUAL_M: f64 = 2000.0;
 
 /// A body's ground. Heights are above its reference sphere, and directions are body-fixed.
 #[derive(Debug)]
@@ -58,22 +54,15 @@ impl Terrain {
         }
         terrain.first = dems.iter().position(|(order, _)| *order == 0).unwrap_or(0);
         for (_, dem) in dems {
-            let layer = Layer::new(dem, terrain.stack());
-            if layer.largest_residual_m > SUSPECT_RESIDUAL_M && spec.base != Base::Sphere {
-                let predicate = format!(
-                    "differs from the coarser ground by up to {:.0} m at its edges; check its georeferencing and its height scale",
-                    layer.largest_residual_m
-                );
-                terrain.diagnostics.push(dem_warning(layer.dem.name(), Code::Doubtful, &predicate));
-            }
-            terrain.layers.push(layer);
+            terrain.diagnostics.extend(departure::warning(&dem, terrain.stack()));
+            terrain.layers.push(Layer::new(dem, terrain.stack()));
         }
         terrain.height_range_m = terrain.stack().height_range_m();
         terrain.warnings = terrain.diagnostics.iter().map(Diagnostic::to_string).collect();
         Ok(terrain)
     }
 
-    /// A smooth body.
+    /// The ground of a smooth sphere, for a body with no elevation data.
     pub fn sphere(radius_m: f64) -> Self {
         Self {
             radius_m,
@@ -169,12 +158,12 @@ impl Terrain {
         self.detail.is_some()
     }
 
-    /// No ground is lower than the first or higher than the second.
+    /// Bounds on every height: no ground is lower than the first, or higher than the second.
     pub fn height_range_m(&self) -> (f64, f64) {
         self.height_range_m
     }
 
-    /// No ground within `radius_m` of a unit vector is higher. It is quick and not tight.
+    /// A height that no ground within `radius_m` of a unit vector exceeds. It is quick and not tight.
     pub fn ceiling_m(&self, up: DVec3, radius_m: f64) -> f64 {
         if !(up.is_finite() && radius_m >= 0.0) {
             return self.height_range_m.1;
@@ -207,7 +196,7 @@ impl Terrain {
         self.surface(up, spacing_m).map(|surface| surface.height_m)
     }
 
-    /// [`height_filtered`](Self::height_filtered), with a hint for shading.
+    /// The soil's height for a mesh of samples `spacing_m` apart, without rocks, and a hint for shading it.
     pub fn surface(&self, up: DVec3, spacing_m: f64) -> Option<Surface> {
         let sample = self.stack().sample(up);
         (!sample.height_m.is_nan()).then(|| {
@@ -236,27 +225,6 @@ impl Terrain {
     /// The pixel size of the data along a unit vector. It coarsens gradually outside a finer model.
     pub fn measured_resolution_m(&self, up: DVec3) -> f64 {
         self.stack().sample(up).resolution_m
-    }
-
-    /// The skyline's elevation at one azimuth from a body-fixed position: -90 where no ground lies
-    /// that way, and 90 from underground.
-    pub fn horizon_elevation_deg(&self, eye_fixed_m: DVec3, azimuth_deg: f64) -> f64 {
-        self.horizon(eye_fixed_m, azimuth_deg).elevation_deg
-    }
-
-    /// The skyline at one azimuth, with its distance and the data that sets it.
-    pub fn horizon(&self, eye_fixed_m: DVec3, azimuth_deg: f64) -> Horizon {
-        Eye::new(self, eye_fixed_m).horizon(azimuth_deg)
-    }
-
-    /// The skyline at `azimuths` even steps clockwise from north.
-    pub fn skyline(&self, eye_fixed_m: DVec3, azimuths: usize) -> Skyline {
-        let eye = Eye::new(self, eye_fixed_m);
-        Skyline {
-            horizons: (0..azimuths)
-                .map(|index| eye.horizon(index as f64 * 360.0 / azimuths as f64))
-                .collect(),
-        }
     }
 
     pub(crate) fn stack(&self) -> Stack<'_> {

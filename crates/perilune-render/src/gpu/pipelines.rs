@@ -8,7 +8,12 @@ use wgpu::{
     VertexBufferLayout, VertexStepMode, vertex_attr_array,
 };
 
-use super::targets::{DEPTH, LIGHT, SURFACES};
+// The formats that the passes draw into.
+pub(super) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+pub(super) const LIGHT: TextureFormat = TextureFormat::Rgba16Float;
+/// Albedo, normal, emission and id.
+pub(super) const SURFACES: [TextureFormat; 4] =
+    [TextureFormat::Rgba8UnormSrgb, LIGHT, LIGHT, TextureFormat::R32Uint];
 
 /// A shader's text. To try edits without building, set `PERILUNE_SHADERS` to a copy of the folder.
 macro_rules! shaders {

@@ -1,15 +1,14 @@
 //! The textures that passes hand to one another.
 
 use glam::UVec2;
-use wgpu::{BindingResource, TextureFormat, TextureUsages, TextureView};
+use wgpu::{BindingResource, TextureUsages, TextureView};
 
-use super::{Gpu, cascades::MOST_CASCADES, pipelines::Layouts, whole};
-
-pub(super) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
-pub(super) const LIGHT: TextureFormat = TextureFormat::Rgba16Float;
-/// Albedo, normal, emission and id.
-pub(super) const SURFACES: [TextureFormat; 4] =
-    [TextureFormat::Rgba8UnormSrgb, LIGHT, LIGHT, TextureFormat::R32Uint];
+use super::{
+    Gpu,
+    cascades::MOST_CASCADES,
+    pipelines::{DEPTH, LIGHT, Layouts, SURFACES},
+    whole,
+};
 
 /// A pass's output, and the group through which the next reads it.
 pub(super) struct Output {

@@ -37,7 +37,7 @@ pub struct Ground {
 }
 
 impl Ground {
-    /// What it was sampled from.
+    /// The terrain that this ground was sampled from.
     pub fn terrain(&self) -> &Arc<Terrain> {
         &self.terrain
     }
@@ -47,7 +47,7 @@ impl Ground {
         &self.tiles
     }
 
-    /// Whether it is complete, and was sampled for this viewpoint or one very like it.
+    /// Whether this ground is complete, and was sampled for the `wanted` request or one very like it.
     pub fn serves(&self, wanted: &GroundRequest) -> bool {
         let (made, camera) = (&self.request, wanted.camera);
         let is_near = made.camera.translation.distance(camera.translation) <= 0.05 * self.nearest_m;
@@ -76,12 +76,12 @@ impl GroundBuilder {
         self.refine(request, usize::MAX, usize::MAX)
     }
 
-    /// A fraction of a second's work toward the same.
+    /// Does a fraction of a second's work toward a request's ground, and gives the ground so far.
     pub fn step(&mut self, request: &GroundRequest) -> Arc<Ground> {
         self.refine(request, 128, 1)
     }
 
-    /// How many tiles it holds, which stays within [`TILE_BUDGET`].
+    /// How many tiles the builder holds, which stays within [`TILE_BUDGET`].
     pub fn tiles_held(&self) -> usize {
         self.quadtree.len()
     }

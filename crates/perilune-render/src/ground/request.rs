@@ -6,14 +6,14 @@ use perilune_terrain::Terrain;
 
 use crate::Lens;
 
-/// A camera over a body.
+/// The camera over a body for which a [`Ground`](crate::Ground) is sampled.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GroundRequest {
-    /// In the body's fixed frame.
+    /// The camera's pose in the body's fixed frame.
     pub camera: Pose,
-    /// Its projection.
+    /// The camera's projection and the picture's size.
     pub lens: Lens,
-    /// How much work to spend on it.
+    /// How finely to sample the ground.
     pub detail: Detail,
 }
 
@@ -25,7 +25,7 @@ pub struct Detail {
 }
 
 impl Detail {
-    /// For one picture of this size: only what is in view is fine.
+    /// The detail for one picture of this size: only what is in view is fine.
     pub fn still(size: UVec2) -> Self {
         let texels = match size.max_element() {
             ..=256 => 256,
@@ -35,7 +35,7 @@ impl Detail {
         Self { texels, live: false }
     }
 
-    /// For a camera that may move or turn at any moment.
+    /// The detail for a camera that may move or turn at any moment.
     pub fn live(size: UVec2) -> Self {
         Self { live: true, ..Self::still(size) }
     }

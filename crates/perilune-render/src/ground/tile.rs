@@ -115,12 +115,12 @@ impl Tile {
         }
     }
 
-    /// Which square it is.
+    /// The square of the globe that this tile covers.
     pub fn key(&self) -> TileKey {
         self.key
     }
 
-    /// Its axes in the body's fixed frame.
+    /// The tile's axes in the body's fixed frame.
     pub fn pose(&self) -> Pose {
         self.pose
     }

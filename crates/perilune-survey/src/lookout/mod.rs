@@ -47,12 +47,12 @@ impl Lookout {
         self.rays.eye_fixed_m
     }
 
-    /// The body that it is fixed to.
+    /// The body that the eye is fixed to.
     pub fn body(&self) -> BodyId {
         self.body
     }
 
-    /// The sky columns. There are none if the sample lacks this body.
+    /// The Sun and the Earth as this eye sees them at a sample. There is no reading if the sample lacks this body.
     pub fn read(&self, sample: &SkySample) -> Option<SkyReading> {
         let seen = self.observe(sample)?;
         let (sun, earth) = (self.az_el(seen.sun.direction), self.az_el(seen.earth.direction));
@@ -86,7 +86,7 @@ impl Lookout {
         self.diagnostic().map(|warning| warning.to_string())
     }
 
-    /// A typed warning, if this eye is underground or its skyline rests on less than a measured DEM.
+    /// A typed warning, if the eye is underground or roughly known ground sets part of its skyline.
     pub fn diagnostic(&self) -> Option<Diagnostic> {
         self.rays.terrain.skyline(self.eye_fixed_m(), WARNING_AZIMUTHS).diagnostic()
     }

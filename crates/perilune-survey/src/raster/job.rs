@@ -31,20 +31,20 @@ pub enum RasterError {
         Setting::Dems
     )]
     NoDem,
-    /// Too few or too many azimuths.
+    /// There are too few or too many azimuths: the number asked for, and the fewest allowed.
     #[error("{setting} is {0}; it must be from {1} to {MAX_AZIMUTHS}", setting = Setting::Azimuths)]
     Azimuths(usize, usize),
-    /// Not a height above the ground.
+    /// The mast is not a height above the ground.
     #[error("{setting} is {0}; it must be from 0 to 10000 metres", setting = Setting::Mast)]
     Mast(f64),
-    /// Not a series of epochs that a map can hold.
+    /// The duration and the step give no series of epochs that a map can hold.
     #[error(
         "{duration} and {every} must be positive and give at most {MAX_EPOCHS} epochs; lengthen {every}",
         duration = Setting::Duration,
         every = Setting::Every
     )]
     Epochs,
-    /// Too many pixels.
+    /// The DEM of this name has too many pixels for a map.
     #[error(
         "DEM {0} has more than the {MAX_MAP_PIXELS} pixels that a map can hold; name a crop of it first, and the whole second"
     )]
@@ -155,7 +155,7 @@ pub fn diagnostics(terrain: &Terrain, mast_m: f64) -> Vec<Diagnostic> {
     let bent: usize = tiles.filter(|tile| tile.flat_plane(grid).is_none()).map(Tile::area).sum();
     let slow = (bent > 1000).then(|| {
         let text = format!(
-            "the projection of DEM {} bends too much for the sweep, so {bent} pixels cast single rays, which are hundreds of times slower; a stereographic projection about its middle (`gdalwarp -t_srs`) would be quicker",
+            "the projection of DEM {} bends too much for the sweep, so {bent} pixels cast single rays, which are hundreds of times slower; it would be quicker reprojected about its middle, with `gdalwarp -t_srs '+proj=stere +lat_0=LAT +lon_0=LON +R=1737400' -r bilinear -ot Float32 -dstnodata nan`",
             dem.name()
         );
         Diagnostic::new(Code::Limit, &text).in_file(dem.name()).worded(text)

@@ -1,33 +1,33 @@
 //! Maps of light, Earth view, darkness and slope over a span of time.
 
-use std::path::Path;
-
 use glam::DVec3;
-use perilune_frames::{MOON_RADIUS_M, StagedFile};
-use perilune_sky::{Ephemeris, Epoch};
-use perilune_terrain::{GeoTiffWriter, Grid, Terrain};
+use perilune_frames::{Code, Diagnostic, MOON_RADIUS_M, Setting};
+use perilune_sky::{Ephemeris, Epoch, format_duration};
+use perilune_terrain::{Grid, Terrain};
 use rayon::prelude::*;
 
 use super::{
-    MAX_EPOCHS, MAX_MAP_PIXELS, Progress, RasterError, Site,
+    MAX_EPOCHS, MAX_MAP_PIXELS, Progress, RasterError,
     job::{Tally, checked_dem},
     light::{self, Almanac, Skylines},
-    picture,
+    provenance::Provenance,
     relief::Relief,
     tile::{Tile, coordinate},
 };
 
 /// Fewer would put the skyline's points 10 degrees apart.
 const FEWEST_AZIMUTHS: usize = 36;
+/// The Sun's path over the Moon repeats with the nodal cycle: 18.6 Julian years, to the whole day below.
+const NODAL_CYCLE_S: f64 = 6793.0 * 86_400.0;
 
-/// What a set of maps is of.
+/// The eye and the span of time that a set of [`Maps`] is made for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MapRequest {
     /// The eye's height above each pixel's centre.
     pub mast_m: f64,
     /// The first epoch.
     pub start: Epoch,
-    /// The epochs run from the start up to and including this.
+    /// The length of the span. The epochs run up to and including its end.
     pub duration_s: f64,
     /// The step between epochs.
     pub every_s: f64,
@@ -46,21 +46,21 @@ pub enum Quantity {
     LongestDark,
     /// 1 where no epoch has any of the Sun's disc, else 0.
     PermanentShadow,
-    /// Degrees from level.
+    /// The ground's slope, in degrees from level.
     Slope,
 }
 
 impl Quantity {
-    /// Every one.
+    /// Every quantity that is mapped.
     pub const ALL: [Self; 5] =
         [Self::SunMean, Self::EarthMean, Self::LongestDark, Self::PermanentShadow, Self::Slope];
 
-    /// Its files' name, without the extension.
+    /// The name of this map's files, without the extension.
     pub fn name(self) -> &'static str {
         ["sun_mean", "earth_mean", "longest_dark_h", "permanent_shadow", "slope_deg"][self as usize]
     }
 
-    fn unit(self) -> &'static str {
+    pub(super) fn unit(self) -> &'static str {
         ["1", "1", "hour", "1", "degree"][self as usize]
     }
 }
@@ -70,11 +70,12 @@ impl Quantity {
 pub struct Maps {
     pub(super) request: MapRequest,
     pub(super) relief: Relief,
+    pub(super) provenance: Provenance,
     layers: [Vec<f32>; 5],
 }
 
 impl MapRequest {
-    /// How many epochs it has.
+    /// How many epochs the request has.
     pub fn epochs(&self) -> Result<usize, RasterError> {
         // A duration that is a whole number of steps keeps its last epoch despite rounding.
         let steps = self.duration_s / self.every_s + 1e-9;
@@ -83,6 +84,20 @@ impl MapRequest {
             && self.duration_s >= 0.0
             && steps < MAX_EPOCHS as f64;
         sound.then(|| steps as usize + 1).ok_or(RasterError::Epochs)
+    }
+
+    /// Warnings about what these maps will mean: `permanent_shadow` is the ground's permanent shadow
+    /// only over 18.6 years or more, and with no mast.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let short = (self.duration_s < NODAL_CYCLE_S).then(|| {
+            let (span, setting) = (format_duration(self.duration_s), Setting::Duration);
+            format!("permanent_shadow marks what is never lit in this span of {span}, and some of that may be lit at other times; for shadow that is permanent, set {setting} to 18.6y")
+        });
+        let raised = (self.mast_m > 0.0).then(|| {
+            let (mast_m, setting) = (self.mast_m, Setting::Mast);
+            format!("permanent_shadow is for an eye {mast_m} m up, which can see the Sun over ground that never does; for the ground's permanent shadow, set {setting} to 0")
+        });
+        short.into_iter().chain(raised).map(|text| Diagnostic::new(Code::Doubtful, text)).collect()
     }
 
     /// Finds, in no time, whatever [`Maps::new`] would refuse.
@@ -142,10 +157,17 @@ impl Maps {
             gradient.map_or(f32::NAN, |gradient| gradient.length().atan().to_degrees())
         });
         let slope = slope.collect();
-        Ok(Self { request, relief, layers: [sun, earth, dark, shadow, slope] })
+        let provenance = Provenance::new("map", terrain, request.mast_m, request.azimuths)
+            .with("FIRST_EPOCH", request.start)
+            .with("LAST_EPOCH", request.start.plus_s((epochs - 1) as f64 * request.every_s))
+            .with("EVERY_S", request.every_s)
+            .with("EPOCHS", epochs)
+            .with_each("KERNEL", ephemeris.sources())
+            .with_each("WARNING", request.diagnostics());
+        Ok(Self { request, relief, provenance, layers: [sun, earth, dark, shadow, slope] })
     }
 
-    /// Where the pixels lie.
+    /// The grid that the maps lie on.
     pub fn grid(&self) -> &Grid {
         &self.relief.grid
     }
@@ -163,37 +185,5 @@ impl Maps {
         let sides = shadowed
             .filter_map(|(index, _)| self.grid().pixel_sides_m(coordinate(index % width, index / width)));
         sides.fold(0.0, |area, [across, down]| area + across.cross(down).length())
-    }
-
-    /// Writes a GeoTIFF and a picture of each map, and `sites.csv`, into a folder that exists. No file
-    /// takes its name until all are whole.
-    pub fn write(&self, folder: &Path, sites: &[Site]) -> Result<(), RasterError> {
-        use std::io::Write;
-        let staged = |name: String, bytes: std::io::Result<Vec<u8>>| {
-            let path = folder.join(name);
-            let file = StagedFile::create(&path)
-                .and_then(|mut file| file.write_all(&bytes?).and_then(|()| file.flush()).and(Ok(file)));
-            file.map_err(RasterError::writing(&path)).map(|file| (file, path.clone()))
-        };
-        let raster = |quantity: Quantity| {
-            let path = folder.join(format!("{}.tif", quantity.name()));
-            let file =
-                GeoTiffWriter::create(&path, self.grid(), &[quantity.name().to_owned()], quantity.unit())
-                    .and_then(|mut file| {
-                        file.write(0, (0, 0), self.grid().width(), self.values(quantity)).and(Ok(file))
-                    });
-            file.map_err(RasterError::writing(&path)).map(|file| (file, path.clone()))
-        };
-        let rasters: Vec<_> = Quantity::ALL.into_iter().map(raster).collect::<Result<_, _>>()?;
-        let backdrop = picture::Backdrop::new(&self.relief);
-        let pictures = Quantity::ALL.into_par_iter().map(|quantity| {
-            staged(format!("{}.png", quantity.name()), picture::draw(self, &backdrop, quantity, sites))
-        });
-        let mut others: Vec<_> = pictures.collect::<Result<_, _>>()?;
-        others.push(staged("sites.csv".to_owned(), Ok(Site::table(sites).into_bytes()))?);
-        rasters
-            .into_iter()
-            .try_for_each(|(file, path)| file.commit().map_err(RasterError::writing(&path)))?;
-        others.into_iter().try_for_each(|(file, path)| file.commit().map_err(RasterError::writing(&path)))
     }
 }

@@ -7,14 +7,16 @@
 mod horizon;
 mod job;
 mod light;
+mod map_files;
 mod maps;
 mod picture;
+mod provenance;
 mod relief;
 mod simd;
 mod sites;
 mod tile;
 
-pub use horizon::{HorizonRequest, horizon_band, write_horizons};
+pub use horizon::{HorizonRequest, horizon_band, write_horizons, write_horizons_with_command};
 pub use job::{MAX_AZIMUTHS, MAX_EPOCHS, MAX_MAP_PIXELS, Progress, RasterError, cautions, diagnostics};
 pub use maps::{MapRequest, Maps, Quantity};
 pub use sites::{Site, SiteLimits};

@@ -6,16 +6,16 @@ use rayon::prelude::*;
 
 use super::{Maps, Quantity, tile::coordinate};
 
-/// What a site must offer.
+/// What a pixel must offer to be among [`Maps::best_sites`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SiteLimits {
-    /// The steepest ground.
+    /// The steepest slope allowed.
     pub max_slope_deg: f64,
     /// The least mean share of the Sun's disc.
     pub min_sun: f64,
     /// The least mean share of the Earth's disc.
     pub min_earth: f64,
-    /// The longest darkness.
+    /// The longest darkness allowed.
     pub max_dark_h: f64,
     /// A pixel nearer than this to a better site belongs to that site.
     pub separation_m: f64,
@@ -23,22 +23,22 @@ pub struct SiteLimits {
     pub count: usize,
 }
 
-/// One pixel of the maps.
+/// A candidate landing site: one pixel of the [`Maps`], with its values.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Site {
-    /// Its centre.
+    /// The pixel's centre.
     pub place: LatLon,
-    /// Its column and row, from 0.
+    /// The pixel's column and row, from 0.
     pub pixel: (usize, usize),
-    /// Above the reference sphere.
+    /// The ground's height above the reference sphere.
     pub ground_m: f32,
-    /// See [`Quantity::SunMean`].
+    /// The mean share of the Sun's disc that is visible.
     pub sun_mean: f32,
-    /// See [`Quantity::EarthMean`].
+    /// The mean share of the Earth's disc that is visible.
     pub earth_mean: f32,
-    /// See [`Quantity::LongestDark`].
+    /// The longest run of epochs with none of the Sun's disc.
     pub longest_dark_h: f32,
-    /// See [`Quantity::Slope`].
+    /// The ground's slope from level.
     pub slope_deg: f32,
 }
 

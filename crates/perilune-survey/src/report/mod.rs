@@ -19,12 +19,12 @@ use perilune_sky::Epoch;
 pub use self::{panorama::Panorama, relief::Relief};
 use crate::{SkyReading, Window};
 
-/// All that the page shows. What is empty is left out.
+/// All that a run's HTML report shows. What is empty is left out.
 #[derive(Clone, Debug, Default)]
 pub struct Report {
     /// The scene's name.
     pub title: String,
-    /// Where it stands, in words.
+    /// Where the scene stands, in words.
     pub place: String,
     /// The epoch at the start.
     pub start: Epoch,
@@ -81,11 +81,11 @@ pub enum Topic {
 /// One headline number.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Figure {
-    /// Its colour.
+    /// What the figure is about, which gives it its colour.
     pub topic: Topic,
     /// What was measured.
     pub label: String,
-    /// The prim that it was measured at.
+    /// The prim at which the figure was measured.
     pub prim: String,
     /// The number and its unit.
     pub value: String,
@@ -96,41 +96,41 @@ pub struct Figure {
 /// A prim that watched the sky.
 #[derive(Clone, Debug, Default)]
 pub struct Probe {
-    /// Its path.
+    /// The path of the probe's prim.
     pub prim: String,
-    /// Where it ended the run, in words.
+    /// Where the probe ended the run, in words.
     pub place: String,
-    /// Its position in the site frame at the end.
+    /// The probe's position in the site frame at the end.
     pub position_m: DVec3,
-    /// The ground as seen from there.
+    /// The ground as seen from the probe's last position.
     pub panorama: Option<Panorama>,
-    /// The sky from there, at even steps through the run.
+    /// The sky from the probe's last position, at even steps through the run.
     pub track: Vec<SkyReading>,
-    /// Its windows, in order.
+    /// The probe's windows, in order.
     pub windows: Vec<Window>,
 }
 
 /// One row of the timeline.
 #[derive(Clone, Debug)]
 pub struct Lane {
-    /// The prim that it is about.
+    /// The prim that the lane is about.
     pub prim: String,
-    /// What holds while it is filled.
+    /// What holds while the lane is filled.
     pub label: String,
-    /// Its colour.
+    /// What the lane is about, which gives it its colour.
     pub topic: Topic,
-    /// When it holds at least in part, in elapsed seconds.
+    /// When the lane's state holds at least in part, in elapsed seconds.
     pub partly_s: Vec<Range<f64>>,
-    /// When it holds wholly.
+    /// When the lane's state holds wholly, in elapsed seconds.
     pub wholly_s: Vec<Range<f64>>,
 }
 
 /// What happened to one prim, in order.
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
-    /// Its path.
+    /// The path of the prim that the list is about.
     pub prim: String,
-    /// A row each.
+    /// The list's rows, in order.
     pub entries: Vec<Entry>,
 }
 
@@ -139,18 +139,18 @@ pub struct Listing {
 pub struct Entry {
     /// What happened.
     pub name: String,
-    /// Its colour.
+    /// What the entry is about, which gives it its colour.
     pub topic: Topic,
-    /// When.
+    /// When the entry happened, or began.
     pub start: Epoch,
-    /// Until when, if it lasted.
+    /// When the entry ended, if it lasted.
     pub end: Option<Epoch>,
 }
 
 /// Where a prim went.
 #[derive(Clone, Debug, Default)]
 pub struct Trail {
-    /// Its path.
+    /// The path of the prim that moved.
     pub prim: String,
     /// Positions in the site frame, in order.
     pub points_m: Vec<DVec3>,
@@ -161,11 +161,11 @@ pub struct Trail {
 /// One telemetry column.
 #[derive(Clone, Debug, Default)]
 pub struct Column {
-    /// The prim that records it.
+    /// The prim that records the column.
     pub prim: String,
-    /// Its name, which ends in its unit.
+    /// The column's name, which ends in its unit.
     pub quantity: String,
-    /// One for each of [`Report::rows_elapsed_s`].
+    /// A value for each of [`Report::rows_elapsed_s`].
     pub values: Vec<f64>,
 }
 
@@ -181,7 +181,7 @@ impl From<ReportError> for Diagnostic {
 }
 
 impl Report {
-    /// The whole page.
+    /// Draws the report as one HTML page.
     pub fn html(&self) -> Result<String, ReportError> {
         page::render(self)
     }

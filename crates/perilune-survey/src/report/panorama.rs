@@ -32,7 +32,7 @@ const COMPASS: [&str; 8] = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"];
 pub struct Panorama {
     /// The skyline, then ever nearer ridges: elevations in degrees at even steps clockwise from north.
     pub ridges_deg: Vec<Vec<f64>>,
-    /// To the farthest ground on the skyline.
+    /// The distance to the farthest ground on the skyline.
     pub reach_m: f64,
 }
 

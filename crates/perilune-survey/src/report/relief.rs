@@ -25,7 +25,7 @@ const CONTOURS: f64 = 14.0;
 pub struct Relief {
     /// The square's centre: east and south of the site.
     pub centre_m: DVec2,
-    /// Its side.
+    /// The length of the square's side.
     pub width_m: f64,
     /// Above the reference sphere, row by row from the north-west. NaN is no ground.
     pub heights_m: Vec<f64>,

@@ -5,6 +5,7 @@ mod maps;
 mod pictures;
 #[path = "../../../perilune-terrain/tests/terrain/polar_dem.rs"]
 pub(crate) mod polar_dem;
+mod records;
 
 use std::path::{Path, PathBuf};
 

@@ -36,7 +36,7 @@ const SEAM: f64 = 0.004;
 /// The soil at a point, with a hint for shading it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Surface {
-    /// Above the reference sphere.
+    /// The soil's height above the reference sphere.
     pub height_m: f64,
     /// From 0 on mature regolith to 1 on a young synthetic crater, which is brighter.
     pub freshness: f64,

@@ -22,13 +22,13 @@ const STREWN: f64 = 0.3;
 /// A synthetic rock. To wheels and rays it is a dome on the soil.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rock {
-    /// The body-fixed unit vector to its centre.
+    /// The body-fixed unit vector to the rock's centre.
     pub up: DVec3,
-    /// Where it meets the soil.
+    /// The rock's diameter where it meets the soil.
     pub diameter_m: f64,
-    /// Of its top above the soil.
+    /// The height of the rock's top above the soil.
     pub height_m: f64,
-    /// Random bits of its own, for choosing a shape to draw.
+    /// Random bits of the rock's own, for choosing a shape to draw.
     pub seed: u64,
 }
 

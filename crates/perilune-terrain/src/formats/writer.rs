@@ -12,7 +12,7 @@ use tiff::{
     tags::Tag,
 };
 
-use super::geotiff::GDAL_METADATA;
+use super::gdal_metadata::{self, GDAL_METADATA};
 use crate::Grid;
 
 /// Strips are about this large, so that a GIS can read a pixel without reading its band.
@@ -33,10 +33,24 @@ pub struct GeoTiffWriter {
 impl GeoTiffWriter {
     /// Starts a file with one band for each description, all in `unit`. Past 4 GB it is a BigTIFF.
     pub fn create(path: &Path, grid: &Grid, descriptions: &[String], unit: &str) -> io::Result<Self> {
+        Self::create_with_metadata(path, grid, descriptions, unit, &[])
+    }
+
+    /// Starts a file with one band for each description, all in `unit`, and with named items of text that
+    /// `gdalinfo` lists as its metadata. Every file also has Perilune's version, as `PERILUNE_VERSION`.
+    pub fn create_with_metadata(
+        path: &Path,
+        grid: &Grid,
+        descriptions: &[String],
+        unit: &str,
+        items: &[(&str, &str)],
+    ) -> io::Result<Self> {
+        let items = [&[("PERILUNE_VERSION", env!("CARGO_PKG_VERSION"))], items].concat();
+        let metadata = gdal_metadata::write(&items, descriptions, unit);
         let header = |start| {
             let is_big = (grid.width() * grid.height() * descriptions.len()) as u64 > 1_000_000_000;
             let write = if is_big { header::<TiffKindBig> } else { header::<TiffKindStandard> };
-            write(grid, descriptions, unit, start).map_err(io::Error::other)
+            write(grid, descriptions.len(), &metadata, start).map_err(io::Error::other)
         };
         // The header's length does not depend on where it says that the pixels are.
         let start = (header(0)?.len() as u64).next_multiple_of(4096);
@@ -63,8 +77,13 @@ impl GeoTiffWriter {
             self.file.seek(SeekFrom::Start(self.start + 4 * pixel))?;
             self.file.write_all(&self.bytes)?;
         }
-        // A full disk must show here, before any file of a set takes its name.
         self.file.flush()
+    }
+
+    /// Does all of [`commit`](Self::commit) that is likely to fail, so that a set of files can fail as one.
+    #[doc(hidden)]
+    pub fn prepare(&mut self) -> io::Result<()> {
+        self.file.prepare()
     }
 
     /// Gives the file its name. Every pixel of every band must have been written.
@@ -73,8 +92,8 @@ impl GeoTiffWriter {
     }
 }
 
-fn header<K: TiffKind>(grid: &Grid, descriptions: &[String], unit: &str, start: u64) -> TiffResult<Vec<u8>> {
-    let (width, height, bands) = (grid.width(), grid.height(), descriptions.len());
+fn header<K: TiffKind>(grid: &Grid, bands: usize, metadata: &str, start: u64) -> TiffResult<Vec<u8>> {
+    let (width, height) = (grid.width(), grid.height());
     let rows_per_strip = STRIP_BYTES.div_ceil(4 * width).min(height);
     let (mut offsets, mut counts, mut offset) = (Vec::new(), Vec::new(), start);
     for row in (0..bands).flat_map(|_| (0..height).step_by(rows_per_strip)) {
@@ -119,19 +138,7 @@ fn header<K: TiffKind>(grid: &Grid, descriptions: &[String], unit: &str, start: 
     tags.write_tag(Tag::GeoDoubleParamsTag, &doubles[..])?;
     tags.write_tag(Tag::GeoAsciiParamsTag, text.as_str())?;
     tags.write_tag(Tag::GdalNodata, "nan")?;
-    tags.write_tag(GDAL_METADATA, metadata(descriptions, unit).as_str())?;
+    tags.write_tag(GDAL_METADATA, metadata)?;
     tags.finish()?;
     Ok(bytes.into_inner())
-}
-
-fn metadata(descriptions: &[String], unit: &str) -> String {
-    let item = |band: usize, role: &str, text: &str| {
-        let text = text.replace('&', "&amp;").replace('<', "&lt;");
-        format!("<Item name=\"{}\" sample=\"{band}\" role=\"{role}\">{text}</Item>\n", role.to_uppercase())
-    };
-    let items = descriptions
-        .iter()
-        .enumerate()
-        .map(|(band, text)| item(band, "description", text) + &item(band, "unittype", unit));
-    format!("<GDALMetadata>\n{}</GDALMetadata>", items.collect::<String>())
 }

@@ -125,7 +125,7 @@ impl Layer {
     /// The range of heights, given that of the ground beneath.
     pub fn height_range_m(&self, (lowest_m, highest_m): (f64, f64)) -> (f64, f64) {
         let around = (lowest_m + self.rim.range_m.0, highest_m + self.rim.range_m.1);
-        let (lowest, highest) = crate::formats::range(self.dem.heights());
+        let (lowest, highest) = crate::dem::range(self.dem.heights());
         (around.0.min(lowest), around.1.max(highest))
     }
 }

@@ -4,6 +4,7 @@ use std::fs;
 
 use perilune_frames::LatLon;
 use perilune_terrain::{Base, Dem, GeoTiffWriter, Terrain, TerrainSpec};
+use proj4rs::Proj;
 
 use super::*;
 
@@ -19,7 +20,7 @@ fn heights_match_gdal_and_proj() -> TestResult {
         }
         rows += 1;
     }
-    assert!(rows > 200);
+    assert!(rows > 450);
     Ok(())
 }
 
@@ -46,13 +47,6 @@ fn the_global_grid_has_the_moons_highest_and_lowest_places() -> TestResult {
             );
         }
     }
-    Ok(())
-}
-
-#[test]
-fn more_than_one_band_is_pointed_out_unless_one_is_chosen() -> TestResult {
-    assert!(Dem::open(&fixture("interleaved.tif"))?.1[0].contains("3 bands"));
-    assert!(Dem::open(&fixture("interleaved.tif#1"))?.1.is_empty());
     Ok(())
 }
 
@@ -92,6 +86,9 @@ fn a_written_raster_lies_on_its_dems_grid() -> TestResult {
         "map_in_km.tif",
         "attached.img",
         "polar.lbl",
+        "metadata/product_mercator.lbl",
+        "metadata/wkt2_polar_scaled.tif",
+        "metadata/esri_degrees.tif",
     ] {
         let source = Dem::open(&fixture(name))?.0;
         let (width, height) = (source.grid().width(), source.grid().height());
@@ -105,6 +102,24 @@ fn a_written_raster_lies_on_its_dems_grid() -> TestResult {
         assert_eq!(pixels, [Some(500.0), Some(502.0), Some(503.0), None], "{name}");
         let corner = glam::DVec2::new(20.0, 17.0);
         assert_eq!(written.grid().up_at(corner), source.grid().up_at(corner), "{name}");
+    }
+    Ok(())
+}
+
+/// proj4rs is a port of PROJ.4. The raster's own pixels are held to PROJ above; this reaches far past them.
+#[test]
+fn transverse_mercator_is_projs_over_a_hemisphere() -> TestResult {
+    let dem = Dem::open(&fixture("metadata/transverse_mercator_far.tif"))?.0;
+    let map = Proj::from_proj_string("+proj=tmerc +lat_0=40 +lon_0=-170 +R=1737400")?;
+    let degrees = Proj::from_proj_string("+proj=longlat +R=1737400")?;
+    for (row, column) in (-8..=8).flat_map(|row| (-7..=7).map(move |column| (row, column))) {
+        let place = LatLon::new(11.0 * f64::from(row) + 0.5, 190.0 + 10.0 * f64::from(column))?;
+        let mut point = (place.longitude_deg.to_radians(), place.latitude_deg.to_radians());
+        proj4rs::transform::transform(&degrees, &map, &mut point)?;
+        let expected = glam::DVec2::new(point.0 + 900_000.0, 700_000.0 - point.1) / 100.0 - 0.5;
+        let pixel = dem.grid().pixel_at(place.up()).ok_or("off the map")?;
+        assert_near(100.0 * pixel.distance(expected), 0.0, 1e-3, place);
+        assert_near(dem.grid().up_at(pixel).ok_or("off the Moon")?.distance(place.up()), 0.0, 1e-12, place);
     }
     Ok(())
 }

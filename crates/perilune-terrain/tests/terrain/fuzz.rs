@@ -79,7 +79,7 @@ proptest! {
 
     #[test]
     fn a_geotiff_with_tags_and_keys_changed(
-        name in select(&["strips.tif", "planar.tif", "interleaved.tif", "big_lzw_f64.tif", "degrees.tif", "equirectangular.tif", "rotated.tif", "holed.tif", "orthographic.tif"][..]),
+        name in select(&["strips.tif", "planar.tif", "interleaved.tif", "big_lzw_f64.tif", "degrees.tif", "equirectangular.tif", "rotated.tif", "holed.tif", "orthographic.tif", "metadata/transverse_mercator.tif", "metadata/mask_inside.tif", "metadata/mask_big_tiles.tif", "metadata/alpha_u16.tif"][..]),
         bytes in vec((0..700_usize, prop_oneof![0..4_u8, any::<u8>()]), 0..4),
         number in proptest::option::of((any::<Index>(), select(&NUMBERS[..]))),
     ) {
@@ -94,7 +94,25 @@ proptest! {
             file[at] = byte;
         }
         let folder = tempfile::tempdir()?;
-        fs::write(folder.path().join(name), file)?;
-        exercise(&folder.path().join(name));
+        fs::write(folder.path().join("dem.tif"), file)?;
+        let band = if ["planar.tif", "interleaved.tif"].contains(&name) { "#2" } else { "" };
+        exercise(&folder.path().join(format!("dem.tif{band}")));
+    }
+
+    #[test]
+    fn a_sidecar_with_words_replaced(
+        name in select(&["metadata/baseline.tif", "metadata/wkt2_mercator.tif", "metadata/aux_overrides.tif"][..]),
+        edits in vec((any::<Index>(), select(&WORDS[..])), 1..3),
+    ) {
+        let sidecar = fs::read_to_string(fixture(&format!("{name}.aux.xml")))?;
+        let mut words: Vec<String> = sidecar.split_inclusive([',', '[', ']', '<', '>']).map(str::to_owned).collect();
+        for (place, replacement) in edits {
+            let word = place.get_mut(&mut words);
+            *word = replacement.chars().chain(word.chars().last()).collect();
+        }
+        let folder = tempfile::tempdir()?;
+        fs::write(folder.path().join("dem.tif.aux.xml"), words.concat())?;
+        fs::copy(fixture(name), folder.path().join("dem.tif"))?;
+        exercise(&folder.path().join("dem.tif"));
     }
 }

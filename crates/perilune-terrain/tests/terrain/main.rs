@@ -1,10 +1,13 @@
 //! The ground, held to GDAL, PROJ, marched rays and closed forms.
 
 mod bad_input;
+mod departures;
 mod detail;
 mod formats;
 mod fuzz;
+mod labels;
 mod layering;
+mod metadata;
 mod polar_dem;
 mod skylines;
 

@@ -18,12 +18,13 @@ use std::{
 
 use glam::DVec2;
 use perilune_frames::{LatLon, MOON_RADIUS_M};
-use perilune_terrain::{Dem, GeoTiffWriter, Terrain};
+use perilune_terrain::{Dem, Terrain};
 use rayon::prelude::*;
 
 use super::{
     Progress, RasterError,
     job::{Tally, checked_dem},
+    provenance::Provenance,
     tile::{Plane, Tile, coordinate},
 };
 use surroundings::Surroundings;
@@ -32,21 +33,34 @@ pub(super) use sweep::Scratch;
 /// A sweep's rows and hulls stay in the processor's cache up to about this size.
 const TILE_SIDE: usize = 1024;
 
-/// Which skylines are wanted.
+/// The eye and the azimuths of a raster of skylines.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct HorizonRequest {
     /// The eye's height above each pixel's centre.
     pub mast_m: f64,
-    /// How many even steps, clockwise from the raster's up.
+    /// How many even steps of azimuth, clockwise from the raster's up.
     pub azimuths: usize,
 }
 
 /// Writes a GeoTIFF on the first DEM's grid, with a band of skyline elevations in degrees for each
-/// azimuth. A nodata pixel is NaN, and a direction with no ground at all is -90.
+/// azimuth. A nodata pixel is NaN, and a direction with no ground at all is -90. The file's metadata
+/// records the request and the terrain's sources.
 pub fn write_horizons(
     terrain: &Terrain,
     request: HorizonRequest,
     path: &Path,
+    progress: Progress<'_>,
+) -> Result<(), RasterError> {
+    write_horizons_with_command(terrain, request, path, "horizon", progress)
+}
+
+/// Writes the GeoTIFF of skylines that [`write_horizons`] does, and records `command` in its metadata
+/// as what made it, such as a program's command line.
+pub fn write_horizons_with_command(
+    terrain: &Terrain,
+    request: HorizonRequest,
+    path: &Path,
+    command: &str,
     progress: Progress<'_>,
 ) -> Result<(), RasterError> {
     let dem = checked_dem(terrain, request.mast_m, request.azimuths, 1)?;
@@ -55,8 +69,9 @@ pub fn write_horizons(
     let names: Vec<_> = (0..request.azimuths)
         .map(|band| format!("horizon at {} deg from up", azimuth_deg(band) as f32))
         .collect();
+    let provenance = Provenance::new(command, terrain, request.mast_m, request.azimuths);
     let file =
-        Mutex::new(GeoTiffWriter::create(path, grid, &names, "degree").map_err(RasterError::writing(path))?);
+        Mutex::new(provenance.create(path, grid, &names, "degree").map_err(RasterError::writing(path))?);
     let tally = Tally::new(grid.width() * grid.height() * request.azimuths, progress);
     for tile in Tile::cover(grid, TILE_SIDE) {
         let horizons = TileHorizons::new(terrain, dem, tile, request.mast_m, Heading::EachPixels);
@@ -71,7 +86,8 @@ pub fn write_horizons(
     file.into_inner().unwrap_or_else(PoisonError::into_inner).commit().map_err(RasterError::writing(path))
 }
 
-/// One band of [`write_horizons`], by rows, at any azimuth.
+/// The skyline's elevation in degrees at one azimuth from every pixel of the first DEM, by rows. It is
+/// one band of [`write_horizons`], at any azimuth.
 pub fn horizon_band(terrain: &Terrain, mast_m: f64, azimuth_deg: f64) -> Result<Vec<f32>, RasterError> {
     let dem = checked_dem(terrain, mast_m, 1, 1)?;
     let (width, mut scratch) = (dem.grid().width(), Scratch::default());

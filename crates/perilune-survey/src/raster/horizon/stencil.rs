@@ -2,6 +2,13 @@
 
 use crate::raster::simd::{higher, lanes};
 
+/// Rows in a block of the sweep.
+pub(super) const BLOCK: usize = 16;
+/// The stencil reaches this many rows past a block's far end,
+pub(super) const NEAR: usize = 12;
+/// and so at most this many from any pixel.
+pub(super) const NEAR_REACH: usize = NEAR + BLOCK;
+
 /// Pixels worked on at once.
 pub(super) const LANES: usize = 64;
 /// Inside a cell the surface bulges along a slanting ray. Samples there are close enough that the area

@@ -8,7 +8,7 @@ use glam::{DMat2, DVec2, DVec3, Vec2};
 use perilune_frames::MOON_RADIUS_M;
 use perilune_terrain::{Base, Grid, Terrain};
 
-use super::{field::Field, sweep::NEAR_REACH};
+use super::{field::Field, stencil::NEAR_REACH};
 use crate::raster::tile::{Plane, Tile, coordinate};
 
 /// A line may start a block's drift outside the tile, and the stencil reaches farther still.

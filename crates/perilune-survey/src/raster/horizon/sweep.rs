@@ -14,17 +14,11 @@ use perilune_frames::MOON_RADIUS_M;
 use super::{
     field::{Field, transpose},
     hull::{Hull, Point, own_hulls},
-    stencil::{Between, Course, LANES, Stencil},
+    stencil::{BLOCK, Between, Course, LANES, NEAR, NEAR_REACH, Stencil},
     surroundings::Surroundings,
 };
 use crate::raster::simd::{atan_deg, higher, lanes, vectorised};
 
-/// Rows in a block.
-const BLOCK: usize = 16;
-/// The stencil reaches this many rows past a block's far end,
-const NEAR: usize = 12;
-/// and so at most this many from any pixel.
-pub(super) const NEAR_REACH: usize = NEAR + BLOCK;
 /// Ground beyond the tile is first sampled at distances in this ratio.
 const OUTER_RATIO: f32 = 1.05;
 /// The step round each crest found there is then halved this often.

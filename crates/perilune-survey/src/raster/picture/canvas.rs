@@ -2,14 +2,19 @@
 
 use std::{io, sync::LazyLock};
 
+use ab_glyph::{Font, FontRef, ScaleFont, point};
 use glam::{IVec2, Vec2, Vec3};
-use image::{GrayImage, ImageFormat, RgbImage};
+use image::{ImageFormat, RgbImage};
 
-/// A row of square cells, one for each character from the space to the tilde and then the degree
-/// sign. A cell's first pixel holds its character's width. `tools/map_font.py` draws it.
-static FONT: LazyLock<GrayImage> = LazyLock::new(|| {
-    image::load_from_memory(include_bytes!("font.png")).expect("the font is a valid PNG").into_luma8()
+static FONT: LazyLock<FontRef<'static>> = LazyLock::new(|| {
+    FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).expect("the built-in font is valid")
 });
+/// From the font's descent to its ascent.
+const TEXT_HEIGHT_PX: f32 = 19.0;
+/// The baseline lies this far below the middle of a capital.
+const BASELINE_PX: f32 = 6.0;
+/// The font is light: its strokes are about a pixel wide, and look grey unless they are darkened.
+const INK_GAIN: f32 = 1.35;
 
 /// Colours run from 0 to 255.
 pub(super) struct Canvas(RgbImage);
@@ -54,15 +59,17 @@ impl Canvas {
     }
 
     /// Writes from a point at the left of the text, level with its middle.
-    pub fn text(&mut self, mut at: IVec2, text: &str, colour: Vec3) {
-        let side = FONT.height();
-        for letter in text.chars() {
-            let left = side * if (' '..='~').contains(&letter) { letter as u32 - 32 } else { 95 };
-            for cell in cells(IVec2::splat(side as i32)).skip(1) {
-                let cover = f32::from(FONT.get_pixel(left + cell.x as u32, cell.y as u32).0[0]) / 255.0;
-                self.blend(at + cell - IVec2::new(2, side as i32 / 2), colour, cover);
-            }
-            at.x += i32::from(FONT.get_pixel(left, 0).0[0]);
+    pub fn text(&mut self, at: IVec2, text: &str, colour: Vec3) {
+        let (font, mut pen_px, mut before) = (FONT.as_scaled(TEXT_HEIGHT_PX), 0.0, None);
+        for mut glyph in text.chars().map(|letter| font.scaled_glyph(letter)) {
+            pen_px += before.replace(glyph.id).map_or(0.0, |before| font.kern(before, glyph.id));
+            glyph.position = point(pen_px, BASELINE_PX);
+            pen_px += font.h_advance(glyph.id);
+            let Some(outline) = font.outline_glyph(glyph) else { continue };
+            let corner = at + IVec2::new(outline.px_bounds().min.x as i32, outline.px_bounds().min.y as i32);
+            outline.draw(|x, y, cover| {
+                self.blend(corner + IVec2::new(x as i32, y as i32), colour, (INK_GAIN * cover).min(1.0));
+            });
         }
     }
 

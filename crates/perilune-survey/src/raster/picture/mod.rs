@@ -106,8 +106,10 @@ pub(super) fn draw(
     for (index, site) in sites.iter().enumerate().rev() {
         mark(&mut canvas, backdrop.place(coordinate(site.pixel.0, site.pixel.1)), index + 1);
     }
-    canvas.text(IVec2::new(CORNER.x, 26), legend.title, INK);
-    canvas.text(IVec2::new(CORNER.x + 1, 26), legend.title, INK);
+    let is_doubtful = quantity == Quantity::PermanentShadow && !maps.request.diagnostics().is_empty();
+    let title = if is_doubtful { "Never lit in this span, at this height" } else { legend.title };
+    canvas.text(IVec2::new(CORNER.x, 26), title, INK);
+    canvas.text(IVec2::new(CORNER.x + 1, 26), title, INK);
     canvas.text(IVec2::new(CORNER.x, 52), &caption(maps, quantity), FAINT_INK);
     colour_bar(&mut canvas, CORNER + IVec2::new(frame.x + 20, 0), frame.y.min(520), &legend);
 

@@ -56,7 +56,10 @@ impl HorizonJob {
         let terrain = load_terrain(&self.terrain, &mut context)?;
         let out = Reserved::new(&context.inputs, &self.out)?.release();
         let request = HorizonRequest { mast_m: self.mast_m, azimuths: self.azimuths };
-        raster::write_horizons(&terrain, request, out, &|done| monitor.progress(done, Some(1.0)).is_ok())?;
+        let command = self.command.as_deref().unwrap_or("horizon");
+        raster::write_horizons_with_command(&terrain, request, out, command, &|done| {
+            monitor.progress(done, Some(1.0)).is_ok()
+        })?;
         context.warn(raster::diagnostics(&terrain, self.mast_m));
         Ok(HorizonOutcome { inputs: context.input_names(), warnings: context.warnings })
     }
@@ -183,9 +186,11 @@ impl MapJob {
         request.check(&terrain, &ephemeris)?;
         self.check_outputs(&context)?;
         context.warn(raster::diagnostics(&terrain, mast_m));
+        context.warn(request.diagnostics());
 
         let maps =
             Maps::new(&terrain, &ephemeris, request, &|done| monitor.progress(done, Some(1.0)).is_ok())?;
+        let maps = maps.with_command(self.command.as_deref().unwrap_or("map"));
         let sites = maps.best_sites(&self.limits(&maps));
         monitor.check()?;
         maps.write(&self.out, &sites)?;

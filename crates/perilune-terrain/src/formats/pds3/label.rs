@@ -2,6 +2,10 @@
 
 use crate::DemProblem;
 
+/// The objects that describe the image and its place.
+pub(super) const IMAGE: Option<&str> = Some("IMAGE");
+pub(super) const MAP: Option<&str> = Some("IMAGE_MAP_PROJECTION");
+
 /// A label's `KEY = value` statements, each under its innermost object.
 pub(super) struct Label(Vec<Statement>);
 
@@ -50,11 +54,7 @@ impl Label {
     }
 
     pub fn quantity(&self, object: Option<&str>, key: &str) -> Result<Option<Quantity>, DemProblem> {
-        let parse = |value| {
-            Quantity::parse(value).ok_or_else(|| {
-                DemProblem::Label(format!("gives {key} = {value}, which is not a number; correct it"))
-            })
-        };
+        let parse = |value| Quantity::parse(value).ok_or_else(|| not_a_number(key, value));
         self.text(object, key).map(parse).transpose()
     }
 
@@ -91,7 +91,16 @@ pub(super) fn missing(key: &str) -> DemProblem {
     DemProblem::Label(format!("has no {key}; add it, or download the label again"))
 }
 
-pub(super) fn unquoted(value: &str) -> &str {
+pub(super) fn not_a_number(key: &str, value: &str) -> DemProblem {
+    DemProblem::Label(format!("gives {key} = {value}, which is not a number; correct it"))
+}
+
+/// The members of a list such as `("A", "B")`, or a lone value, without their quotes.
+pub(super) fn items(value: &str) -> impl Iterator<Item = &str> {
+    value.trim_matches(['(', ')', '{', '}']).split(',').map(unquoted)
+}
+
+fn unquoted(value: &str) -> &str {
     value.trim().trim_matches(['"', '\'']).trim()
 }
 

@@ -1,0 +1,4 @@
+<PAMDataset>
+
+<PAMRasterBand band="2"><ColorInterp>Alpha</ColorInterp></PAMRasterBand>
+</PAMDataset>

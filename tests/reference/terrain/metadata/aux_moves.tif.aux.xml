@@ -1,0 +1,4 @@
+<PAMDataset>
+<GeoTransform>30000.0, 98.4807753012208, -17.364817766693033, 50000.0, -17.364817766693033, -98.4807753012208</GeoTransform>
+<PAMRasterBand band="1"></PAMRasterBand>
+</PAMDataset>

@@ -1,0 +1,4 @@
+<PAMDataset>
+
+<PAMRasterBand band="2"><Description>Elevation</Description></PAMRasterBand>
+</PAMDataset>
