@@ -170,9 +170,7 @@ fn persist(path: &Path, name: &str, value: &Value) -> Result<(), Diagnostic> {
     );
     let write = || {
         path.parent().map(fs::create_dir_all).transpose()?;
-        perilune_frames::inputs::unrecorded(|| {
-            StagedFile::write_whole(path, format!("version = {VERSION}\n{table}"))
-        })
+        StagedFile::write_whole(path, format!("version = {VERSION}\n{table}"))
     };
     write().map_err(|error| Diagnostic::new(Code::Unwritable, format!("cannot write {file}: {error}")))
 }

@@ -60,7 +60,7 @@ enum Command {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         _ignored: Vec<std::ffi::OsString>,
     },
-    /// Show a composed scene: its prims, transforms and warnings
+    /// Show a composed scene: its prims, transforms, physics and warnings
     Inspect(inspect::Args),
     /// Run each NAME.rhai against the scene NAME.usd* beside it
     Test(test::Args),

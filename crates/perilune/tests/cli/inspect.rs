@@ -109,3 +109,18 @@ fn a_runs_warnings_are_given_though_the_scene_could_not_run() {
     let report = desk.succeed(&["inspect", "stage.usda", "--json", "--set", "/Hull.physics:mass=-1"]);
     assert!(report.contains("a run would be refused") && report.contains("`physics:mass` is -1"), "{report}");
 }
+
+#[test]
+fn physics_is_shown_as_it_was_read() -> TestResult {
+    let desk = Desk::new();
+    desk.succeed(&["new", "."]);
+    let words = ["inspect", "mission.usda", "--set", "/Site/Rover/Chassis.physics:mass=123"];
+    let report: Value = serde_json::from_str(&desk.succeed(&[&words[..], &["--json"]].concat()))?;
+    let (bodies, rover) = (&report["physics"]["bodies"], &report["physics"]["vehicles"][0]);
+    let chassis = bodies.as_array().into_iter().flatten().find(|body| body["path"] == rover["chassis"]);
+    assert_eq!(chassis.map(|body| &body["mass_kg"]), Some(&json!(123.0)));
+    assert_eq!(rover["wheels"].as_array().map(Vec::len), Some(6));
+    let text = desk.succeed(&words);
+    assert!(text.contains("with 6 wheels: forward (0, 0, -1)") && text.contains("drive: "), "{text}");
+    Ok(())
+}

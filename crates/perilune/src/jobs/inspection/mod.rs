@@ -8,6 +8,7 @@ use glam::DMat4;
 use perilune_core::read_scene;
 use perilune_frames::Diagnostic;
 use perilune_scene::{Asset, LoadOptions, Prim, Scene, SpawnPoint};
+use perilune_sim::physics::{Description, describe};
 use serde::Serialize;
 
 /// Composes a scene and says what is in it. It opens no DEM, kernel, script or model, and runs nothing.
@@ -22,7 +23,8 @@ pub struct InspectJob {
     pub time_code: Option<f64>,
 }
 
-/// What an [`InspectJob`] found. It prints as a tree, and serialises as `perilune inspect --json` does.
+/// What an [`InspectJob`] found. It prints as a tree and tables of physics, and
+/// serialises as `perilune inspect --json` does.
 #[derive(Clone, Serialize)]
 #[non_exhaustive]
 pub struct Inspection {
@@ -36,6 +38,8 @@ pub struct Inspection {
     pub prims: Vec<InspectedPrim>,
     /// The places where entities can be spawned.
     pub spawn_points: Vec<InspectedSpawnPoint>,
+    /// What physics reads, unless a run would refuse it. The warnings then say why.
+    pub physics: Option<Description>,
     /// The warnings, each with its code, place and remedy.
     pub diagnostics: Vec<Diagnostic>,
     /// The scene itself, which is not serialised.
@@ -110,6 +114,7 @@ impl InspectJob {
             warnings: diagnostics.iter().map(ToString::to_string).collect(),
             prims: scene.prims.iter().zip(&matrices).map(prim).collect(),
             spawn_points: scene.spawn_points.iter().map(spawn_point).collect(),
+            physics: describe(&scene).ok(),
             diagnostics,
             scene,
             time_code,
@@ -120,6 +125,8 @@ impl InspectJob {
 impl fmt::Display for Inspection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         tree::write_heading(f, &self.scene)?;
-        tree::write_tree(f, &self.scene, self.time_code)
+        tree::write_tree(f, &self.scene, self.time_code)?;
+        let mut physics = self.physics.iter().filter(|physics| !physics.is_empty());
+        physics.try_for_each(|physics| write!(f, "\n{physics}"))
     }
 }
