@@ -21,10 +21,9 @@ pub(crate) enum Destination {
 
 impl Destination {
     pub(crate) fn of(name: &Path) -> io::Result<Self> {
+        let ends_as_folder = name.to_string_lossy().trim_end_matches('.').ends_with(std::path::is_separator);
         let mut path = std::path::absolute(name)?;
         for _ in 0..MOST_LINKS {
-            let ends_as_folder =
-                path.to_string_lossy().trim_end_matches('.').ends_with(std::path::is_separator);
             let parts = path.parent().zip(path.file_name()).filter(|_| !ends_as_folder && !path.is_dir());
             let Some((folder, file_name)) = parts else {
                 return Err(io::Error::new(io::ErrorKind::IsADirectory, "it is a folder; name a file in it"));
