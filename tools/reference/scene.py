@@ -72,25 +72,28 @@ def regenerate() -> None:
                     table.writerow([root.relative_to(STAGES).as_posix(), time, prim, *numbers])
 
 
-def differs(program: str, root: Path, time: float | None) -> bool:
-    """Whether `inspect` gives other prims than Pixar, or a matrix more than 1e-9 from Pixar's."""
+def verdict(program: str, root: Path, time: float | None) -> str:
+    """`equal` if `inspect` gives Pixar's prims and matrices to 1e-9, and else `warned` or `wrong`."""
     command = [program, "inspect", str(root), "--json", *([] if time is None else ["--time", str(time)])]
     report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     ours, theirs = {prim["path"]: prim["world"] for prim in report["prims"]}, world_matrices(root, time)
-    return ours.keys() != theirs.keys() or any(
-        np.abs(np.subtract(ours[prim], matrix)).max() > 1e-9 * np.abs(matrix).max() for prim, matrix in theirs.items()
-    )
+    if ours.keys() == theirs.keys() and all(
+        np.abs(np.subtract(ours[prim], matrix)).max() <= 1e-9 * np.abs(matrix).max() for prim, matrix in theirs.items()
+    ):
+        return "equal"
+    return "warned" if any("lead to one class" in warning for warning in report["warnings"]) else "wrong"
 
 
 def compare(program: str, count: int) -> int:
-    """Prints each stage that differs, keeping its files, and returns how many do."""
+    """Prints each stage that differs, keeping its files, and returns how many do so with no warning."""
     folder = Path(tempfile.mkdtemp())
     roots = [root for seed in range(count) for root in write_random_stages(folder / str(seed), seed, compositions=1)]
-    different = [root for root in roots if any(differs(program, root, time) for time in times_for(root))]
+    verdicts = {root: {verdict(program, root, time) for time in times_for(root)} - {"equal"} for root in roots}
+    different = [f"{root}: {max(found)}" for root, found in verdicts.items() if found]
     print(*different, f"{len(roots) - len(different)} of {len(roots)} stages equal Pixar's", sep="\n")
     if not different:
         shutil.rmtree(folder)
-    return len(different)
+    return sum("wrong" in found for found in verdicts.values())
 
 
 if __name__ == "__main__":

@@ -58,6 +58,12 @@ pub fn choice<T, const N: usize>(
 }
 
 impl KnownProperties {
+    /// The name of each property, and whether it is a relationship.
+    pub fn names(&self) -> impl Iterator<Item = (&'static str, bool)> {
+        let attributes = self.attributes.iter().map(|&name| (name, false));
+        attributes.chain(self.relationships.iter().map(|&name| (name, true)))
+    }
+
     /// A warning for each of a prim's properties that is in our namespace, or nearly, and that nothing reads.
     pub fn misspelt(&self, prim: &PrimRef) -> Vec<Diagnostic> {
         let attributes = prim.attribute_names().map(|name| (name, "an attribute", &self.attributes));

@@ -24,14 +24,14 @@ pub fn builtin_scene(name: &str) -> Result<Asset, Diagnostic> {
 
 /// Reads a scene that may name built-in files. A missing one with a shipped mission's name offers that.
 pub fn read_scene(source: &Asset, options: &LoadOptions) -> Result<Scene, Diagnostic> {
-    Scene::load(source, &LoadOptions { bundle: BUNDLE, ..options.clone() }).map_err(|error| {
+    Scene::open(source, &LoadOptions { bundle: BUNDLE, ..options.clone() }).map_err(|error| {
         let typed = source.to_string();
         let stem = typed.strip_suffix(".usda").unwrap_or(&typed);
         match builtin_scene_names().find(|name| *name == stem && !source.exists()) {
             Some(name) => {
                 Diagnostic::new(Code::Unreadable, format!("{error}; did you mean `builtin:{name}`?"))
             }
-            None => error.into(),
+            None => error,
         }
     })
 }

@@ -12,21 +12,21 @@ use crate::PrimId;
 pub struct SiteAnchor {
     /// The site root.
     pub prim: PrimId,
-    /// The body it stands on.
+    /// The body that the site is on.
     pub body: BodyId,
-    /// Where on that body.
+    /// The site's latitude and longitude.
     pub place: LatLon,
     /// The origin's height above the reference sphere; none puts it on the ground.
     pub height_m: Option<f64>,
     /// When a run starts, as typed.
     pub epoch: Option<String>,
-    /// How long it lasts, as typed.
+    /// How long a run lasts, as typed.
     pub duration: Option<String>,
     /// Celestial seconds to a world second.
     pub rate: Option<f64>,
     /// Elevation models to lay over the base.
     pub dems: Vec<PathBuf>,
-    /// What lies outside them, as typed.
+    /// The ground outside the elevation models, as typed.
     pub base: Option<String>,
     /// Seeds synthetic detail below the DEMs' resolution.
     pub detail_seed: Option<i64>,
@@ -35,11 +35,11 @@ pub struct SiteAnchor {
 /// A named place at which scripts create entities.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SpawnPoint {
-    /// Its name. Instances of one asset repeat it; their prims' paths tell them apart.
+    /// The spawn point's name. Instances of one asset repeat it; their prims' paths tell them apart.
     pub name: String,
-    /// The prim or glTF node that marks it.
+    /// The prim or glTF node that marks the spawn point.
     pub prim: PrimId,
-    /// Its canonical pose in the site frame.
+    /// The spawn point's pose in the site frame, with no scale and no mirror.
     pub pose: Pose,
 }
 

@@ -60,7 +60,7 @@ pub use error::SceneError;
 pub use options::{LoadOptions, Override};
 pub use prim::Prim;
 pub use prim_id::PrimId;
-pub use save::{Edits, Spawned, Track};
+pub use save::{Edits, Recording, Spawned, Track};
 pub use scene::Scene;
 
 /// The name that [`CameraProjection`] had in release 0.1.

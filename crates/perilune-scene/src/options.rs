@@ -73,14 +73,14 @@ impl fmt::Debug for LoadOptions {
 /// A new value for one attribute, written `/Prim.attribute=value`.
 ///
 /// The value is spelt as in a usda file, but the quotes around text, the `@` signs around a path
-/// and the brackets around a vector may be left out.
+/// and the brackets around a vector or a list may be left out. A relationship takes prims' paths.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Override {
     /// The prim's path.
     pub prim: String,
     /// The attribute's name.
     pub attribute: String,
-    /// The value, as typed.
+    /// The new value, as typed.
     pub value: String,
 }
 

@@ -18,23 +18,23 @@ use crate::{Asset, Content, PrimId, SceneError};
 /// value, and an error for one of another type, for NaN, and for an infinite `perilune:*` value.
 #[derive(Clone, Debug)]
 pub struct Prim {
-    /// Its absolute path, such as `/Site/Mast`.
+    /// The prim's absolute path, such as `/Site/Mast`.
     pub path: String,
-    /// Its schema, such as `Xform`; empty if it has none.
+    /// The prim's schema, such as `Xform`; empty if it has none.
     pub type_name: String,
-    /// The prim it lies in; none at the top level.
+    /// The prim that this one lies in; none at the top level.
     pub parent: Option<PrimId>,
-    /// The API schemas applied to it.
+    /// The API schemas applied to the prim.
     pub api_schemas: Vec<String>,
-    /// Whether it is drawn: not hidden, a guide, a proxy or a prototype, nor inside one.
+    /// Whether the prim is drawn: not hidden, a guide, a proxy or a prototype, nor inside one.
     pub visible: bool,
-    /// What it shows.
+    /// The geometry, camera or light that the prim holds.
     pub content: Content,
-    /// The name on its entity marker, if it carries one.
+    /// The name on the prim's entity marker, if it carries one.
     pub entity: Option<String>,
-    /// Whether it comes from a glTF file, and so has no place in a USD layer.
+    /// Whether the prim comes from a glTF file, and so has no place in a USD layer.
     pub imported: bool,
-    /// Whether it lies inside a USD instance, where a stronger layer cannot change it.
+    /// Whether the prim lies inside a USD instance, where a stronger layer cannot change it.
     pub instance_proxy: bool,
     /// False for a prim that is only here, while loading, for an instancer to copy.
     pub(crate) defined: bool,

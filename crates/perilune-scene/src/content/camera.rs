@@ -7,7 +7,7 @@ use glam::DQuat;
 pub struct Camera {
     /// In the prim's converted axes, the camera looks along `aim * -Z` with `aim * Y` up.
     pub aim: DQuat,
-    /// How it projects.
+    /// Whether the camera is a pinhole or orthographic.
     pub projection: CameraProjection,
     /// The focal length. Only its ratio to the apertures matters.
     pub focal_length_mm: f64,

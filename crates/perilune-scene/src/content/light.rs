@@ -7,13 +7,13 @@ use glam::DQuat;
 pub struct Light {
     /// In the prim's converted axes, light travels along `aim * -Z`.
     pub aim: DQuat,
-    /// Its shape.
+    /// The light's shape.
     pub kind: LightKind,
     /// Linear RGB, colour temperature included.
     pub colour: [f32; 3],
     /// Lux for a distant light and candela for the others, exposure included.
     pub intensity: f64,
-    /// Whether it casts shadows.
+    /// Whether the light casts shadows.
     pub shadows: bool,
 }
 

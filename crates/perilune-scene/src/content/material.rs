@@ -11,23 +11,23 @@ use crate::Asset;
 /// A metallic-roughness surface. Colours are linear, and each texture multiplies its factor.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
-    /// The name of its prim, or its glTF name; empty for one made from `displayColor`.
+    /// The name of the material's prim, or its glTF name; empty for one made from `displayColor`.
     pub name: String,
     /// Albedo and opacity.
     pub base_colour: [f32; 4],
-    /// Varies `base_colour`. Its alpha channel counts unless `alpha` is opaque.
+    /// A texture that multiplies `base_colour`. Its alpha channel counts unless `alpha` is opaque.
     pub base_colour_texture: Option<Texture>,
     /// 0 for a dielectric, 1 for a metal.
     pub metallic: f32,
-    /// Varies `metallic`, by its [`Texture::channel`].
+    /// A texture that multiplies `metallic`, by its [`Texture::channel`].
     pub metallic_texture: Option<Texture>,
     /// Perceptual roughness, 0 to 1.
     pub roughness: f32,
-    /// Varies `roughness`, by its [`Texture::channel`].
+    /// A texture that multiplies `roughness`, by its [`Texture::channel`].
     pub roughness_texture: Option<Texture>,
     /// Emitted light, where 1 is white at normal exposure.
     pub emissive: [f32; 3],
-    /// Varies `emissive`.
+    /// A texture that multiplies `emissive`.
     pub emissive_texture: Option<Texture>,
     /// Tangent-space normals, with green towards the top of the image.
     pub normal_texture: Option<Texture>,
@@ -66,7 +66,7 @@ impl Default for Material {
 /// How a material's opacity is applied.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AlphaMode {
-    /// It is ignored.
+    /// Opacity is ignored.
     Opaque,
     /// The surface is cut away where opacity is below this.
     Mask(f32),
@@ -79,11 +79,11 @@ pub enum AlphaMode {
 pub struct Texture {
     /// The encoded picture.
     pub image: Image,
-    /// Whether its values are sRGB-encoded rather than linear.
+    /// Whether the image's values are sRGB-encoded rather than linear.
     pub srgb: bool,
     /// The channel that a scalar input reads.
     pub channel: Channel,
-    /// What lies beyond its edges, along u and v.
+    /// What lies beyond the image's edges, along u and v.
     pub wrap: [Wrap; 2],
     /// Applied to [`Mesh::uvs`](crate::Mesh::uvs) before the look-up.
     pub uv_transform: Affine2,
@@ -112,7 +112,7 @@ impl Image {
         }
     }
 
-    /// The encoded bytes.
+    /// Reads the picture's encoded bytes.
     pub fn read(&self) -> io::Result<Cow<'_, [u8]>> {
         match self {
             Self::Asset(asset) => asset.read(),
@@ -134,9 +134,9 @@ pub enum Channel {
 /// What lies beyond a texture's edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Wrap {
-    /// The image again.
+    /// The image repeats.
     Repeat,
-    /// The image again, mirrored.
+    /// The image repeats, mirrored each time.
     Mirror,
     /// The edge's own pixels.
     Clamp,

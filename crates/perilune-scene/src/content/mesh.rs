@@ -26,7 +26,7 @@ pub struct Mesh {
 pub struct Subset {
     /// The `GeomSubset`'s name; empty for faces that belong to none.
     pub name: String,
-    /// Its part of [`Mesh::indices`].
+    /// The subset's part of [`Mesh::indices`].
     pub indices: Range<usize>,
 }
 

@@ -77,7 +77,7 @@ pub struct Instancer {
 pub struct InstanceBatch {
     /// The prim that the geometry comes from, or the instancer if that prim is not defined.
     pub source: PrimId,
-    /// What is drawn.
+    /// The shape and materials of each copy.
     pub geometry: Geometry,
     /// From the geometry's axes to the instancer's, one for each copy.
     pub transforms: Vec<DAffine3>,

@@ -8,7 +8,7 @@ use glam::{Affine2, Vec2};
 use perilune_frames::Code;
 
 use super::binding::bound_material;
-use super::network::Feed;
+use super::network::InputSource;
 use crate::error::Warnings;
 use crate::{AlphaMode, Asset, Channel, Image, Material, Prim, PrimId, Scene, Texture, Wrap};
 
@@ -72,8 +72,9 @@ impl Materials {
     }
 
     fn read(&mut self, scene: &Scene, prim: &Prim, warnings: &mut Warnings) -> Surface {
-        let outputs = ["outputs:surface", "outputs:mtlx:surface"].map(|output| Feed::of(scene, prim, output));
-        let Some(shader) = outputs.iter().find_map(|feed| feed.shader_with("UsdPreviewSurface")) else {
+        let outputs =
+            ["outputs:surface", "outputs:mtlx:surface"].map(|output| InputSource::of(scene, prim, output));
+        let Some(shader) = outputs.iter().find_map(|source| source.shader_with("UsdPreviewSurface")) else {
             // A material that is only for physics has no outputs.
             if prim.attribute_names().any(|name| name.starts_with("outputs:")) {
                 warnings.add(Code::Unsupported, &prim.path, "it has no `UsdPreviewSurface`, so `displayColor` is used; export it with preview materials");
@@ -89,7 +90,7 @@ impl Materials {
         };
         let material = Material { name: prim.name().to_owned(), ..reader.material() };
         let reads_display_colour =
-            Feed::of(scene, shader, "inputs:diffuseColor").shader_with("UsdPrimvarReader").is_some();
+            InputSource::of(scene, shader, "inputs:diffuseColor").shader_with("UsdPrimvarReader").is_some();
         let uv_set = reader.uv_set;
         Surface { bound: Some(self.share(material)), reads_display_colour, uv_set }
     }
@@ -163,9 +164,9 @@ impl ShaderReader<'_> {
 
     /// An input's factor, and the texture that it multiplies.
     fn input<const N: usize>(&mut self, name: &str, fallback: [f32; N]) -> ([f32; N], Option<Texture>) {
-        let feed = Feed::of(self.scene, self.shader, &format!("inputs:{name}"));
-        let plain = (feed.numbers().unwrap_or(fallback), None);
-        let (Some(node), Some((_, output))) = (feed.shader_with("UsdUVTexture"), feed.shader) else {
+        let source = InputSource::of(self.scene, self.shader, &format!("inputs:{name}"));
+        let plain = (source.numbers().unwrap_or(fallback), None);
+        let (Some(node), Some((_, output))) = (source.shader_with("UsdUVTexture"), source.shader) else {
             return plain;
         };
         let channel = match output {
@@ -175,13 +176,13 @@ impl ShaderReader<'_> {
             _ => Channel::Red,
         };
         let Some(texture) = self.texture(node, channel, N == 3) else { return plain };
-        let scale = Feed::of(self.scene, node, "inputs:scale").numbers().unwrap_or([1.0; 4]);
+        let scale = InputSource::of(self.scene, node, "inputs:scale").numbers().unwrap_or([1.0; 4]);
         (std::array::from_fn(|index| scale[if N == 1 { channel as usize } else { index }]), Some(texture))
     }
 
     fn texture(&mut self, node: &Prim, channel: Channel, is_colour: bool) -> Option<Texture> {
         let scene = self.scene;
-        let (holder, name) = Feed::of(scene, node, "inputs:file").holder?;
+        let (holder, name) = InputSource::of(scene, node, "inputs:file").holder?;
         let file = holder
             .asset(name)
             .map_err(|error| self.warnings.add(Code::InvalidValue, &holder.path, error.message))
@@ -194,12 +195,12 @@ impl ShaderReader<'_> {
             );
             return None;
         }
-        let wrap = |input| match Feed::of(scene, node, input).text() {
+        let wrap = |input| match InputSource::of(scene, node, input).text() {
             Some("clamp" | "black") => Wrap::Clamp,
             Some("mirror") => Wrap::Mirror,
             _ => Wrap::Repeat,
         };
-        let srgb = match Feed::of(scene, node, "inputs:sourceColorSpace").text() {
+        let srgb = match InputSource::of(scene, node, "inputs:sourceColorSpace").text() {
             Some("sRGB") => true,
             Some("raw") => false,
             _ => is_colour,
@@ -215,10 +216,10 @@ impl ShaderReader<'_> {
     }
 
     fn uv_transform(&mut self, texture: &Prim) -> Affine2 {
-        let mut source = Feed::of(self.scene, texture, "inputs:st");
+        let mut source = InputSource::of(self.scene, texture, "inputs:st");
         let mut transform = Affine2::IDENTITY;
         if let Some(node) = source.shader_with("UsdTransform2d") {
-            let input = |name| Feed::of(self.scene, node, name);
+            let input = |name| InputSource::of(self.scene, node, name);
             let [angle_deg] = input("inputs:rotation").numbers().unwrap_or([0.0]);
             let scale = input("inputs:scale").numbers().map_or(Vec2::ONE, Vec2::from);
             let shift = input("inputs:translation").numbers().map_or(Vec2::ZERO, Vec2::from);
@@ -229,7 +230,7 @@ impl ShaderReader<'_> {
             source = input("inputs:in");
         }
         let reader = source.shader_with("UsdPrimvarReader");
-        let name = reader.and_then(|reader| Feed::of(self.scene, reader, "inputs:varname").text());
+        let name = reader.and_then(|reader| InputSource::of(self.scene, reader, "inputs:varname").text());
         self.uv_set = self.uv_set.take().or(name.map(str::to_owned));
         transform
     }

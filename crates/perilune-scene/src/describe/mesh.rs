@@ -41,12 +41,12 @@ pub(super) fn material_subsets(scene: &Scene, mesh: PrimId) -> Result<Vec<PrimId
 ///
 /// Instances hold the very arrays of their source, so addresses tell equal meshes apart cheaply.
 #[derive(Default)]
-pub(super) struct Meshes(HashMap<Vec<Ingredient>, Built>);
+pub(super) struct Meshes(HashMap<Vec<KeyPart>, Built>);
 
 type Built = (Option<Arc<Mesh>>, Vec<String>);
 
 #[derive(PartialEq, Eq, Hash)]
-enum Ingredient {
+enum KeyPart {
     Array(*const f64),
     Text(Arc<str>),
     Flag(bool),
@@ -66,25 +66,22 @@ impl Meshes {
         let subsets: Vec<&Prim> = subsets.iter().map(|&subset| scene.prim(subset)).collect();
         let uv_set = uv_set(prim, wanted.uv_set);
 
-        let mut recipe =
-            vec![Ingredient::Flag(wanted.colours), Ingredient::Text(uv_set.unwrap_or_default().into())];
-        recipe.extend(subsets.iter().map(|subset| Ingredient::Text(subset.name().into())));
+        let mut key = vec![KeyPart::Flag(wanted.colours), KeyPart::Text(uv_set.unwrap_or_default().into())];
+        key.extend(subsets.iter().map(|subset| KeyPart::Text(subset.name().into())));
         for property in subsets.iter().copied().chain([prim]).flat_map(|prim| &prim.properties) {
             let is_constant = matches!(property.qualifier.as_deref(), None | Some("constant"));
-            let ingredient = match (&*property.name, &property.value) {
+            let part = match (&*property.name, &property.value) {
                 // One colour for the whole mesh goes into its material.
                 (DISPLAY_COLOUR, _) if is_constant => continue,
-                (_, Some(Value::Array { numbers, .. })) => Ingredient::Array(numbers.as_ptr()),
-                ("orientation" | "subdivisionScheme", Some(Value::Text(text))) => {
-                    Ingredient::Text(text.clone())
-                }
+                (_, Some(Value::Array { numbers, .. })) => KeyPart::Array(numbers.as_ptr()),
+                ("orientation" | "subdivisionScheme", Some(Value::Text(text))) => KeyPart::Text(text.clone()),
                 _ => continue,
             };
-            recipe.extend([Ingredient::Text(property.name.clone()), ingredient]);
-            recipe.extend(property.qualifier.clone().map(Ingredient::Text));
+            key.extend([KeyPart::Text(property.name.clone()), part]);
+            key.extend(property.qualifier.clone().map(KeyPart::Text));
         }
 
-        let (mesh, faults) = match self.0.entry(recipe) {
+        let (mesh, faults) = match self.0.entry(key) {
             Entry::Occupied(built) => built.into_mut(),
             Entry::Vacant(slot) => {
                 let mut faults = Vec::new();

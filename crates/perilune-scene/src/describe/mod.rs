@@ -31,15 +31,16 @@ const UNDRAWN_TYPES: [&str; 13] = [
 pub(crate) fn describe(scene: &mut Scene, warnings: &mut Warnings) -> Result<(), SceneError> {
     let mut describer =
         Describer { warnings, materials: material::Materials::default(), meshes: mesh::Meshes::default() };
-    let mut showings: Vec<Showing> = Vec::with_capacity(scene.prims.len());
+    let mut visibilities: Vec<Visibility> = Vec::with_capacity(scene.prims.len());
     for id in scene.ids() {
         let prim = scene.prim(id);
-        let showing = prim.parent.map_or_else(Showing::default, |parent| showings[parent.0]).within(prim)?;
-        showings.push(showing);
-        warn_of_still_attributes(prim, describer.warnings);
+        let visibility =
+            prim.parent.map_or_else(Visibility::default, |parent| visibilities[parent.0]).within(prim)?;
+        visibilities.push(visibility);
+        warn_of_animated_attributes(prim, describer.warnings);
         let content = describer.content(scene, id)?;
         (scene.prims[id.0].content, scene.prims[id.0].visible) =
-            (content, !showing.invisible && !showing.is_aid);
+            (content, !visibility.invisible && !visibility.is_guide_or_proxy);
     }
     scene.files.append(&mut describer.materials.texture_files());
     Ok(())
@@ -47,25 +48,26 @@ pub(crate) fn describe(scene: &mut Scene, warnings: &mut Warnings) -> Result<(),
 
 /// The two things, both inherited, that keep a prim from being drawn.
 #[derive(Clone, Copy, Default)]
-struct Showing {
+struct Visibility {
     invisible: bool,
-    /// Whether its purpose is `guide` or `proxy`.
-    is_aid: bool,
+    is_guide_or_proxy: bool,
 }
 
-impl Showing {
+impl Visibility {
     fn within(self, prim: &Prim) -> Result<Self, SceneError> {
         Ok(Self {
             invisible: self.invisible || prim.text("visibility")? == Some("invisible"),
-            is_aid: prim.text("purpose")?.map_or(self.is_aid, |purpose| matches!(purpose, "guide" | "proxy")),
+            is_guide_or_proxy: prim
+                .text("purpose")?
+                .map_or(self.is_guide_or_proxy, |purpose| matches!(purpose, "guide" | "proxy")),
         })
     }
 }
 
-fn warn_of_still_attributes(prim: &Prim, warnings: &mut Warnings) {
-    let still =
+fn warn_of_animated_attributes(prim: &Prim, warnings: &mut Warnings) {
+    let animated =
         prim.properties.iter().filter(|property| property.animated && !property.name.starts_with(OP_PREFIX));
-    let names: Vec<_> = still.map(|property| &*property.name).filter(|&name| name != "extent").collect();
+    let names: Vec<_> = animated.map(|property| &*property.name).filter(|&name| name != "extent").collect();
     if !names.is_empty() {
         let names = names.join("`, `");
         warnings.add(

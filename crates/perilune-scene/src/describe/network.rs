@@ -8,35 +8,35 @@ const LONGEST_CHAIN: usize = 64;
 
 /// What feeds one input.
 #[derive(Default)]
-pub(super) struct Feed<'a> {
+pub(super) struct InputSource<'a> {
     /// The last value on the way, and the prim and attribute that hold it.
     pub holder: Option<(&'a Prim, &'a str)>,
     /// The shader at the end, and the name of its output, such as `rgb`.
     pub shader: Option<(&'a Prim, &'a str)>,
 }
 
-impl<'a> Feed<'a> {
+impl<'a> InputSource<'a> {
     /// Traces `attribute` of `prim` through node graphs and material interfaces.
     pub fn of(scene: &'a Scene, mut prim: &'a Prim, attribute: &str) -> Self {
-        let mut feed = Self::default();
+        let mut source = Self::default();
         let mut property = prim.property(attribute);
         for _ in 0..LONGEST_CHAIN {
             let Some(current) = property else { break };
             if current.value.is_some() {
-                feed.holder = Some((prim, &current.name));
+                source.holder = Some((prim, &current.name));
             }
             let Some((path, name)) = current.links.first().and_then(|link| link.split_once('.')) else {
                 break;
             };
-            let Some(source) = scene.find(path) else { break };
-            prim = scene.prim(source);
+            let Some(upstream) = scene.find(path) else { break };
+            prim = scene.prim(upstream);
             if let ("Shader", Some(output)) = (prim.type_name.as_str(), name.strip_prefix("outputs:")) {
-                feed.shader = Some((prim, output));
+                source.shader = Some((prim, output));
                 break;
             }
             property = prim.property(name);
         }
-        feed
+        source
     }
 
     /// The value, if it is `N` finite numbers.

@@ -3,15 +3,20 @@
 use gltf::Accessor;
 use gltf::accessor::DataType;
 use gltf::accessor::sparse::IndexType;
+use perilune_frames::Code;
 
 use super::resources::Resources;
+use crate::error::Problem;
+
+/// Elements of an accessor with no data behind it, where only its count says how much to allocate.
+const MOST_UNSTORED: usize = 1 << 20;
 
 /// The elements of `accessor`, each through `convert`. Components that it lacks are 1.
 pub(super) fn read<T: Clone>(
     accessor: &Accessor<'_>,
     resources: &Resources<'_>,
     convert: impl Fn([f64; 4]) -> T,
-) -> Result<Vec<T>, String> {
+) -> Result<Vec<T>, Problem> {
     let too_short =
         || format!("accessor {} runs past the end of its data; export the model again", accessor.index());
     let layout =
@@ -22,9 +27,12 @@ pub(super) fn read<T: Clone>(
             let elements = layout.elements(resources.view(&view)?, accessor.offset(), view.stride(), count);
             elements.ok_or_else(too_short)?.map(&convert).collect()
         }
-        // With no data behind it, only the count says how much to allocate.
-        None if count > resources.buffers.iter().map(|buffer| buffer.len()).sum::<usize>().max(1 << 20) => {
-            return Err(too_short());
+        None if count > MOST_UNSTORED.max(resources.buffers.iter().map(|buffer| buffer.len()).sum()) => {
+            let text = format!(
+                "accessor {} has no buffer view, and more elements than the limit of {MOST_UNSTORED}; export it with one",
+                accessor.index()
+            );
+            return Err(Problem::new(Code::Limit, text));
         }
         None => vec![convert([0.0; 4]); count],
     };

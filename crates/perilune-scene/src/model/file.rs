@@ -1,28 +1,18 @@
 //! One glTF or GLB file, read and checked.
 
-use std::borrow::Cow;
-
 use glam::DAffine3;
 use gltf::Document;
 use gltf::buffer::Source;
 use perilune_frames::Code;
 use perilune_frames::text::{decode, did_you_mean};
 
-use super::material::MaterialReader;
-use super::mesh;
+use super::document::{self, Parsed};
+use super::material::{self, MaterialReader};
 use super::node::Node;
 use super::resources::{Resources, inline_bytes};
+use super::{extensions, mesh};
 use crate::error::{Problem, Warnings};
 use crate::{Asset, Content, LoadOptions, Scene, limits};
-
-/// Extensions that a file may require.
-const SUPPORTED_EXTENSIONS: [&str; 5] = [
-    "KHR_lights_punctual",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_ior",
-    "KHR_mesh_quantization",
-    "KHR_texture_transform",
-];
 
 pub(super) struct Model {
     pub nodes: Vec<Node>,
@@ -41,24 +31,25 @@ impl Model {
     ) -> Result<Self, Problem> {
         scene.note_file(file);
         let bytes = file.read().map_err(Problem::unreadable)?;
-        let (json, mut chunk) = match bytes.starts_with(b"glTF") {
-            true => gltf::Glb::from_slice(&bytes)
-                .map(|glb| (glb.json, glb.bin))
-                .map_err(|error| format!("this GLB is cut short or damaged: {error}"))?,
-            false => (Cow::Borrowed(&*bytes), None),
-        };
-        let json = decode(&json);
-        let document = parse(&json)?;
+        let (json, mut chunk) =
+            if bytes.starts_with(b"glTF") { document::split_glb(&bytes)? } else { (&*bytes, None) };
+        let Parsed { document, nodes, was_animated } = document::parse(&decode(json))?;
 
         let mut resources = Resources { file, options, buffers: Vec::new() };
         for buffer in document.buffers() {
             let (name, bytes) = match buffer.source() {
-                Source::Bin => ("binary chunk".to_owned(), chunk.take().unwrap_or_default()),
+                // Any buffer but the first may have no data, for an extension to fill.
+                Source::Bin if buffer.index() > 0 && chunk.is_none() => {
+                    resources.buffers.push(Default::default());
+                    continue;
+                }
+                Source::Bin => ("binary chunk".to_owned(), chunk.take().unwrap_or_default().into()),
                 Source::Uri(uri) if let Some(bytes) = inline_bytes(uri) => {
                     (format!("buffer {}", buffer.index()), bytes?.into())
                 }
                 Source::Uri(uri) => {
-                    let asset = resources.locate(uri)?;
+                    let asset =
+                        resources.locate(uri).map_err(|reason| Problem::new(Code::Missing, reason))?;
                     scene.note_file(&asset);
                     let missing = |error| {
                         Problem::new(
@@ -84,13 +75,44 @@ impl Model {
         let named_mesh = |mesh: gltf::Mesh<'_>| {
             let name = mesh.name().map_or_else(|| format!("Mesh{}", mesh.index()), str::to_owned);
             let content = mesh::read(&mesh, &resources, &mut materials)
-                .map_err(|problem| format!("the mesh `{name}`: {problem}"))?;
+                .map_err(|problem| problem.within(format!("the mesh `{name}`")))?;
             Ok((name, content))
         };
-        let meshes = document.meshes().map(named_mesh).collect::<Result<Vec<_>, String>>()?;
-        warn_of_what_is_left_out(&document, file, warnings);
-        let nodes = Node::read_all(&document, &json, &meshes)?;
-        Ok(Self { roots: roots(&document, &nodes), nodes, meshes })
+        let meshes = document.meshes().map(named_mesh).collect::<Result<Vec<_>, Problem>>()?;
+        let nodes = Node::read_all(&document, nodes, &meshes)?;
+        let model = Self { roots: roots(&document, &nodes), nodes, meshes };
+        for (code, message) in model.what_is_left_out(&document, was_animated) {
+            warnings.add_for_file(code, file, message);
+        }
+        Ok(model)
+    }
+
+    fn what_is_left_out(&self, document: &Document, was_animated: bool) -> Vec<(Code, String)> {
+        let primitives = || document.meshes().flat_map(|mesh| mesh.primitives());
+        let parts = [
+            (was_animated, "its animations, skins and morph targets are left out; it is drawn at rest"),
+            (
+                primitives().any(|primitive| !mesh::is_surface(&primitive)),
+                "its points and lines are not drawn",
+            ),
+            (
+                primitives().any(|primitive| !mesh::has_positions(&primitive)),
+                "its primitives that hold no positions are not drawn",
+            ),
+            (
+                document.materials().any(|material| material::needs_several_uv_sets(&material)),
+                "a mesh keeps one set of texture coordinates, so the textures that use another are left out; bake them onto one",
+            ),
+        ];
+        let parts = parts.into_iter().filter(|(applies, _)| *applies).map(|(_, message)| message.to_owned());
+        let unsupported = parts.chain(document.extensions_used().filter_map(extensions::warning));
+        let shows_nothing = self.roots.is_empty() && !self.nodes.is_empty();
+        let hidden = shows_nothing
+            .then(|| "its default scene is empty; name one of its nodes as FILE#Node".to_owned());
+        unsupported
+            .map(|message| (Code::Unsupported, message))
+            .chain(hidden.map(|message| (Code::Doubtful, message)))
+            .collect()
     }
 
     /// The first node called `name`, and its transform in the whole model.
@@ -114,30 +136,6 @@ impl Model {
     }
 }
 
-fn parse(json: &str) -> Result<Document, String> {
-    let mut root =
-        gltf::json::Root::from_str(json).map_err(|error| format!("this is not a glTF 2.0 file: {error}"))?;
-    if !root.asset.version.starts_with("2.") {
-        return Err(format!("it is glTF {}; export it as glTF 2.0", root.asset.version));
-    }
-    // The gltf crate refuses even the extensions that are handled here.
-    if let Some(name) =
-        root.extensions_required.drain(..).find(|name| !SUPPORTED_EXTENSIONS.contains(&name.as_str()))
-    {
-        return Err(format!("it requires the extension `{name}`, which is not supported; export it without"));
-    }
-    // Its validation also looks up each position accessor before checking that there is one.
-    let mut accessors = root
-        .meshes
-        .iter()
-        .flat_map(|mesh| &mesh.primitives)
-        .flat_map(|primitive| primitive.attributes.values());
-    if let Some(index) = accessors.find(|index| index.value() >= root.accessors.len()) {
-        return Err(format!("a mesh uses accessor {index}, which the file does not have"));
-    }
-    Document::from_json(root).map_err(|error| error.to_string())
-}
-
 /// A file with no scene is a library of nodes; all of those with no parent are taken.
 fn roots(document: &Document, nodes: &[Node]) -> Vec<usize> {
     if let Some(scene) = document.default_scene().or_else(|| document.scenes().next()) {
@@ -145,27 +143,4 @@ fn roots(document: &Document, nodes: &[Node]) -> Vec<usize> {
     }
     let children: std::collections::HashSet<_> = nodes.iter().flat_map(|node| &node.children).collect();
     (0..nodes.len()).filter(|node| !children.contains(node)).collect()
-}
-
-fn warn_of_what_is_left_out(document: &Document, file: &Asset, warnings: &mut Warnings) {
-    let primitives = || document.meshes().flat_map(|mesh| mesh.primitives());
-    if document.animations().len() + document.skins().len() > 0
-        || primitives().any(|primitive| primitive.morph_targets().len() > 0)
-    {
-        warnings.add_for_file(
-            Code::Unsupported,
-            file,
-            "its animations, skins and morph targets are left out; it is drawn at rest",
-        );
-    }
-    if primitives().any(|primitive| !mesh::is_surface(&primitive)) {
-        warnings.add_for_file(Code::Unsupported, file, "its points and lines are not drawn");
-    }
-    if document.extensions_used().any(|name| name == "EXT_mesh_gpu_instancing") {
-        warnings.add_for_file(
-            Code::Unsupported,
-            file,
-            "`EXT_mesh_gpu_instancing` is left out, so each such node is drawn once; export it without",
-        );
-    }
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec2};
 use gltf::Document;
-use gltf::image::Source;
 use gltf::texture::WrappingMode;
 use perilune_frames::Code;
 use serde_json::Value as Json;
@@ -17,15 +16,55 @@ use crate::{AlphaMode, Channel, Image, Material, Scene, Texture, Wrap};
 const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";
 
 pub(super) struct MaterialReader {
-    /// None for an image that is missing.
-    images: Vec<Option<Image>>,
+    /// None for a texture whose image is missing.
+    image_by_texture: Vec<Option<Image>>,
     /// None stands for glTF's default material.
     materials_by_index: HashMap<Option<usize>, Arc<Material>>,
 }
 
-/// The texture coordinates that a material's colour is looked up by. A mesh keeps just one set.
+/// A material's use of a texture.
+#[derive(Clone)]
+struct TextureInfo<'a> {
+    texture: gltf::Texture<'a>,
+    uv_set: u32,
+    transform: Option<Json>,
+}
+
+/// A material's textures: for colour, metal and roughness, emission, normals and occlusion.
+fn textures<'a>(material: &gltf::Material<'a>) -> [Option<TextureInfo<'a>>; 5] {
+    let info = |texture, uv_set, transform: Option<&Json>| {
+        let replaced = transform.and_then(|transform| transform["texCoord"].as_u64());
+        TextureInfo {
+            texture,
+            uv_set: replaced.map_or(uv_set, |set| set as u32),
+            transform: transform.cloned(),
+        }
+    };
+    let plain = |map: gltf::texture::Info<'a>| {
+        info(map.texture(), map.tex_coord(), map.extension_value(TEXTURE_TRANSFORM))
+    };
+    let pbr = material.pbr_metallic_roughness();
+    [
+        pbr.base_color_texture().map(plain),
+        pbr.metallic_roughness_texture().map(plain),
+        material.emissive_texture().map(plain),
+        material
+            .normal_texture()
+            .map(|map| info(map.texture(), map.tex_coord(), map.extension_value(TEXTURE_TRANSFORM))),
+        material
+            .occlusion_texture()
+            .map(|map| info(map.texture(), map.tex_coord(), map.extension_value(TEXTURE_TRANSFORM))),
+    ]
+}
+
+/// The one set of texture coordinates that a mesh keeps: its colour's, or else the lowest in use.
 pub(super) fn uv_set(material: &gltf::Material<'_>) -> u32 {
-    material.pbr_metallic_roughness().base_color_texture().map_or(0, |info| info.tex_coord())
+    let sets = textures(material).map(|info| info.map(|info| info.uv_set));
+    sets[0].or(sets.into_iter().flatten().min()).unwrap_or(0)
+}
+
+pub(super) fn needs_several_uv_sets(material: &gltf::Material<'_>) -> bool {
+    textures(material).into_iter().flatten().any(|info| info.uv_set != uv_set(material))
 }
 
 impl MaterialReader {
@@ -35,36 +74,36 @@ impl MaterialReader {
         scene: &mut Scene,
         warnings: &mut Warnings,
     ) -> Result<Self, String> {
+        let mut leave_out = |code, what: String| {
+            warnings.add_for_file(code, resources.file, format!("{what}; a plain value is used"));
+            None
+        };
+        // The gltf crate's own readers panic on an image or a texture that lacks a field.
         let mut images = Vec::new();
-        for (image, json) in document.images().zip(&document.as_json().images) {
+        for (index, image) in document.as_json().images.iter().enumerate() {
             let embedded = |bytes: Arc<[u8]>| {
-                Some(Image::Embedded { name: format!("{}#image{}", resources.file, image.index()), bytes })
+                Some(Image::Embedded { name: format!("{}#image{index}", resources.file), bytes })
             };
-            // The gltf crate panics on an image that is neither of these.
-            if json.buffer_view.map_or(json.uri.is_none(), |_| json.mime_type.is_none()) {
-                return Err(format!(
-                    "image {} needs a `uri`, or a `bufferView` with a `mimeType`",
-                    image.index()
-                ));
-            }
-            images.push(match image.source() {
-                Source::View { view, .. } => embedded(resources.view(&view)?.into()),
-                Source::Uri { uri, .. } if let Some(bytes) = inline_bytes(uri) => embedded(bytes?.into()),
-                Source::Uri { uri, .. } => {
-                    let asset = resources.locate(uri)?;
-                    scene.note_file(&asset);
-                    if !asset.exists() {
-                        warnings.add_for_file(
-                            Code::Unreadable,
-                            resources.file,
-                            format!("the texture {asset} is not there; a plain value is used"),
-                        );
+            let view = image.buffer_view.and_then(|view| document.views().nth(view.value()));
+            images.push(match (view, &image.uri) {
+                (Some(view), _) => embedded(resources.view(&view)?.into()),
+                (None, Some(uri)) if let Some(bytes) = inline_bytes(uri) => embedded(bytes?.into()),
+                (None, Some(uri)) => match resources.locate(uri).inspect(|asset| scene.note_file(asset)) {
+                    Ok(asset) if asset.exists() => Some(Image::Asset(asset)),
+                    Ok(asset) => leave_out(Code::Unreadable, format!("the texture {asset} is not there")),
+                    Err(reason) => {
+                        leave_out(Code::Missing, format!("the texture {uri} is left out ({reason})"))
                     }
-                    asset.exists().then_some(Image::Asset(asset))
-                }
+                },
+                (None, None) => return Err(format!("image {index} needs a `uri` or a `bufferView`")),
             });
         }
-        Ok(Self { images, materials_by_index: HashMap::new() })
+        let image_by_texture = document.as_json().textures.iter().map(|texture| {
+            let lacks_image =
+                || leave_out(Code::Unsupported, "a texture has no PNG or JPEG image".to_owned());
+            images.get(texture.source.value()).cloned().unwrap_or_else(lacks_image)
+        });
+        Ok(Self { image_by_texture: image_by_texture.collect(), materials_by_index: HashMap::new() })
     }
 
     pub fn get(&mut self, source: &gltf::Material<'_>) -> Arc<Material> {
@@ -78,34 +117,25 @@ impl MaterialReader {
 
     fn read(&self, source: &gltf::Material<'_>) -> Material {
         let pbr = source.pbr_metallic_roughness();
-        let plain = |info: Option<gltf::texture::Info<'_>>, srgb, channel| {
-            info.and_then(|info| {
-                self.texture(&info.texture(), info.extension_value(TEXTURE_TRANSFORM), srgb, channel)
-            })
-        };
+        let [colour, metallic_roughness, emissive, normal, occlusion] =
+            textures(source).map(|info| info.filter(|info| info.uv_set == uv_set(source)));
         let extension = |name, key| {
             source.extension_value(name).and_then(|values| values[key].as_f64()).map(|number| number as f32)
         };
         let emissive_strength =
             extension("KHR_materials_emissive_strength", "emissiveStrength").unwrap_or(1.0);
-        let normal = source.normal_texture();
-        let occlusion = source.occlusion_texture().filter(|map| map.tex_coord() == uv_set(source));
         Material {
             name: source.name().unwrap_or_default().to_owned(),
             base_colour: pbr.base_color_factor(),
-            base_colour_texture: plain(pbr.base_color_texture(), true, Channel::Red),
+            base_colour_texture: self.texture(colour, true, Channel::Red),
             metallic: pbr.metallic_factor(),
-            metallic_texture: plain(pbr.metallic_roughness_texture(), false, Channel::Blue),
+            metallic_texture: self.texture(metallic_roughness.clone(), false, Channel::Blue),
             roughness: pbr.roughness_factor(),
-            roughness_texture: plain(pbr.metallic_roughness_texture(), false, Channel::Green),
+            roughness_texture: self.texture(metallic_roughness, false, Channel::Green),
             emissive: source.emissive_factor().map(|factor| factor * emissive_strength),
-            emissive_texture: plain(source.emissive_texture(), true, Channel::Red),
-            normal_texture: normal.and_then(|map| {
-                self.texture(&map.texture(), map.extension_value(TEXTURE_TRANSFORM), false, Channel::Red)
-            }),
-            occlusion_texture: occlusion.and_then(|map| {
-                self.texture(&map.texture(), map.extension_value(TEXTURE_TRANSFORM), false, Channel::Red)
-            }),
+            emissive_texture: self.texture(emissive, true, Channel::Red),
+            normal_texture: self.texture(normal, false, Channel::Red),
+            occlusion_texture: self.texture(occlusion, false, Channel::Red),
             ior: extension("KHR_materials_ior", "ior").unwrap_or(1.5),
             alpha: match source.alpha_mode() {
                 gltf::material::AlphaMode::Opaque => AlphaMode::Opaque,
@@ -116,13 +146,8 @@ impl MaterialReader {
         }
     }
 
-    fn texture(
-        &self,
-        source: &gltf::Texture<'_>,
-        transform: Option<&Json>,
-        srgb: bool,
-        channel: Channel,
-    ) -> Option<Texture> {
+    fn texture(&self, info: Option<TextureInfo<'_>>, srgb: bool, channel: Channel) -> Option<Texture> {
+        let TextureInfo { texture: source, transform, .. } = info?;
         let wrap = [source.sampler().wrap_s(), source.sampler().wrap_t()].map(|mode| match mode {
             WrappingMode::Repeat => Wrap::Repeat,
             WrappingMode::MirroredRepeat => Wrap::Mirror,
@@ -140,12 +165,7 @@ impl MaterialReader {
                 pair("offset", 0.0),
             )
         });
-        Some(Texture {
-            image: self.images.get(source.source().index())?.clone()?,
-            srgb,
-            channel,
-            wrap,
-            uv_transform,
-        })
+        let image = self.image_by_texture.get(source.index())?.clone()?;
+        Some(Texture { image, srgb, channel, wrap, uv_transform })
     }
 }

@@ -4,24 +4,35 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use gltf::mesh::Mode;
-use gltf::{Primitive, Semantic};
+use gltf::{Accessor, Primitive, Semantic};
 
 use super::accessor;
 use super::material::{MaterialReader, uv_set};
 use super::resources::Resources;
+use crate::error::Problem;
 use crate::{Content, Geometry, Mesh, Shape, Subset};
 
 pub(super) fn is_surface(primitive: &Primitive<'_>) -> bool {
     matches!(primitive.mode(), Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)
 }
 
+pub(super) fn has_positions(primitive: &Primitive<'_>) -> bool {
+    stored(primitive, &Semantic::Positions).is_some()
+}
+
+/// An attribute's accessor, unless it has no data. That is all zeros, which an extension is to fill.
+fn stored<'a>(primitive: &Primitive<'a>, name: &Semantic) -> Option<Accessor<'a>> {
+    primitive.get(name).filter(|accessor| accessor.view().is_some() || accessor.sparse().is_some())
+}
+
 pub(super) fn read(
     source: &gltf::Mesh<'_>,
     resources: &Resources<'_>,
     materials: &mut MaterialReader,
-) -> Result<Content, String> {
+) -> Result<Content, Problem> {
     let (mut mesh, mut used) = (Mesh::default(), Vec::new());
-    for primitive in source.primitives().filter(is_surface) {
+    for primitive in source.primitives().filter(|primitive| is_surface(primitive) && has_positions(primitive))
+    {
         let part = read_primitive(&primitive, resources)?;
         if !part.indices.is_empty() {
             let (material, start) = (materials.get(&primitive.material()), mesh.indices.len());
@@ -40,7 +51,7 @@ pub(super) fn read(
     })
 }
 
-fn read_primitive(primitive: &Primitive<'_>, resources: &Resources<'_>) -> Result<Mesh, String> {
+fn read_primitive(primitive: &Primitive<'_>, resources: &Resources<'_>) -> Result<Mesh, Problem> {
     let mut mesh = Mesh {
         positions: attribute(primitive, &Semantic::Positions, resources)?,
         normals: attribute(primitive, &Semantic::Normals, resources)?,
@@ -53,17 +64,17 @@ fn read_primitive(primitive: &Primitive<'_>, resources: &Resources<'_>) -> Resul
         .iter()
         .any(|length| ![0, count].contains(length))
     {
-        return Err("its attributes differ in length".to_owned());
+        return Err("its attributes differ in length".into());
     }
     if !mesh.positions.as_flattened().iter().all(|number| number.is_finite()) {
-        return Err("a position is not finite".to_owned());
+        return Err("a position is not finite".into());
     }
     let order = match primitive.indices() {
         Some(indices) => accessor::read(&indices, resources, |[index, ..]| index as u32)?,
         None => (0..count as u32).collect(),
     };
     if order.iter().any(|&index| index as usize >= count) {
-        return Err("an index names a vertex that it does not have".to_owned());
+        return Err("an index names a vertex that it does not have".into());
     }
     mesh.indices = triangles(order, primitive.mode());
 
@@ -79,9 +90,9 @@ fn attribute<const N: usize>(
     primitive: &Primitive<'_>,
     name: &Semantic,
     resources: &Resources<'_>,
-) -> Result<Vec<[f32; N]>, String> {
+) -> Result<Vec<[f32; N]>, Problem> {
     let narrow = |components: [f64; 4]| std::array::from_fn(|index| components[index] as f32);
-    primitive.get(name).map_or(Ok(Vec::new()), |source| accessor::read(&source, resources, narrow))
+    stored(primitive, name).map_or(Ok(Vec::new()), |source| accessor::read(&source, resources, narrow))
 }
 
 fn triangles(mut order: Vec<u32>, mode: Mode) -> Vec<u32> {

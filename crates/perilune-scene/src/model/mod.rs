@@ -1,6 +1,8 @@
 //! glTF and GLB files, brought in as ordinary prims beneath an import root.
 
 mod accessor;
+mod document;
+mod extensions;
 mod file;
 mod material;
 mod mesh;

@@ -23,13 +23,7 @@ pub(super) struct Node {
     pub entity: Option<Arc<str>>,
 }
 
-/// The nodes read a second time, because the gltf crate rounds transforms to f32.
-#[derive(Deserialize)]
-struct PreciseNodes {
-    #[serde(default)]
-    nodes: Vec<PreciseNode>,
-}
-
+/// A node read a second time, because the gltf crate rounds transforms to f32.
 #[derive(Deserialize)]
 struct PreciseNode {
     matrix: Option<[f64; 16]>,
@@ -43,11 +37,11 @@ struct PreciseNode {
 impl Node {
     pub fn read_all(
         document: &Document,
-        json: &str,
+        json: serde_json::Value,
         meshes: &[(String, Content)],
     ) -> Result<Vec<Self>, String> {
-        let precise: PreciseNodes =
-            serde_json::from_str(json).map_err(|error| format!("its nodes are malformed: {error}"))?;
+        let precise: Option<Vec<PreciseNode>> =
+            serde_json::from_value(json).map_err(|error| format!("its nodes are malformed: {error}"))?;
         let read = |(node, precise): (gltf::Node<'_>, PreciseNode)| {
             let name = node
                 .name()
@@ -72,7 +66,7 @@ impl Node {
                 name,
             }
         };
-        Ok(document.nodes().zip(precise.nodes).map(read).collect())
+        Ok(document.nodes().zip(precise.unwrap_or_default()).map(read).collect())
     }
 }
 

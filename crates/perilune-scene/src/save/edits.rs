@@ -11,26 +11,26 @@ pub struct Edits<'a> {
     pub moved: Vec<(String, DAffine3)>,
     /// The paths of prims that are gone.
     pub removed: Vec<String>,
-    /// New entities. The other two lists may name prims inside them.
+    /// New entities. `moved` and `removed` may name prims inside them.
     pub spawned: Vec<Spawned<'a>>,
 }
 
 /// An entity that was added to a scene.
 #[derive(Clone, Debug)]
 pub struct Spawned<'a> {
-    /// The path of its root.
+    /// The path at which the entity's root stands.
     pub path: String,
-    /// What it is made of, from [`Scene::load_entity`] or [`Scene::from_shape`].
+    /// What the entity is made of, from [`Scene::load_entity`] or [`Scene::from_shape`].
     pub entity: &'a Scene,
-    /// Its root's converted local transform, in place of the root's own.
+    /// The entity root's converted local transform, in place of the root's own.
     pub transform: DAffine3,
 }
 
 /// How one prim moved in a run.
 #[derive(Clone, Debug, Default)]
 pub struct Track {
-    /// The prim's path.
+    /// The path of the prim that moved.
     pub path: String,
-    /// World seconds, rising, and its transform to the site frame then.
+    /// World seconds, rising, and the prim's transform to the site frame then.
     pub samples: Vec<(f64, DAffine3)>,
 }

@@ -3,18 +3,26 @@
 mod draft;
 mod edits;
 mod entity;
+mod parent;
 mod placement;
+mod recording;
+mod spool;
 mod writer;
 
+use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use perilune_frames::StagedFile;
+use perilune_frames::{Code, Diagnostic};
 
 use self::draft::Draft;
 pub use self::edits::{Edits, Spawned, Track};
+pub use self::recording::Recording;
+use self::spool::cannot_spool;
 use self::writer::HEADER;
+use crate::error::{Problem, untyped};
 use crate::{Scene, SceneError};
 
 impl Scene {
@@ -22,39 +30,71 @@ impl Scene {
     ///
     /// It refuses to replace a file that the scene read, or one that it did not write.
     pub fn save_edits(&self, edits: &Edits<'_>, destination: &Path) -> Result<(), SceneError> {
-        self.export_motion(edits, &[], destination).map(drop)
+        self.save_edit_layer(edits, destination).map_err(untyped)
     }
 
-    /// Like [`Self::save_edits`], with `tracks` as time samples. World time 0 is the stage's
-    /// `startTimeCode`. Physics and the script are switched off in it, so that it plays as recorded.
+    /// Writes a layer of edits as [`Scene::save_edits`] does, with an error that has a code.
+    #[doc(hidden)]
+    pub fn save_edit_layer(&self, edits: &Edits<'_>, destination: &Path) -> Result<(), Diagnostic> {
+        self.save_layer(edits, &Recording::default(), |_| true, destination).map(drop)
+    }
+
+    /// Writes a usda file that is this scene with `edits` applied and `tracks` as time samples, whole
+    /// or not at all. World time 0 is the stage's `startTimeCode`. Physics and the script are
+    /// switched off in it, so that it plays as recorded.
     ///
-    /// It returns warnings of what other programs will miss.
+    /// It refuses the destinations that [`Scene::save_edits`] does, and returns warnings of what
+    /// other programs will miss.
     pub fn export_motion(
         &self,
         edits: &Edits<'_>,
         tracks: &[Track],
         destination: &Path,
     ) -> Result<Vec<String>, SceneError> {
-        let cannot_write = |reason: &dyn std::fmt::Display| SceneError {
-            file: destination.display().to_string(),
-            prim: None,
-            message: format!("it cannot be written: {reason}"),
+        let filled = tracks.iter().filter(|track| !track.samples.is_empty());
+        let last_by_path: BTreeMap<_, _> = filled.map(|track| (&track.path, &track.samples)).collect();
+        let mut recording = Recording::default();
+        let spool_track = |(path, samples): (&String, &Vec<_>)| {
+            samples.iter().try_for_each(|&sample| recording.spool.push(path, sample))
         };
-        self.check_destination(edits, destination).map_err(|reason| cannot_write(&reason))?;
+        recording.failure = last_by_path.into_iter().try_for_each(spool_track).err();
+        let warnings = self.save_layer(edits, &recording, |_| true, destination).map_err(untyped)?;
+        Ok(warnings.iter().map(ToString::to_string).collect())
+    }
+
+    /// Writes a layer as [`Scene::export_motion`] does, from the tracks of `recording` whose paths
+    /// `is_wanted` accepts. With none it is the layer of [`Scene::save_edits`].
+    #[doc(hidden)]
+    pub fn save_layer(
+        &self,
+        edits: &Edits<'_>,
+        recording: &Recording,
+        is_wanted: impl Fn(&str) -> bool,
+        destination: &Path,
+    ) -> Result<Vec<Diagnostic>, Diagnostic> {
+        self.check_layer_destination(edits, destination)?;
+        if let Some(error) = &recording.failure {
+            return Err(cannot_spool(error).in_file(destination.display()));
+        }
         let mut draft = Draft::new(self, edits, destination);
         draft.add_edits()?;
-        let mut warnings = draft.add_tracks(tracks)?;
-        if !tracks.is_empty() {
+        let mut warnings = draft.add_tracks(&recording.spool, &is_wanted)?;
+        if recording.spool.paths().any(is_wanted) {
             draft.stop_simulation()?;
         }
         if self.uses_bundle || edits.spawned.iter().any(|spawned| spawned.entity.uses_bundle) {
-            warnings.push(format!(
-                "{}: other programs cannot open the built-in `perilune://` files that it uses; copy them from Perilune's scenes/ folder and name the copies",
-                destination.display()
-            ));
+            let text = "other programs cannot open the built-in `perilune://` files that it uses; copy them from Perilune's scenes/ folder and name the copies";
+            warnings.push(Diagnostic::new(Code::Doubtful, text).in_file(destination.display()));
         }
-        StagedFile::write_whole(destination, draft.into_text()).map_err(|error| cannot_write(&error))?;
+        draft.save().map_err(|error| cannot_write(destination, error))?;
         Ok(warnings)
+    }
+
+    /// Refuses a name under which no layer of this scene would be saved, so that a run can be refused
+    /// before it starts.
+    #[doc(hidden)]
+    pub fn check_layer_destination(&self, edits: &Edits<'_>, destination: &Path) -> Result<(), Diagnostic> {
+        self.check_destination(edits, destination).map_err(|reason| cannot_write(destination, reason))
     }
 
     /// A name for this scene's edits that no file has yet: `NAME.edits.usda`, `NAME.edits2.usda`
@@ -107,4 +147,8 @@ impl Scene {
             }
         }
     }
+}
+
+fn cannot_write(destination: &Path, reason: impl Display) -> Diagnostic {
+    Problem::new(Code::Unwritable, format!("it cannot be written: {reason}")).in_file(destination.display())
 }

@@ -1,8 +1,8 @@
 //! The op attributes that give a prim a new local transform, as lines of usda.
 
-use glam::{DAffine3, DMat4};
+use glam::DAffine3;
 
-use super::writer::{quoted, tuple};
+use super::writer::{Matrix, quoted, tuple};
 use crate::Prim;
 use crate::value::Precision;
 use crate::xform::{INVERT, ORDER, Op, OpKind, RESET};
@@ -56,7 +56,7 @@ pub(super) fn edited(prim: &Prim, local: DAffine3) -> Vec<String> {
     );
     let (kept, rest) = if stack.is_portable() && rest.is_finite() { (kept, rest) } else { (&[][..], local) };
     vec![
-        format!("matrix4d {name} = {}", matrix(rest.into())),
+        format!("matrix4d {name} = {}", Matrix(rest)),
         order(stack.resets, entries(kept).into_iter().chain([name])),
     ]
 }
@@ -68,20 +68,14 @@ pub(super) fn of_entity(root: &Prim, placement: DAffine3, correction: DAffine3) 
         (correction != DAffine3::IDENTITY).then(|| ("xformOp:transform:unitsResolve".to_owned(), correction));
     let ops: Vec<_> =
         [(unused_name(root, "xformOp:transform"), placement)].into_iter().chain(correction).collect();
-    let values =
-        ops.iter().map(|(name, transform)| format!("matrix4d {name} = {}", matrix((*transform).into())));
+    let values = ops.iter().map(|(name, transform)| format!("matrix4d {name} = {}", Matrix(*transform)));
     values.chain([order(false, ops.iter().map(|(name, _)| name.clone()))]).collect()
 }
 
-/// One matrix op with samples. The first is also its default.
-pub(super) fn sampled(prim: &Prim, resets: bool, samples: &[(f64, DMat4)]) -> Vec<String> {
+/// The name of the one matrix op that holds a prim's recorded motion, and the order that lists it alone.
+pub(super) fn sampled(prim: &Prim, resets: bool) -> (String, String) {
     let name = unused_name(prim, "xformOp:transform:run");
-    let mut lines: Vec<_> =
-        samples.first().map(|first| format!("matrix4d {name} = {}", matrix(first.1))).into_iter().collect();
-    lines.push(format!("matrix4d {name}.timeSamples = {{"));
-    lines.extend(samples.iter().map(|(time_code, local)| format!("    {time_code:?}: {},", matrix(*local))));
-    lines.extend(["}".to_owned(), order(resets, [name])]);
-    lines
+    (name.clone(), order(resets, [name]))
 }
 
 fn unused_name(prim: &Prim, wanted: &str) -> String {
@@ -98,8 +92,4 @@ fn order(resets: bool, entries: impl IntoIterator<Item = String>) -> String {
     let entries: Vec<_> =
         resets.then(|| RESET.to_owned()).into_iter().chain(entries).map(|entry| quoted(&entry)).collect();
     format!("uniform token[] {ORDER} = [{}]", entries.join(", "))
-}
-
-fn matrix(matrix: DMat4) -> String {
-    format!("({})", matrix.to_cols_array_2d().map(tuple).join(", "))
 }

@@ -1,9 +1,13 @@
 //! The text of an override layer.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Debug;
+use std::fmt::{self, Debug, Display};
+use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 
+use glam::DAffine3;
+
+use super::spool::{Samples, Spool};
 use crate::asset::{slashed, tidy};
 use crate::{Asset, Scene};
 
@@ -19,6 +23,8 @@ pub(super) struct PrimText {
     pub defined_as: Option<String>,
     pub metadata: BTreeSet<String>,
     pub attributes: Vec<String>,
+    /// The op that holds its recorded motion. The samples are too many to keep as text.
+    pub sampled_op: Option<String>,
     pub ops: Vec<String>,
 }
 
@@ -69,8 +75,14 @@ impl LayerWriter {
         }
     }
 
-    /// The whole layer. A stage takes its metadata from its root layer alone, so that is repeated.
-    pub fn finish(&self, scene: &Scene, end_of_motion: Option<f64>) -> String {
+    /// Writes the whole layer, with `locals` as its samples. A stage takes its metadata from its root layer alone, so that is repeated.
+    pub fn write(
+        &self,
+        out: &mut impl Write,
+        scene: &Scene,
+        locals: &Spool,
+        end_of_motion: Option<f64>,
+    ) -> io::Result<()> {
         let (start, end) = match end_of_motion {
             Some(end) => (scene.start_time_code.or(Some(0.0)), Some(end)),
             None => (scene.start_time_code, scene.end_time_code),
@@ -82,22 +94,21 @@ impl LayerWriter {
             ("startTimeCode", start),
             ("endTimeCode", end),
         ];
-        let mut text = HEADER.to_owned();
-        let mut line = |depth: usize, line: &str| text.extend([&INDENT.repeat(depth), line, "\n"]);
-        line(1, &format!("subLayers = [{}]", self.asset_path(&scene.source, None)));
+        out.write_all(HEADER.as_bytes())?;
+        line(out, 1, format_args!("subLayers = [{}]", self.asset_path(&scene.source, None)))?;
         if let Some(path) = &scene.default_prim {
-            line(1, &format!("defaultPrim = {}", quoted(path.trim_start_matches('/'))));
+            line(out, 1, format_args!("defaultPrim = {}", quoted(path.trim_start_matches('/'))))?;
         }
-        line(1, &format!("upAxis = \"{}\"", scene.up_axis));
+        line(out, 1, format_args!("upAxis = \"{}\"", scene.up_axis))?;
         for (field, number) in numbers.into_iter().filter_map(|(field, number)| Some((field, number?))) {
-            line(1, &format!("{field} = {number:?}"));
+            line(out, 1, format_args!("{field} = {number:?}"))?;
         }
-        line(0, ")");
+        line(out, 0, ")")?;
 
         let mut open_count = 0;
         for (path, prim) in &self.prims_by_path {
             let depth = path.matches('/').count().saturating_sub(1);
-            (depth..open_count).rev().for_each(|depth| line(depth, "}"));
+            (depth..open_count).rev().try_for_each(|depth| line(out, depth, "}"))?;
             open_count = depth + 1;
             let specifier = prim
                 .defined_as
@@ -105,17 +116,51 @@ impl LayerWriter {
                 .map_or_else(|| "over".to_owned(), |type_name| format!("def {type_name}"));
             let opening = format!("{specifier} {}", quoted(path.rsplit('/').next().unwrap_or_default()));
             if prim.metadata.is_empty() {
-                line(depth, &opening);
+                line(out, depth, opening)?;
             } else {
-                line(depth, &format!("{opening} ("));
-                prim.metadata.iter().for_each(|entry| line(depth + 1, entry));
-                line(depth, ")");
+                line(out, depth, format_args!("{opening} ("))?;
+                prim.metadata.iter().try_for_each(|entry| line(out, depth + 1, entry))?;
+                line(out, depth, ")")?;
             }
-            line(depth, "{");
-            prim.attributes.iter().chain(&prim.ops).for_each(|entry| line(depth + 1, entry));
+            line(out, depth, "{")?;
+            prim.attributes.iter().try_for_each(|entry| line(out, depth + 1, entry))?;
+            if let Some(name) = &prim.sampled_op {
+                write_samples(out, depth + 1, name, locals.read(path))?;
+            }
+            prim.ops.iter().try_for_each(|entry| line(out, depth + 1, entry))?;
         }
-        (0..open_count).rev().for_each(|depth| line(depth, "}"));
-        text
+        (0..open_count).rev().try_for_each(|depth| line(out, depth, "}"))
+    }
+}
+
+/// Writes a matrix op with time samples. The first is also its default.
+fn write_samples(out: &mut impl Write, depth: usize, name: &str, mut samples: Samples) -> io::Result<()> {
+    let mut next = samples.next()?;
+    if let Some((_, first)) = next {
+        line(out, depth, format_args!("matrix4d {name} = {}", Matrix(first)))?;
+    }
+    line(out, depth, format_args!("matrix4d {name}.timeSamples = {{"))?;
+    while let Some((time_code, local)) = next {
+        line(out, depth + 1, format_args!("{time_code:?}: {},", Matrix(local)))?;
+        next = samples.next()?;
+    }
+    line(out, depth, "}")
+}
+
+fn line(out: &mut impl Write, depth: usize, text: impl Display) -> io::Result<()> {
+    (0..depth).try_for_each(|_| out.write_all(INDENT.as_bytes()))?;
+    writeln!(out, "{text}")
+}
+
+/// Prints a transform as a `matrix4d`, with the fewest digits that read back exactly.
+pub(super) struct Matrix(pub DAffine3);
+
+impl Display for Matrix {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // USD's rows, for row vectors, are our columns.
+        let [x, y, z, translation] = self.0.to_cols_array_2d();
+        let row = |[a, b, c]: [f64; 3], last: f64| (a, b, c, last);
+        write!(f, "{:?}", (row(x, 0.0), row(y, 0.0), row(z, 0.0), row(translation, 1.0)))
     }
 }
 

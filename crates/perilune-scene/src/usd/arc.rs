@@ -1,7 +1,7 @@
 //! One node of openusd's prim index, seen as the arc that leads to it.
 
-use openusd::pcp::{ArcType, Node, PrimIndex};
-use openusd::sdf::LayerOffset;
+use openusd::pcp::{ArcType, LayerId, Node, PrimIndex};
+use openusd::sdf::Path;
 
 #[derive(Clone, Copy)]
 pub(super) struct Arc<'a> {
@@ -9,7 +9,39 @@ pub(super) struct Arc<'a> {
     pub index: &'a PrimIndex,
 }
 
-impl Arc<'_> {
+impl<'a> Arc<'a> {
+    /// Every arc of an index, even those that lead to no spec of this prim.
+    pub fn every(index: &'a PrimIndex) -> Vec<Self> {
+        let (mut arcs, mut pending) = (Vec::new(), Vec::from_iter(index.root()));
+        while let Some(node) = pending.pop().map(|id| index.node(id)) {
+            pending.extend(node.children());
+            arcs.push(Self { node, index });
+        }
+        arcs
+    }
+
+    pub fn is_same(self, other: Arc<'_>) -> bool {
+        std::ptr::eq(self.node, other.node)
+    }
+
+    pub fn is_class(self) -> bool {
+        matches!(self.node.arc(), ArcType::Inherit | ArcType::Specialize)
+    }
+
+    /// The root of the layer stack that it leads to, and the path there.
+    pub fn site(self) -> (LayerId, Path) {
+        (self.node.layer_id(), self.node.path().clone())
+    }
+
+    pub fn is_at(self, (layer, path): &(LayerId, Path)) -> bool {
+        self.node.layer_id() == *layer && self.node.path() == path
+    }
+
+    /// This arc, and then each before it.
+    pub fn outwards(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |arc| arc.parent())
+    }
+
     /// The arc before this one; none for the prim's own node.
     pub fn parent(self) -> Option<Self> {
         // To make `specializes` the weakest arc, its node is copied to the top of the index.
@@ -30,22 +62,14 @@ impl Arc<'_> {
         }
     }
 
-    /// Whether an `inherits` on this very prim leads here.
-    pub fn has_own_inherit(self) -> bool {
-        let mut chain = std::iter::successors(Some(self), |arc| arc.parent());
-        chain.any(|arc| arc.node.arc() == ArcType::Inherit && arc.levels_up() == 0)
+    /// Whether it counts for a prim that lies so many levels below each instance around it.
+    pub fn is_inside(self, levels_below_instances: &[usize]) -> bool {
+        levels_below_instances.iter().all(|&levels| self.stems_from(levels))
     }
 
-    /// From the node's time to the stage's. openusd's own total is wrong for a class that a
-    /// reference implies in a stronger layer: it takes on the reference's offset.
-    pub fn time_offset(self) -> LayerOffset {
-        let outer = self.parent().map_or(LayerOffset::IDENTITY, Self::time_offset);
-        match self.node.arc() {
-            ArcType::Reference | ArcType::Payload => {
-                outer.concatenate(&self.node.map_to_parent().time_offset())
-            }
-            _ => outer,
-        }
+    /// Whether an `inherits` on this very prim leads here.
+    pub fn has_own_inherit(self) -> bool {
+        self.outwards().any(|arc| arc.node.arc() == ArcType::Inherit && arc.levels_up() == 0)
     }
 
     /// The node that this one hangs from. The prim's own hangs from a synthetic one, which is left out.
@@ -58,6 +82,11 @@ impl Arc<'_> {
     fn origin(self) -> Option<Self> {
         let origin = self.node.origin().filter(|&origin| Some(origin) != self.node.parent())?;
         Some(Self { node: self.index.node(origin), ..self })
+    }
+
+    /// `path` and its ancestors, up to the level at which this arc is authored.
+    pub fn ancestors_of(self, path: &Path) -> impl Iterator<Item = Path> + use<> {
+        std::iter::successors(Some(path.clone()), Path::parent).take(self.levels_up() + 1)
     }
 
     /// How many levels above the prim it is authored.

@@ -202,10 +202,7 @@ impl Walk<'_> {
                     format!("the override adds `{}`, which the prim does not have{hint}", change.attribute),
                 );
             }
-            specs.push(
-                overrides::spec(change, authored.map(|spec| &*spec.type_name), options)
-                    .map_err(|message| prim.error(message))?,
-            );
+            specs.push(overrides::spec(change, authored, options).map_err(|message| prim.error(message))?);
         }
         Ok(specs)
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use openusd::sdf::{self, Specifier};
 use openusd::tf::Token;
 
-use super::composer::{BrokenArc, Composer, Site};
+use super::composer::{ArcProblem, Composer, Site};
 use super::layer::{Layer, too_deep};
 use super::library::Library;
 use super::skeleton::has_arcs;
@@ -59,7 +59,7 @@ pub(super) struct Tree {
     /// Opened by the first arc; a scene of one plain layer never needs it.
     composer: Option<Composer>,
     /// Those of composers that have been replaced.
-    broken_arcs: Vec<BrokenArc>,
+    problems: Vec<ArcProblem>,
 }
 
 impl Tree {
@@ -68,7 +68,7 @@ impl Tree {
             library: library.clone(),
             root_identifier: root_identifier.to_owned(),
             composer: None,
-            broken_arcs: Vec::new(),
+            problems: Vec::new(),
         }
     }
 
@@ -138,11 +138,11 @@ impl Tree {
         Ok(count)
     }
 
-    /// Warns of every arc that could not be followed.
+    /// Warns of every arc that could not be followed, or is in doubt.
     pub fn report(&mut self, warnings: &mut Warnings) {
-        self.broken_arcs.extend(self.composer.iter().flat_map(Composer::broken_arcs));
-        self.broken_arcs.sort_by(|a, b| (&a.subject, &a.problem.text).cmp(&(&b.subject, &b.problem.text)));
-        for BrokenArc { subject, is_on_prim, problem } in &self.broken_arcs {
+        self.problems.extend(self.composer.iter().flat_map(Composer::problems));
+        self.problems.sort_by(|a, b| (&a.subject, &a.problem.text).cmp(&(&b.subject, &b.problem.text)));
+        for ArcProblem { subject, is_on_prim, problem } in &self.problems {
             let [subject, message] = [subject, &problem.text].map(|text| self.library.with_names(text));
             if *is_on_prim {
                 warnings.add(problem.code, &subject, message);
@@ -154,7 +154,7 @@ impl Tree {
 
     fn composer(&mut self) -> Result<&mut Composer, String> {
         if let Some(bloated) = self.composer.take_if(|composer| composer.is_bloated()) {
-            self.broken_arcs.extend(bloated.broken_arcs());
+            self.problems.extend(bloated.problems());
         }
         let composer =
             self.composer.take().map_or_else(|| Composer::open(&self.library, &self.root_identifier), Ok)?;

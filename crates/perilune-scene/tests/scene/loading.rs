@@ -1,4 +1,4 @@
-//! Sites, attributes, asset roots, the bundle and overrides.
+//! Sites, attributes, asset roots and the bundle.
 
 use perilune_frames::BodyId;
 use perilune_scene::{Bundle, UpAxis};
@@ -152,52 +152,6 @@ fn a_scene_reaches_into_the_bundle_and_paths_work_inside_it() -> TestResult {
     assert_eq!(*scene.script.ok_or("no script")?.read()?, *b"print(1)");
     assert_eq!(Asset::bundled(BUNDLE, "scenes/b.usda"), None);
     Ok(())
-}
-
-fn overridden(overrides: &[&str]) -> Result<Scene, SceneError> {
-    let text = r#"def Xform "A" {
-        double3 xformOp:translate.timeSamples = { 0: (1, 1, 1), 9: (2, 2, 2) }
-        double xformOp:rotateX = 0
-        uniform token[] xformOpOrder = ["xformOp:translate"]
-        string label = "a"
-        asset[] files = []
-        int count = 1
-    }"#;
-    let overrides = overrides.iter().map(|text| text.parse().expect(text)).collect();
-    Scene::load(
-        &Folder::new().write("scene.usda", [METRES, text].concat()),
-        &LoadOptions { overrides, ..LoadOptions::default() },
-    )
-}
-
-#[test]
-fn overrides_take_the_authored_type_and_beat_samples() -> TestResult {
-    let scene = overridden(&[
-        "/A.xformOp:translate = 4,5,6",
-        "/A.label=12 \"o'clock\"",
-        "/A.files=a.tif, b.tif",
-        "/A.count=2",
-        "/A.count=3",
-        "/A.perilune:probe=True",
-        "/A.cuont=1",
-    ])?;
-    let a = prim(&scene, "/A");
-    assert_near(transform(&scene, "/A", Some(3.0)).translation, [4.0, 5.0, 6.0], 0.0);
-    assert_eq!(
-        (a.text("label")?, a.number("count")?, a.flag("perilune:probe")?),
-        (Some("12 \"o'clock\""), Some(3.0), Some(true))
-    );
-    assert_eq!(a.assets("files")?, Some(vec![Asset::File("a.tif".into()), Asset::File("b.tif".into())]));
-    assert_warns(&scene, &["`cuont`", "did you mean `count`"]);
-    Ok(())
-}
-
-#[test]
-fn an_override_that_cannot_work_is_refused() {
-    assert_refused(overridden(&["/A.count=many"]), &["/A.count=many", "`int`"]);
-    assert_refused(overridden(&["/A.xformOp:rotateX=5"]), &["no effect"]);
-    assert_refused(overridden(&["/B.count=1"]), &["names no prim"]);
-    assert!("A=1".parse::<perilune_scene::Override>().is_err());
 }
 
 #[test]

@@ -8,9 +8,12 @@ mod inputs;
 mod loading;
 mod materials;
 mod models;
+mod overrides;
 mod pixar;
+mod recording;
 mod saving;
 mod traps;
+mod valid_gltf;
 
 use std::path::{Path, PathBuf};
 

@@ -52,7 +52,7 @@ fn holder(name: &str, model: &str, more: &str) -> String {
     format!("def Xform \"{name}\" {{\nasset perilune:model = @{model}@\n{more}\n}}\n")
 }
 
-fn import(document: &Value) -> Result<Scene, SceneError> {
+pub fn import(document: &Value) -> Result<Scene, SceneError> {
     let folder = Folder::new();
     folder.write("a.glb", glb(document));
     folder.load([METRES, &holder("A", "a.glb", "")].concat())

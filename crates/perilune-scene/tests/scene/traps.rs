@@ -184,3 +184,16 @@ fn openusd_still_refuses_what_is_respelt_for_it() -> TestResult {
     }
     Ok(())
 }
+
+#[test]
+fn a_class_that_two_arcs_lead_to_is_warned_of() -> TestResult {
+    let scene = open(reference_stage("edge-cases/instance-class-reached-twice/root.usda"))?;
+    assert_warns(&scene, &["/Copy/Inheriting, /Copy/Specializing", "lead to one class"]);
+
+    let classes = "class \"C\" {}\nclass \"A\" (inherits = </C>) {}\nclass \"B\" (inherits = </C>) {}\n";
+    let twice = load(&format!("{classes}def \"Both\" (references = [</A>, </B>]) {{}}"))?;
+    assert_warns(&twice, &["/Both", "lead to one class"]);
+    let once = load(&format!("{classes}def \"One\" (references = </A>) {{}}"))?;
+    assert!(once.warnings.is_empty(), "{:?}", once.warnings);
+    Ok(())
+}

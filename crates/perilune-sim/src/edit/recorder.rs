@@ -1,19 +1,18 @@
 //! Recording how prims move in a run, for export as time-sampled USD.
 
-use std::{collections::BTreeMap, path::Path, sync::Arc};
+use std::{path::Path, sync::Arc};
 
 use bevy::prelude::*;
-use glam::DAffine3;
 use perilune_core::{
     Clock, Driven, Mission, OnGround, PrimIndex, PrimRef, SimAppExt, SimError, SitePose, Stride, TICK_S,
     Tick, TickSet, Warnings, time_code,
 };
-use perilune_frames::{Code, Diagnostic};
-use perilune_scene::Track;
+use perilune_frames::Diagnostic;
+use perilune_scene::Recording;
 
 use super::{placing::Edited, saving::differences};
 
-/// About 100 MB in memory. Past it, samples are taken half as often.
+/// About 350 MB of text. Past it, samples are taken half as often.
 const MOST_SAMPLES: usize = 1 << 20;
 
 #[derive(Resource, Default)]
@@ -22,7 +21,7 @@ struct Recorder {
     interval: u64,
     /// When the last were taken.
     tick: Option<u64>,
-    tracks: BTreeMap<Arc<str>, Vec<(f64, DAffine3)>>,
+    recording: Recording,
 }
 
 /// The prims that USD alone would put elsewhere. The rest follow these, or their own animation.
@@ -43,14 +42,15 @@ pub fn export_motion(world: &mut World, destination: &Path) -> Result<(), SimErr
 #[doc(hidden)]
 pub fn write_motion(world: &mut World, destination: &Path) -> Result<(), Diagnostic> {
     let _ = world.run_system_cached(sample);
-    let (index, recorded) = (world.resource::<PrimIndex>(), &world.resource::<Recorder>().tracks);
-    let present = recorded.iter().filter(|(path, _)| index.get(path).is_some());
-    let tracks: Vec<_> =
-        present.map(|(path, samples)| Track { path: path.to_string(), samples: samples.clone() }).collect();
-    for warning in
-        world.resource::<Mission>().scene.export_motion(&differences(world), &tracks, destination)?
-    {
-        world.resource_mut::<Warnings>().add(Diagnostic::new(Code::Ignored, warning));
+    let (index, recording) = (world.resource::<PrimIndex>(), &world.resource::<Recorder>().recording);
+    let is_present = |path: &str| index.get(path).is_some();
+    for warning in world.resource::<Mission>().scene.save_layer(
+        &differences(world),
+        recording,
+        is_present,
+        destination,
+    )? {
+        world.resource_mut::<Warnings>().add(warning);
     }
     Ok(())
 }
@@ -65,38 +65,19 @@ fn sample(
     let earlier_s = recorder.tick.replace(clock.world.ticks()).map(|tick| tick as f64 * TICK_S);
     for (prim, pose) in &prims {
         // Until its first edit, a prim of the scene stood as authored.
-        let authored = |earlier_s| {
-            (earlier_s, prim.scene.site_transform(prim.id, Some(time_code(&prim.scene, earlier_s))))
-        };
-        let start = || {
-            earlier_s.filter(|_| Arc::ptr_eq(&prim.scene, &mission.scene)).map(authored).into_iter().collect()
-        };
-        extend(recorder.tracks.entry(prim.path.clone()).or_insert_with(start), now_s, pose.affine());
+        if let Some(earlier_s) = earlier_s
+            && Arc::ptr_eq(&prim.scene, &mission.scene)
+            && !recorder.recording.contains(&prim.path)
+        {
+            let authored = prim.scene.site_transform(prim.id, Some(time_code(&prim.scene, earlier_s)));
+            recorder.recording.add(&prim.path, earlier_s, authored);
+        }
+        recorder.recording.add(&prim.path, now_s, pose.affine());
     }
-    if recorder.tracks.values().map(Vec::len).sum::<usize>() > MOST_SAMPLES {
+    if recorder.recording.sample_count() > MOST_SAMPLES {
         recorder.interval = recorder.interval.saturating_mul(2);
-        recorder.tracks.values_mut().for_each(thin);
+        recorder.recording.thin();
     }
-}
-
-/// A rest takes two samples, however long it lasts.
-fn extend(samples: &mut Vec<(f64, DAffine3)>, time_s: f64, transform: DAffine3) {
-    match samples.as_mut_slice() {
-        [.., last] if time_s - last.0 < TICK_S / 2.0 => last.1 = transform,
-        [.., before, last] if before.1 == transform && last.1 == transform => last.0 = time_s,
-        _ => samples.push((time_s, transform)),
-    }
-}
-
-/// Drops every other sample, but for the ends of the track and of its rests.
-fn thin(samples: &mut Vec<(f64, DAffine3)>) {
-    let needed = |index: usize| {
-        index.is_multiple_of(2)
-            || samples
-                .get(index + 1)
-                .is_none_or(|next| [next.1, samples[index - 1].1].contains(&samples[index].1))
-    };
-    *samples = (0..samples.len()).filter(|index| needed(*index)).map(|index| samples[index]).collect();
 }
 
 fn is_due(recorder: Res<Recorder>, clock: Res<Clock>) -> bool {

@@ -56,7 +56,7 @@ pub fn save(world: &mut World, destination: &Path) -> Result<(), SimError> {
 /// Does what [`save`] does, and fails with a [`Diagnostic`].
 #[doc(hidden)]
 pub fn save_layer(world: &mut World, destination: &Path) -> Result<(), Diagnostic> {
-    world.resource::<Mission>().scene.save_edits(&differences(world), destination)?;
+    world.resource::<Mission>().scene.save_edit_layer(&differences(world), destination)?;
     let mut edits = world.resource_mut::<Edits>();
     edits.layer = Some(destination.to_owned());
     edits.mark_saved();
@@ -96,7 +96,7 @@ impl EditLayer {
             perilune_scene::Edits { spawned: spawned.collect(), ..self.edits },
             self.scene.unused_edits_path(),
         );
-        self.scene.save_edits(&edits, &path)?;
+        self.scene.save_edit_layer(&edits, &path)?;
         Ok(path)
     }
 }

@@ -94,7 +94,7 @@ fn load_asset(world: &mut World, reference: &str) -> Result<Arc<Scene>, Diagnost
     }
     let mission = world.resource::<Mission>();
     let options = LoadOptions { bundle: BUNDLE, ..mission.options.scene.clone() };
-    let asset = Arc::new(Scene::load_entity(reference, &mission.scene.source, &options)?);
+    let asset = Arc::new(Scene::open_entity(reference, &mission.scene.source, &options)?);
     fmu::check_named_by(&mission.scene, &asset)?;
     asset.diagnostics().iter().for_each(|warning| world.resource_mut::<Warnings>().add(warning.clone()));
     world.resource_mut::<LoadedAssets>().0.insert(reference.to_owned(), asset.clone());

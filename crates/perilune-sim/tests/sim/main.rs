@@ -1,5 +1,6 @@
 //! The simulation through its public interface.
 
+mod attributes;
 mod camera;
 mod clocks;
 mod diagnostics;
