@@ -61,7 +61,7 @@ def text_kernels() -> Iterator[Row]:
 
 
 def write_spk(path: Path) -> None:
-    """A low orbit, rounded to the millimetre: sound, crowded, holed, too coarse, and with a gap."""
+    """A low orbit, rounded to the millimetre: sound, crowded, holed, too coarse, and with gaps."""
     path.unlink(missing_ok=True)
     handle, minutes = spice.spkopn(str(path), "made up", 0), START + 60.0 * np.arange(13)
     paths = {
@@ -71,11 +71,15 @@ def write_spk(path: Path) -> None:
         -4: [START + 3600.0 * np.arange(8)],
         -5: [minutes[:5], minutes[8:]],
         -6: [np.insert(minutes, 7, minutes[6] + 1e-3), minutes],
+        # More segments than one record of the directory holds.
+        -8: [START + 120.0 * index + np.arange(4) * 20.0 for index in range(20)],
     }
     for body, segments in paths.items():
         for times in segments:
             states = np.round([spice.conics([1800, 0.02, 1, 2, 3, 0, START, 4902.8], et) for et in times], 6)
             spice.spkw13(handle, body, 301, "J2000", times[0], times[-1], "orbit", 7, len(times), states, times)
+    times = minutes[8:]
+    states = np.array([spice.conics([1800, 0.02, 1, 2, 3, 0, START, 4902.8], et) for et in times])
     spice.spkw05(handle, -5, 301, "J2000", minutes[10], minutes[11], "type 5", 4902.8, len(times), states, times)
     spice.spkw13(handle, -7, -5, "J2000", times[0], times[-1], "about -5", 7, len(times), states, times)
     spice.spkcls(handle)

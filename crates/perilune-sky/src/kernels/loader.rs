@@ -160,7 +160,11 @@ impl Loader {
         let locate = |file: String| {
             let path =
                 PathBuf::from(symbols.iter().fold(file, |file, (symbol, value)| file.replace(symbol, value)));
-            if path.exists() { path } else { meta_kernel.parent().unwrap_or(Path::new("")).join(path) }
+            if inputs::is_file(&path) {
+                path
+            } else {
+                meta_kernel.parent().unwrap_or(Path::new("")).join(path)
+            }
         };
         files.into_iter().map(locate).collect()
     }
@@ -169,17 +173,18 @@ impl Loader {
 /// A file's contents, as the doubles that a binary kernel is made of, and its length in bytes.
 fn read(path: &Path) -> Result<(Vec<f64>, usize), String> {
     let unreadable = |error| format!("{UNREADABLE}: {error}");
-    let metadata = fs::metadata(path).map_err(unreadable)?;
-    if !metadata.is_file() {
+    if !inputs::is_file(path) {
+        fs::metadata(path).map_err(unreadable)?;
         return Err("it is not a file; give each kernel, or a meta-kernel that lists them".into());
     }
-    if metadata.len() > LARGEST_FILE_GIB << 30 {
+    let mut file = inputs::open(path).map_err(unreadable)?;
+    let length = file.metadata().map_err(unreadable)?.len();
+    if length > LARGEST_FILE_GIB << 30 {
         return Err(format!(
             "{TOO_LARGE} {LARGEST_FILE_GIB} GiB; cut out the years you need with NAIF's `spkmerge`"
         ));
     }
-    let mut file = inputs::open(path).map_err(unreadable)?;
-    let length = file.metadata().map_err(unreadable)?.len() as usize;
+    let length = length as usize;
     let mut words = vec![0.0; length.div_ceil(8)];
     file.read_exact(&mut bytemuck::cast_slice_mut(&mut words)[..length]).map_err(unreadable)?;
     Ok((words, length))

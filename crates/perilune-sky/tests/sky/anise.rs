@@ -124,7 +124,7 @@ fn it_copies_what_it_parses() {
 fn it_refuses_the_other_byte_order_and_a_file_that_names_none() {
     let mut unnamed = fs::read(kernel("paths.bsp")).expect("read");
     unnamed[88..96].fill(0);
-    assert!(SPK::parse(big_endian_spk()).is_err() && SPK::parse(unnamed).is_err());
+    assert!(SPK::parse(big_endian_spk("paths.bsp")).is_err() && SPK::parse(unnamed).is_err());
 }
 
 #[test]

@@ -71,7 +71,8 @@ fn a_malformed_text_kernel_is_refused_by_line() {
 #[test]
 fn states_out_of_order_are_refused() {
     let mut bytes = fs::read(kernel("spacing.bsp")).expect("read");
-    let words = bytes.as_chunks_mut::<8>().0;
+    // The data begin after the header, the summaries and their names.
+    let words = bytes[3072..].as_chunks_mut::<8>().0;
     let second_epoch =
         words.iter().position(|word| *word == (8.5e8 + 60_f64).to_le_bytes()).expect("an epoch");
     words[second_epoch] = [0; 8];

@@ -4,7 +4,7 @@ use glam::DVec3;
 use perilune_frames::BodyId;
 use perilune_sky::{Ephemeris, Epoch, trajectory::Trajectory};
 
-use crate::support::{START, built_in, kernel, oem_segment, try_oem};
+use crate::support::{START, big_endian_spk, built_in, kernel, oem_segment, try_oem};
 
 fn spans_s(trajectory: &Trajectory) -> Vec<(f64, f64)> {
     trajectory.spans().into_iter().map(|(first, last)| (first.since_s(START), last.since_s(START))).collect()
@@ -51,4 +51,16 @@ fn a_frame_that_ends_before_an_oem_does_is_an_error_and_no_gap() {
     let trajectory = try_oem(&at_rest("REF_FRAME = MOON_SPUN", 0.0, 2e5), &ephemeris).expect("an OEM");
     let error = trajectory.state(BodyId::MOON, START.plus_s(1e5)).expect_err("no orientation");
     assert!(!error.is_gap() && error.to_string().contains("orientation of frame 31099"), "{error}");
+}
+
+#[test]
+fn segments_are_found_in_every_record_of_a_directory_in_either_byte_order() {
+    let folder = tempfile::tempdir().expect("a folder");
+    let big = folder.path().join("big.bsp");
+    std::fs::write(&big, big_endian_spk("spacing.bsp")).expect("written");
+    let expected: Vec<_> =
+        (0..20).map(|index| 120.0 * f64::from(index)).map(|from_s| (from_s, from_s + 60.0)).collect();
+    for trajectory in [object(-8), Trajectory::from_spk(big, Some(BodyId(-8)), &[]).expect("an SPK")] {
+        assert_eq!(spans_s(&trajectory), expected);
+    }
 }

@@ -34,23 +34,26 @@ pub fn with_text(text: &str) -> Ephemeris {
     try_text(text).expect("a sound kernel")
 }
 
-/// `paths.bsp` as a big-endian machine writes it.
-pub fn big_endian_spk() -> Vec<u8> {
-    let mut bytes = fs::read(kernel("paths.bsp")).expect("read");
-    let mut swap = |at: usize, size: usize, count: usize| {
-        bytes[at..at + size * count].chunks_mut(size).for_each(<[u8]>::reverse)
+/// An SPK with no comments, as a big-endian machine writes it.
+pub fn big_endian_spk(name: &str) -> Vec<u8> {
+    let little = fs::read(kernel(name)).expect("read");
+    let mut big = little.clone();
+    big[1024..].chunks_mut(8).for_each(<[u8]>::reverse);
+    big[88..96].copy_from_slice(b"BIG-IEEE");
+    let mut integers = |at: usize, count: usize| {
+        let bytes = at..at + 4 * count;
+        big[bytes.clone()].copy_from_slice(&little[bytes.clone()]);
+        big[bytes].chunks_mut(4).for_each(<[u8]>::reverse);
     };
-    // The header's integers, the one summary record, and the data after the name record.
-    swap(8, 4, 2);
-    swap(76, 4, 3);
-    swap(1024, 8, 3);
-    for summary in (0..25).map(|index| 1048 + 40 * index) {
-        swap(summary, 8, 2);
-        swap(summary + 16, 4, 6);
+    integers(8, 2);
+    integers(76, 3);
+    let mut record = 2;
+    while record > 0 {
+        let start = 1024 * (record - 1);
+        (0..25).for_each(|summary| integers(start + 40 + 40 * summary, 6));
+        record = f64::from_le_bytes(*little[start..].first_chunk().expect("a link")) as usize;
     }
-    bytes[3072..].chunks_mut(8).for_each(<[u8]>::reverse);
-    bytes[88..96].copy_from_slice(b"BIG-IEEE");
-    bytes
+    big
 }
 
 /// When the made-up kernels begin: 2026-12-08T11:06:40 TDB.

@@ -118,7 +118,7 @@ fn a_meta_kernel_as_windows_saves_it_loads_what_it_lists() {
 #[test]
 fn a_big_endian_kernel_gives_the_same_answers() {
     let folder = tempfile::tempdir().expect("a folder");
-    fs::write(folder.path().join("big.bsp"), big_endian_spk()).expect("written");
+    fs::write(folder.path().join("big.bsp"), big_endian_spk("paths.bsp")).expect("written");
     assert_matches_cspice(&load(&[folder.path().join("big.bsp"), kernel("spin.bpc"), kernel("frames.tf")]));
 }
 
