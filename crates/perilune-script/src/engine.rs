@@ -2,10 +2,7 @@
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::{
-        Arc, LazyLock, Mutex,
-        atomic::{AtomicU64, Ordering::Relaxed},
-    },
+    sync::{Arc, LazyLock, Mutex},
 };
 
 use bevy::prelude::World;
@@ -21,12 +18,12 @@ use crate::{
     limits,
     lockstep::{Answer, Session, lock},
     modules::Sources,
+    sizes::SizeLimits,
+    standard,
 };
 
 /// Building it takes longer than a small test does.
 static STANDARD_LIBRARY: LazyLock<Arc<Module>> = LazyLock::new(|| StandardPackage::new().as_shared_module());
-
-const READS_PER_WEIGHING: u64 = 256;
 
 /// A compiled script, ready for a thread.
 pub(crate) struct Program {
@@ -46,7 +43,8 @@ impl Program {
         let (mut engine, sources) = (Engine::new_raw(), Sources::default());
         engine.register_global_module(STANDARD_LIBRARY.clone()).set_module_resolver(sources.clone());
         restrict(&mut engine, session);
-        weigh_variables(&mut engine);
+        SizeLimits::of(world).enforce(&mut engine);
+        standard::register(&mut engine, &sources);
         route_printing(&mut engine, session, print);
         api::register(&mut engine, world, session, &sources);
 
@@ -80,9 +78,6 @@ fn restrict(engine: &mut Engine, session: &Arc<Session>) {
     engine
         .set_max_call_levels(limits::CALL_DEPTH)
         .set_max_expr_depths(limits::EXPRESSION_DEPTH, limits::EXPRESSION_DEPTH)
-        .set_max_string_size(limits::STRING_BYTES)
-        .set_max_array_size(limits::ELEMENTS)
-        .set_max_map_size(limits::ELEMENTS)
         // A misspelt field would otherwise read as `()`, and compare false with everything.
         .set_fail_on_invalid_map_property(true)
         // The optimiser drops a statement such as `camera().mdoe;` with its error, and moves positions.
@@ -94,22 +89,6 @@ fn restrict(engine: &mut Engine, session: &Arc<Session>) {
     let refuse =
         || -> Answer<()> { Err("there is no sleep(); let simulated time pass with wait(seconds)".into()) };
     engine.register_fn("sleep", move |_: i64| refuse()).register_fn("sleep", move |_: f64| refuse());
-}
-
-/// Rhai does not weigh a map that grows by `map[key] = value`, so the variables are weighed now and then.
-fn weigh_variables(engine: &mut Engine) {
-    let reads = AtomicU64::new(1);
-    #[expect(deprecated, reason = "Rhai marks `on_var` so to say that it may change")]
-    engine.on_var(move |_, _, context| {
-        if reads.fetch_add(1, Relaxed).is_multiple_of(READS_PER_WEIGHING) {
-            // A variable that a closure has captured may be locked by the call under way.
-            let free = context.scope().iter_raw().filter(|(_, _, value)| !value.is_shared());
-            for (_, _, value) in free {
-                context.engine().ensure_data_size_within_limits(value)?;
-            }
-        }
-        Ok(None)
-    });
 }
 
 fn route_printing(engine: &mut Engine, session: &Arc<Session>, sink: impl FnMut(&str) + Send + 'static) {

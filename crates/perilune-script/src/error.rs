@@ -31,7 +31,7 @@ pub struct ScriptError {
     pub is_assertion: bool,
     /// What went wrong. Further lines give what was expected and what was found.
     pub message: String,
-    /// Where, and then the calls that led there, innermost first.
+    /// The line at fault, and then the calls that led there, innermost first.
     pub trace: Vec<Place>,
 }
 

@@ -32,11 +32,11 @@ impl Plugin for ScriptPlugin {
 /// How far the main script has come.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outcome {
-    /// Whether it has reached its end or an error. A run's duration can cut it short.
+    /// Whether the script has reached its end or an error. A run's duration can cut it short.
     pub finished: bool,
-    /// How many assertions it has made, a failed one included.
+    /// How many assertions the script has made, a failed one included.
     pub assertions: u64,
-    /// What stopped it.
+    /// The error that stopped the script, if one did.
     pub error: Option<ScriptError>,
 }
 
@@ -153,7 +153,7 @@ fn take_turns(world: &mut World) {
     running.retain_mut(|script| {
         let turn = script.take_turn(world);
         for warning in script.sources.take_warnings() {
-            world.resource_mut::<Warnings>().push(warning);
+            world.resource_mut::<Warnings>().add(warning);
         }
         if let Ok(ticks) = turn {
             world.resource_mut::<Stride>().limit(ticks);

@@ -39,6 +39,8 @@ mod imports;
 pub mod limits;
 mod lockstep;
 mod modules;
+mod sizes;
+mod standard;
 pub mod testing;
 mod values;
 

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 /// Rhai operations between two waits.
-pub const OPERATIONS_PER_TURN: u64 = 10_000_000;
+pub const OPERATIONS_PER_TURN: u64 = 20_000_000;
 
-/// What a command, a query or a `print` counts as, in operations.
+/// How many operations a command, a query or a `print` counts as.
 pub const OPERATIONS_PER_CALL: u64 = 50;
 
 /// A script's own computing between two waits. Operations on large values outlast their count.
@@ -19,6 +19,8 @@ pub const LONGEST_WAIT_S: f64 = 1e10;
 
 /// Elements of an array, or entries of a map, nested ones included. Rhai recounts them at each
 /// `push`, so the time to reach this limit grows with its square.
+///
+/// In a test that takes rows of telemetry, a value may nest this many for each column.
 pub const ELEMENTS: usize = 50_000;
 
 /// Bytes of text in one value.

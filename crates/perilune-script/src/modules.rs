@@ -6,7 +6,10 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use perilune_frames::text::{decode, did_you_mean, encoding_problem};
+use perilune_frames::{
+    Code, Diagnostic,
+    text::{decode, did_you_mean, encoding_problem},
+};
 use perilune_scene::Asset;
 use perilune_sim::BUNDLE;
 use rhai::{AST, Engine, EvalAltResult, Module, ModuleResolver, Position, Scope};
@@ -48,7 +51,7 @@ struct Source {
 pub(crate) struct Sources {
     files: Arc<Mutex<HashMap<String, Source>>>,
     importing: Arc<Mutex<Vec<Asset>>>,
-    warnings: Arc<Mutex<Vec<String>>>,
+    warnings: Arc<Mutex<Vec<Diagnostic>>>,
 }
 
 /// A script's text, and why some of it was misread, if any was.
@@ -79,7 +82,7 @@ impl Sources {
         });
         let source = Source { asset: asset.clone(), text, encoding_problem, ast: compiled.clone().ok() };
         if let (Some(problem), Some(_)) = (&source.encoding_problem, &source.ast) {
-            lock(&self.warnings).push(format!("{name}: {problem}"));
+            lock(&self.warnings).push(Diagnostic::new(Code::Malformed, problem).in_file(&name));
         }
         lock(&self.files).insert(name, source);
         Ok(compiled?)
@@ -91,7 +94,7 @@ impl Sources {
     }
 
     /// The warnings about the files compiled since this was last asked.
-    pub fn take_warnings(&self) -> Vec<String> {
+    pub fn take_warnings(&self) -> Vec<Diagnostic> {
         std::mem::take(&mut *lock(&self.warnings))
     }
 

@@ -7,18 +7,19 @@ use std::{
 };
 
 use bevy::prelude::*;
-use perilune_frames::{Setting, StagedFile, text};
-use perilune_sim::{Mission, Row, SimAppExt, SimError, Telemetry};
+use perilune_core::AppExt;
+use perilune_frames::{Code, Diagnostic, Setting, StagedFile, text};
+use perilune_sim::{Mission, Row, SimError, Telemetry};
 use serde_json::{Map, Value};
 
-use crate::difference::difference;
+use crate::{difference::difference, limits};
 
-/// Adds the functions. They need [`Snapshots`] in the world, and a host that leaves the rows alone.
+/// Adds `assert_snapshot` and `telemetry`. They need [`Snapshots`] in the world, and a host that leaves the rows alone.
 pub struct TestingPlugin;
 
 impl Plugin for TestingPlugin {
     fn build(&self, app: &mut App) {
-        app.add_query("assert_snapshot", assert_snapshot).add_query("telemetry", telemetry);
+        app.add_function("assert_snapshot", assert_snapshot).add_function("telemetry", telemetry);
     }
 }
 
@@ -32,7 +33,7 @@ pub struct Snapshots {
 }
 
 impl Snapshots {
-    /// Reads the file, if there is one. With `bless`, values that differ from it are accepted.
+    /// Reads a test's snapshot file, if there is one. With `bless`, values that differ from it are accepted.
     pub fn open(path: &Path, bless: bool) -> Result<Self, SimError> {
         let stored = match text::read(path) {
             Ok(text) => serde_json::from_str(&text).map_err(|error| error.to_string()),
@@ -62,15 +63,22 @@ impl Snapshots {
 fn assert_snapshot(
     world: &mut World,
     (name, value, tolerance): (String, Value, f64),
-) -> Result<Option<String>, SimError> {
+) -> Result<Option<String>, Diagnostic> {
     let snapshots = world.get_resource_mut::<Snapshots>();
-    let snapshots =
-        snapshots.ok_or_else(|| SimError::new("snapshots work only in a scene test"))?.into_inner();
+    let snapshots = snapshots
+        .ok_or_else(|| Diagnostic::new(Code::Missing, "snapshots work only in a scene test"))?
+        .into_inner();
     if tolerance < 0.0 {
-        return Err(SimError::new(format!("the tolerance must be 0 or more, not {tolerance}")));
+        return Err(Diagnostic::new(
+            Code::InvalidValue,
+            format!("the tolerance must be 0 or more, not {tolerance}"),
+        ));
     }
     if snapshots.taken.contains_key(&name) {
-        return Err(SimError::new(format!("the snapshot `{name}` is taken twice; give each its own name")));
+        return Err(Diagnostic::new(
+            Code::Conflict,
+            format!("the snapshot `{name}` is taken twice; give each its own name"),
+        ));
     }
     let (stored, file) = (snapshots.stored.get(&name), snapshots.path.display());
     let failure = match stored {
@@ -84,13 +92,21 @@ fn assert_snapshot(
     Ok(failure.filter(|_| !snapshots.bless))
 }
 
-fn telemetry(world: &mut World, (): ()) -> Result<Map<String, Value>, SimError> {
+fn telemetry(world: &mut World, (): ()) -> Result<Map<String, Value>, Diagnostic> {
     if world.resource::<Mission>().every_s.is_none() {
-        return Err(SimError::new(
+        return Err(Diagnostic::new(
+            Code::Missing,
             "no rows are being taken; begin the test with a line such as `//! every: 1h`",
         ));
     }
     let telemetry = world.resource::<Telemetry>();
+    if telemetry.rows().len() > limits::ELEMENTS {
+        let (rows, most) = (telemetry.rows().len(), limits::ELEMENTS);
+        return Err(Diagnostic::new(
+            Code::Limit,
+            format!("{rows} rows are more than telemetry() gives, {most}; lengthen `//! every:`"),
+        ));
+    }
     let column = |cell: &dyn Fn(&Row) -> Value| telemetry.rows().iter().map(cell).collect::<Value>();
     let mut columns = Map::new();
     columns.insert("utc".into(), column(&|row| row.epoch.to_string().into()));

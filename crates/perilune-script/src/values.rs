@@ -26,7 +26,7 @@ pub(crate) fn to_json(name: &str, value: &Dynamic) -> Answer<Value> {
     convert(name, value.flatten_clone(), DEEPEST)
 }
 
-/// The same, but a vector's NaN or infinity becomes null, which the query refuses or answers with nothing.
+/// Converts a query's argument. A vector's NaN or infinity becomes null, which the query refuses or answers with nothing.
 pub(crate) fn to_query_json(name: &str, value: &Dynamic) -> Answer<Value> {
     let Ok(vector) = value.as_array_ref() else { return to_json(name, value) };
     vector

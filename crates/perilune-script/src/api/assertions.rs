@@ -17,13 +17,13 @@ pub(super) const NAMES: &[&str] = &["assert", "assert_eq", "assert_near", "asser
 
 /// Counts assertions, and ends the script at the first that fails.
 #[derive(Clone)]
-pub(super) struct Judge {
+pub(super) struct Asserter {
     pub session: Arc<Session>,
     pub sources: Sources,
 }
 
-impl Judge {
-    pub fn rule(&self, context: &NativeCallContext, failure: Option<String>) -> Answer<()> {
+impl Asserter {
+    pub fn record(&self, context: &NativeCallContext, failure: Option<String>) -> Answer<()> {
         self.session.assertions.fetch_add(1, Relaxed);
         let Some(failure) = failure else { return Ok(()) };
         let place = self.sources.place(context.call_source().unwrap_or_default(), context.call_position());
@@ -38,7 +38,7 @@ impl Judge {
     fn holds(&self, context: &NativeCallContext, condition: &Dynamic, message: String) -> Answer<()> {
         let holds =
             condition.as_bool().map_err(|_| format!("assert() needs true or false, not {condition:?}"))?;
-        self.rule(context, (!holds).then_some(message))
+        self.record(context, (!holds).then_some(message))
     }
 
     fn near(
@@ -56,7 +56,7 @@ impl Judge {
             Err(_) => Some(format!("the values differ\n  expected: {expected}\n    actual: {actual:?}")),
         };
         let lead = if message.is_empty() { String::new() } else { format!("{message}: ") };
-        self.rule(context, failure.map(|failure| lead + failure.as_str()))
+        self.record(context, failure.map(|failure| lead + failure.as_str()))
     }
 
     fn throws(&self, context: &NativeCallContext, action: &FnPtr, expected: &str) -> Answer<()> {
@@ -69,13 +69,13 @@ impl Judge {
         let actual = actual.unwrap_or_else(|| "no error".to_owned());
         let failure =
             format!("the expected error was not thrown\n  expected: {expected}\n    actual: {actual}");
-        self.rule(context, failed.then_some(failure))
+        self.record(context, failed.then_some(failure))
     }
 }
 
-pub(super) fn register(engine: &mut Engine, judge: &Judge) {
+pub(super) fn register(engine: &mut Engine, asserter: &Asserter) {
     type Context<'a> = NativeCallContext<'a>;
-    let [a, b, c, d, e, f, g] = std::array::from_fn(|_| judge.clone());
+    let [a, b, c, d, e, f, g] = std::array::from_fn(|_| asserter.clone());
     engine
         .register_fn("assert", move |context: Context, condition: Dynamic| {
             a.holds(&context, &condition, "the condition is false".to_owned())

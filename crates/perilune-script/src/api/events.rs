@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use bevy::prelude::World;
 use glam::DVec3;
-use perilune_frames::text::did_you_mean;
-use perilune_sim::{Clock, Mission, PrimIndex, SimError, SitePose, Sky, TICK_S};
+use perilune_frames::{Code, Diagnostic, text::did_you_mean};
+use perilune_sim::{Clock, Mission, PrimIndex, SitePose, Sky, TICK_S};
 use perilune_sky::Epoch;
 use perilune_survey::{Conditions, EventKind, Lookout};
 use rhai::{Dynamic, Engine, Map};
@@ -34,7 +34,7 @@ pub(super) fn names() -> impl Iterator<Item = String> {
 }
 
 /// A prim's view of the sky at one moment.
-struct Watch {
+struct Observation {
     lookout: Arc<Lookout>,
     point_m: DVec3,
     is_moving: bool,
@@ -42,8 +42,8 @@ struct Watch {
     clock: Clock,
 }
 
-fn site_pose(world: &World, path: &str) -> Result<SitePose, SimError> {
-    Ok(world.get::<SitePose>(world.resource::<PrimIndex>().find(path)?).copied().unwrap_or_default())
+fn site_pose(world: &World, path: &str) -> Result<SitePose, Diagnostic> {
+    Ok(world.get::<SitePose>(world.resource::<PrimIndex>().require(path)?).copied().unwrap_or_default())
 }
 
 /// Whether the epoch was set between two readings of the clock.
@@ -52,10 +52,12 @@ fn has_jumped(before: &Clock, after: &Clock) -> bool {
     (origin_s(after) - origin_s(before)).abs() > 1e-3
 }
 
-impl Watch {
-    fn begin(world: &World, path: &str) -> Result<Self, SimError> {
+impl Observation {
+    fn begin(world: &World, path: &str) -> Result<Self, Diagnostic> {
         let (mission, now) = (world.resource::<Mission>(), site_pose(world, path)?.now);
-        let no_sky = || SimError::new("this scene has no sky; set perilune:site:latitude and :longitude");
+        let no_sky = || {
+            Diagnostic::new(Code::Missing, "this scene has no sky; set perilune:site:latitude and :longitude")
+        };
         let point_m = now.pose.translation;
         let lookout = mission.lookout(point_m).ok_or_else(no_sky)?;
         let conditions = lookout.conditions(world.resource::<Sky>()).ok_or_else(no_sky)?;
@@ -64,7 +66,7 @@ impl Watch {
     }
 
     /// When the event next happens, if the prim stays where it is.
-    fn forecast(&self, world: &World, kind: EventKind) -> Result<Option<Epoch>, SimError> {
+    fn forecast(&self, world: &World, kind: EventKind) -> Result<Option<Epoch>, Diagnostic> {
         let (ephemeris, mut from) = (&world.resource::<Mission>().ephemeris, self.clock.epoch());
         let earlier = |a: Epoch, b: Epoch| if a < b { a } else { b };
         let end = earlier(from.plus_s(limits::EVENT_SEARCH_DAYS * DAY_S), ephemeris.span().1);
@@ -81,7 +83,7 @@ impl Watch {
     }
 
     /// Says when the prim has left, or the epoch has jumped.
-    fn spoilt(&self, path: String) -> impl Fn(&World) -> bool + Send + use<> {
+    fn staleness_test(&self, path: String) -> impl Fn(&World) -> bool + Send + use<> {
         let (point_m, began) = (self.point_m, self.clock);
         move |world| {
             !site_pose(world, &path).is_ok_and(|pose| pose.now.pose.translation.distance(point_m) <= MOVED_M)
@@ -93,10 +95,10 @@ impl Watch {
 fn ask<T: Send + 'static>(
     waiter: &Waiter,
     path: &str,
-    question: impl FnOnce(&World, Watch) -> Result<T, SimError> + Send + 'static,
+    question: impl FnOnce(&World, Observation) -> Result<T, Diagnostic> + Send + 'static,
 ) -> Answer<T> {
     let path = path.to_owned();
-    let answer = waiter.session.call(move |world| question(world, Watch::begin(world, &path)?))?;
+    let answer = waiter.session.call(move |world| question(world, Observation::begin(world, &path)?))?;
     Ok(answer.map_err(|error| error.to_string())?)
 }
 
@@ -105,28 +107,31 @@ fn wait_for_event(waiter: &Waiter, path: &str, kind: EventKind) -> Answer<String
     let mut before: Option<(Clock, Conditions)> = None;
     let mut give_up_s = None;
     loop {
-        let (watch, happened, forecast) = ask(waiter, path, move |world, watch| {
+        let (observation, happened, forecast) = ask(waiter, path, move |world, observation| {
             // A jump from night to day is no sunrise.
             let happened = before.is_some_and(|(clock, conditions)| {
-                !has_jumped(&clock, &watch.clock)
-                    && conditions.events_to(watch.conditions).any(|seen| seen == kind)
+                !has_jumped(&clock, &observation.clock)
+                    && conditions.events_to(observation.conditions).any(|seen| seen == kind)
             });
-            let forecast = if happened || watch.is_moving { None } else { watch.forecast(world, kind)? };
-            Ok((watch, happened, forecast))
+            let forecast =
+                if happened || observation.is_moving { None } else { observation.forecast(world, kind)? };
+            Ok((observation, happened, forecast))
         })?;
-        let (now, now_s) = (watch.clock.epoch(), watch.clock.elapsed_s());
+        let (now, now_s) = (observation.clock.epoch(), observation.clock.elapsed_s());
         let give_up_s = *give_up_s.get_or_insert(now_s + limits::EVENT_SEARCH_DAYS * DAY_S);
         match forecast {
             _ if happened => return Ok(now.to_string()),
             Some(epoch) => {
-                waiter.until_elapsed(now_s + epoch.since_s(now), watch.spoilt(path.to_owned()))?;
-                let spoilt = watch.spoilt(path.to_owned());
-                if !waiter.session.call(move |world| spoilt(world))? {
+                waiter
+                    .until_elapsed(now_s + epoch.since_s(now), observation.staleness_test(path.to_owned()))?;
+                let is_stale = observation.staleness_test(path.to_owned());
+                if !waiter.session.call(move |world| is_stale(world))? {
                     return Ok(epoch.to_string());
                 }
             }
-            None if watch.is_moving && now_s < give_up_s => {
-                let pause_s = (MOVING_TICKS * TICK_S * watch.clock.celestial.rate()).clamp(TICK_S, 60.0);
+            None if observation.is_moving && now_s < give_up_s => {
+                let pause_s =
+                    (MOVING_TICKS * TICK_S * observation.clock.celestial.rate()).clamp(TICK_S, 60.0);
                 waiter.until_elapsed(now_s + pause_s, |_| false)?;
             }
             None => {
@@ -137,7 +142,7 @@ fn wait_for_event(waiter: &Waiter, path: &str, kind: EventKind) -> Answer<String
                 .into());
             }
         }
-        before = Some((watch.clock, watch.conditions));
+        before = Some((observation.clock, observation.conditions));
     }
 }
 
@@ -147,8 +152,9 @@ fn next_event(waiter: &Waiter, path: &str, name: &str) -> Answer<Dynamic> {
             format!("`{name}` is not an event{}", did_you_mean(name, EVENTS.map(|(name, _)| name))).into()
         );
     };
-    let (now, forecast) =
-        ask(waiter, path, move |world, watch| Ok((watch.clock.epoch(), watch.forecast(world, kind)?)))?;
+    let (now, forecast) = ask(waiter, path, move |world, observation| {
+        Ok((observation.clock.epoch(), observation.forecast(world, kind)?))
+    })?;
     Ok(forecast.map_or(Dynamic::UNIT, |epoch| {
         let fields = [
             ("utc", epoch.to_string().into()),

@@ -10,14 +10,14 @@ use std::sync::Arc;
 use bevy::prelude::World;
 use rhai::Engine;
 
-use self::{assertions::Judge, waiting::Waiter};
+use self::{assertions::Asserter, waiting::Waiter};
 use crate::{lockstep::Session, modules::Sources};
 
 pub(crate) fn register(engine: &mut Engine, world: &World, session: &Arc<Session>, sources: &Sources) {
-    let judge = Judge { session: session.clone(), sources: sources.clone() };
+    let asserter = Asserter { session: session.clone(), sources: sources.clone() };
     let waiter = Waiter { session: session.clone() };
-    registered::register(engine, world, &judge);
-    assertions::register(engine, &judge);
+    registered::register(engine, world, &asserter);
+    assertions::register(engine, &asserter);
     waiting::register(engine, &waiter);
     events::register(engine, &waiter);
 }

@@ -7,7 +7,7 @@ use perilune_sim::{CommandRegistry, QueryRegistry, apply_named, query_named};
 use rhai::{Dynamic, Engine, NativeCallContext};
 use serde_json::{Map, Value};
 
-use super::assertions::Judge;
+use super::assertions::Asserter;
 use crate::{
     lockstep::{Answer, Session, lock},
     values::{from_json, to_json, to_query_json},
@@ -21,33 +21,33 @@ pub(super) fn names(world: &World) -> Vec<String> {
     commands.chain(world.resource::<QueryRegistry>().names().chain(["command"]).map(String::from)).collect()
 }
 
-pub(super) fn register(engine: &mut Engine, world: &World, judge: &Judge) {
-    let session = judge.session.clone();
+pub(super) fn register(engine: &mut Engine, world: &World, asserter: &Asserter) {
+    let session = asserter.session.clone();
     register_any(engine, "command", to_json, move |_, arguments| match arguments {
         [Value::String(name)] => send(&session, name, Map::new()),
         [Value::String(name), Value::Object(fields)] => send(&session, name, fields.clone()),
         _ => Err(r#"command() takes a name and a map, as in command("Zoom", #{ clearance_m: 500 })"#.into()),
     });
     for (name, fields) in world.resource::<CommandRegistry>().iter() {
-        let session = judge.session.clone();
+        let session = asserter.session.clone();
         register_any(engine, &snake_case(name), to_json, move |_, arguments| {
             send(&session, name, name_arguments(name, fields, arguments)?)
         });
     }
     for name in world.resource::<QueryRegistry>().names() {
-        let (judge, asserts) = (judge.clone(), name.starts_with("assert_"));
+        let (asserter, asserts) = (asserter.clone(), name.starts_with("assert_"));
         register_any(
             engine,
             name,
             if asserts { to_json } else { to_query_json },
             move |context, arguments| {
                 let arguments = arguments.to_vec();
-                let answer = judge.session.call(move |world| query_named(world, name, arguments))?;
+                let answer = asserter.session.call(move |world| query_named(world, name, arguments))?;
                 let answer = answer.map_err(|error| error.to_string())?;
                 if asserts {
-                    return judge.rule(context, answer.as_str().map(String::from)).map(Dynamic::from);
+                    return asserter.record(context, answer.as_str().map(String::from)).map(Dynamic::from);
                 }
-                Ok(from_json(answer, &mut lock(&judge.session.known_keys)))
+                Ok(from_json(answer, &mut lock(&asserter.session.known_keys)))
             },
         );
     }

@@ -1,6 +1,6 @@
 //! A script that loops or grows without end is stopped, and none reaches outside.
 
-use super::{TestResult, check_failure};
+use super::{Bench, TestResult, check_failure};
 
 #[test]
 fn a_loop_that_never_waits_is_stopped() -> TestResult {
@@ -21,9 +21,28 @@ fn endless_growth_is_stopped() -> TestResult {
         "[].pad(1000000000000, 0);",
         // Rhai itself never weighs this map.
         r#"let page = ""; page.pad(100000, 'x'); let book = #{}; for i in 0..5000 { book[`${i}`] = page + i; }"#,
+        // Nor anything that a closure has captured.
+        r#"let page = ""; page.pad(100000, 'x'); let book = #{}; let add = |i| book[`${i}`] = page + i; for i in 0..5000 { add.call(i); }"#,
+        r#"fn fill(page) { for i in 0..5000 { this[`${i}`] = page + i; } } let page = ""; page.pad(100000, 'x'); let book = #{}; book.fill(page);"#,
+        "let list = []; for i in 0..5000 { let big = []; big.pad(20000, 0.5); list.push(|| big); }",
+        "let chain = || 0; for i in 0..5000 { let big = []; big.pad(20000, 0.5); let last = chain; chain = || [last, big]; }",
     ] {
         check_failure(growth, 2, 1, "too large")?;
     }
+    Ok(())
+}
+
+#[test]
+fn closures_may_share_a_value_or_capture_themselves() -> TestResult {
+    let script = "
+        let big = []; big.pad(40000, 0.5);
+        let readers = []; for i in 0..100 { readers.push(|| big.len()); }
+        let counter = #{ count: 0 };
+        counter.peek = || counter.count;
+        counter.run = || { for i in 0..2000 { this.count += i; } };
+        counter.run();
+        print([readers[99].call(), counter.count]);";
+    assert_eq!(Bench::new()?.run(script)?, ["[40000, 1999000]"]);
     Ok(())
 }
 

@@ -4,6 +4,7 @@ mod errors;
 mod limits;
 mod lockstep;
 mod modules;
+mod standard;
 
 use std::{
     path::PathBuf,
