@@ -156,7 +156,11 @@ pub(crate) fn advance(
         return faults.raise(&clock, "", "the clock has stopped, as world time has run out; raise the rate");
     }
     if later.epoch() != sky.epoch() {
-        match mission.ephemeris.sample(later.epoch()) {
+        // A body other than the Moon may have kernels of its own, which end sooner.
+        let places_site = |sample: SkySample| {
+            mission.site.map(|site| sample.try_body(site.body)).transpose().map(|_| sample)
+        };
+        match mission.ephemeris.sample(later.epoch()).and_then(places_site) {
             Ok(sample) => sky.0 = sample,
             Err(error) => {
                 clock.world.set_paused(true);

@@ -53,13 +53,19 @@ pub fn query_named(world: &mut World, name: &str, arguments: Vec<Value>) -> Resu
 }
 
 /// Answers a query given by name for a caller that will not read its
-/// [`history_field`](QueryRegistry::history_field), which is left empty.
+/// [`history_field`](QueryRegistry::history_field), which is left out.
 pub fn query_without_history(
     world: &mut World,
     name: &str,
     arguments: Vec<Value>,
 ) -> Result<Value, Diagnostic> {
-    answer(world, name, arguments, false)
+    let mut answer = answer(world, name, arguments, false)?;
+    if let Some((fields, history)) =
+        answer.as_object_mut().zip(world.resource::<QueryRegistry>().history_field(name))
+    {
+        fields.remove(history);
+    }
+    Ok(answer)
 }
 
 fn answer(

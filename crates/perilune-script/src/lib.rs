@@ -39,6 +39,7 @@ mod imports;
 pub mod limits;
 mod lockstep;
 mod modules;
+mod polling;
 mod sizes;
 mod standard;
 pub mod testing;

@@ -17,6 +17,7 @@ use rhai::{AST, Engine, EvalAltResult, Module, ModuleResolver, Position, Scope};
 use crate::{
     Place, ScriptError, limits,
     lockstep::{Answer, lock},
+    polling,
 };
 
 /// Names a library module even where a file beside the script has the same name.
@@ -44,6 +45,8 @@ struct Source {
     encoding_problem: Option<String>,
     /// None while it does not compile.
     ast: Option<Arc<AST>>,
+    /// What [`polling::may_read`] has said, by line and function.
+    history_reads: HashMap<(usize, &'static str), bool>,
 }
 
 /// The files that one script has read, by the name that Rhai knows each by.
@@ -80,7 +83,13 @@ impl Sources {
             ast.set_source(name.as_str());
             Arc::new(ast)
         });
-        let source = Source { asset: asset.clone(), text, encoding_problem, ast: compiled.clone().ok() };
+        let source = Source {
+            asset: asset.clone(),
+            text,
+            encoding_problem,
+            ast: compiled.clone().ok(),
+            history_reads: HashMap::new(),
+        };
         if let (Some(problem), Some(_)) = (&source.encoding_problem, &source.ast) {
             lock(&self.warnings).push(Diagnostic::new(Code::Malformed, problem).in_file(&name));
         }
@@ -96,6 +105,15 @@ impl Sources {
     /// The warnings about the files compiled since this was last asked.
     pub fn take_warnings(&self) -> Vec<Diagnostic> {
         std::mem::take(&mut *lock(&self.warnings))
+    }
+
+    /// Whether the calls of `function` on a line can see one `field` of its answer.
+    pub fn may_read(&self, file: &str, line: usize, function: &'static str, field: &str) -> bool {
+        let mut files = lock(&self.files);
+        let Some(Source { text, history_reads, .. }) = files.get_mut(file) else { return true };
+        *history_reads
+            .entry((line, function))
+            .or_insert_with(|| polling::may_read(text, line, function, field))
     }
 
     /// The line at a position, if Rhai knows one.

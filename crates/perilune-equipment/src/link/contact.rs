@@ -59,6 +59,10 @@ impl Link {
         self.sight
     }
 
+    pub(super) fn is_to_station(&self) -> bool {
+        matches!(self.node.ends.target, Target::Station(_))
+    }
+
     pub(super) fn windows(&self) -> &[ContactWindow] {
         &self.windows
     }

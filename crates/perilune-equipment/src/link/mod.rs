@@ -12,24 +12,30 @@ mod station;
 
 use bevy::prelude::*;
 use perilune_core::{
-    Adopt, AdoptSet, AppExt, Clock, Instant, PrimIndex, PrimPoses, Signals, SimAppExt, Tick, TickSet, Visit,
-    VisitSet, refresh_signals, refuse,
+    Adopt, AdoptSet, AppExt, Clock, Instant, PrimIndex, PrimPoses, PrimRef, RuntimeFaults, Signals,
+    SimAppExt, Tick, TickSet, Visit, VisitSet, refresh_signals, refuse,
 };
-use perilune_frames::{Code, Diagnostic};
+use perilune_frames::{BodyId, Code, Diagnostic};
 use serde_json::{Value, json};
 
-use self::sight::Scenery;
 pub use self::{
     antenna::Antenna,
     contact::{ContactTally, ContactWindow},
 };
+use self::{contact::Link, sight::Scenery};
 
 fn look(
-    mut antennas: Query<&mut Antenna>,
+    mut antennas: Query<(&PrimRef, &mut Antenna)>,
     (instant, clock, scenery): (Res<Instant>, Res<Clock>, Scenery),
-    mut signals: ResMut<Signals>,
+    (mut signals, mut faults): (ResMut<Signals>, ResMut<RuntimeFaults>),
 ) {
-    for mut antenna in &mut antennas {
+    for (prim, mut antenna) in &mut antennas {
+        if antenna.links.iter().any(Link::is_to_station)
+            && let Err(error) = instant.sky.try_body(BodyId::EARTH)
+        {
+            faults.raise(&clock, &prim.path, format!("its ground stations cannot be placed: {error}"));
+            continue;
+        }
         let on_node = std::mem::take(&mut antenna.wants_node) || instant.is_node(antenna.grid);
         for link in &mut antenna.links {
             link.visit(&instant, clock.world.ticks(), &scenery, on_node);

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 
 use bevy::prelude::World;
-use perilune_sim::{CommandRegistry, QueryRegistry, apply_named, query_named};
+use perilune_core::{CommandRegistry, QueryRegistry, apply_named, query_named, query_without_history};
 use rhai::{Dynamic, Engine, NativeCallContext};
 use serde_json::{Map, Value};
 
@@ -36,13 +36,20 @@ pub(super) fn register(engine: &mut Engine, world: &World, asserter: &Asserter) 
     }
     for name in world.resource::<QueryRegistry>().names() {
         let (asserter, asserts) = (asserter.clone(), name.starts_with("assert_"));
+        let history = world.resource::<QueryRegistry>().history_field(name);
         register_any(
             engine,
             name,
             if asserts { to_json } else { to_query_json },
             move |context, arguments| {
                 let arguments = arguments.to_vec();
-                let answer = asserter.session.call(move |world| query_named(world, name, arguments))?;
+                let (file, line) =
+                    (context.call_source().unwrap_or_default(), context.call_position().line());
+                let wants_history = history
+                    .zip(line)
+                    .is_none_or(|(field, line)| asserter.sources.may_read(file, line, name, field));
+                let query = if wants_history { query_named } else { query_without_history };
+                let answer = asserter.session.call(move |world| query(world, name, arguments))?;
                 let answer = answer.map_err(|error| error.to_string())?;
                 if asserts {
                     return asserter.record(context, answer.as_str().map(String::from)).map(Dynamic::from);
