@@ -27,14 +27,22 @@ pub struct Visit;
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Unload;
 
-/// The parts of [`Adopt`] that others wait for, in order.
+/// The parts of [`Adopt`], in order. On a prim of several kinds, it is also the order of their columns.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AdoptSet {
+    /// Bodies join physics, and are stood on the ground.
+    Bodies,
+    /// Models are instantiated, and their outputs become signals.
+    Models,
     /// Prims that move on celestial time get their [`PoseSource`](crate::PoseSource).
     PoseSources,
-    /// Instruments are made, now that each knows what carries it.
-    Instruments,
+    /// Probes are made, now that each knows what carries it.
+    Probes,
+    /// Batteries, panels and loads are made and wired.
+    Power,
+    /// Antennas find their targets.
+    Links,
 }
 
 /// The parts of a [`Tick`], in order. Once the run has ended, those after `Plan` are skipped.
@@ -86,7 +94,15 @@ pub(crate) fn plugin(app: &mut App) {
     let advancing = (TickSet::Clock, moving, TickSet::Poses, TickSet::Instruments, TickSet::Camera)
         .chain()
         .run_if(|run: Res<Run>| !run.has_ended());
-    app.configure_sets(Adopt, (AdoptSet::PoseSources, AdoptSet::Instruments).chain());
+    let adopt = (
+        AdoptSet::Bodies,
+        AdoptSet::Models,
+        AdoptSet::PoseSources,
+        AdoptSet::Probes,
+        AdoptSet::Power,
+        AdoptSet::Links,
+    );
+    app.configure_sets(Adopt, adopt.chain());
     app.configure_sets(Tick, (TickSet::Commands, TickSet::Scripts, TickSet::Plan, advancing).chain());
     let visit =
         (VisitSet::Sky, VisitSet::Panels, VisitSet::ModelOutputs, VisitSet::Row, VisitSet::ModelInputs);

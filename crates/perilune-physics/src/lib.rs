@@ -33,7 +33,7 @@ mod vehicle;
 mod wheels;
 
 use bevy::prelude::*;
-use perilune_core::{Adopt, AppExt, SimAppExt, Tick, TickSet, Visit, VisitSet, refuse};
+use perilune_core::{Adopt, AdoptSet, AppExt, SimAppExt, Tick, TickSet, Visit, VisitSet, refuse};
 
 pub use self::{
     avatar::Avatar,
@@ -81,7 +81,7 @@ pub fn plugin(app: &mut App) {
         .init_scene_resource::<ActivePhysicsFrame>()
         .declare_attributes(ATTRIBUTES)
         .add_observer(removal::note_loss)
-        .add_systems(Adopt, usd::read.pipe(admit::admit).pipe(refuse))
+        .add_systems(Adopt, usd::read.pipe(admit::admit).pipe(refuse).in_set(AdoptSet::Bodies))
         .add_systems(Tick, tick.run_if(exists))
         .add_systems(Visit, records::publish.in_set(VisitSet::Sky))
         .add_command::<Drive>()

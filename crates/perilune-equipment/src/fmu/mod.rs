@@ -12,9 +12,9 @@ mod instance;
 
 use bevy::prelude::*;
 use perilune_core::{
-    Adopt, AppExt, Clock, Connection, Describe, GridId, History, Instant, PrimIndex, PrimRef, Quantity, Run,
-    RuntimeFaults, SceneLoaded, SignalId, Signals, SimAppExt, Tick, TickSet, TypedCommand, Unit, Visit,
-    VisitSet, Warnings, refuse,
+    Adopt, AdoptSet, AppExt, Clock, Connection, Describe, GridId, History, Instant, PrimIndex, PrimRef,
+    Quantity, Run, RuntimeFaults, SceneLoaded, SignalId, Signals, SimAppExt, Tick, TickSet, TypedCommand,
+    Unit, Visit, VisitSet, Warnings, refuse,
 };
 use perilune_frames::{Code, Diagnostic, text::did_you_mean};
 use perilune_survey::report::Topic;
@@ -25,10 +25,6 @@ use serde_json::Value;
 pub use self::authoring::check_named_by;
 pub use self::description::{Description, Kind, Role, Variable};
 use self::instance::Instance;
-
-/// The part of [`Adopt`] after which every new model's outputs are signals.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Instantiate;
 
 /// A prim with `perilune:fmu:file`.
 #[derive(Component)]
@@ -257,7 +253,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_attributes(authoring::ATTRIBUTES)
         .add_command::<SetModelInput>()
         .add_results::<Model>()
-        .add_systems(Adopt, authoring::adopt_models.pipe(refuse).in_set(Instantiate))
+        .add_systems(Adopt, authoring::adopt_models.pipe(refuse).in_set(AdoptSet::Models))
         .add_systems(SceneLoaded, connection::connect_at_load.pipe(refuse))
         .add_systems(Tick, connection::connect_spawned.in_set(TickSet::Plan))
         .add_systems(

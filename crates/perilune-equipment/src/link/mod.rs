@@ -96,7 +96,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_function_with_history("antenna", "windows", query)
         .add_systems(
             Adopt,
-            (authoring::adopt_antennas.pipe(refuse), find_targets_again).in_set(AdoptSet::Instruments),
+            (authoring::adopt_antennas.pipe(refuse), find_targets_again).in_set(AdoptSet::Links),
         )
         .add_systems(Tick, note_movement.in_set(TickSet::Plan))
         .add_systems(Visit, look.in_set(VisitSet::Sky));

@@ -27,7 +27,6 @@ pub use self::{
     load::{Load, SetLoad},
     panel::Panel,
 };
-use crate::fmu;
 
 const JOULES_PER_WH: f64 = 3600.0;
 /// Settling onto the ground moves a vehicle less than this.
@@ -100,7 +99,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_results::<Load>()
         .add_results::<Battery>()
         .add_function_with_history("battery", "events", battery::query)
-        .add_systems(Adopt, adopt.chain().in_set(AdoptSet::Instruments).after(fmu::Instantiate))
+        .add_systems(Adopt, adopt.chain().in_set(AdoptSet::Power))
         .add_systems(
             Tick,
             (

@@ -81,7 +81,7 @@ pub(crate) fn plugin(app: &mut App) {
             warn_if_left_behind(world, world.resource::<PrimIndex>().require(&path)?);
             read_sky(world, &path)
         })
-        .add_systems(Adopt, (adopt_probes.pipe(refuse), watch::begin).chain().in_set(AdoptSet::Instruments))
+        .add_systems(Adopt, (adopt_probes.pipe(refuse), watch::begin).chain().in_set(AdoptSet::Probes))
         .add_systems(Tick, watch::follow.in_set(TickSet::Instruments))
         .add_systems(Visit, (publish, watch::visit).in_set(VisitSet::Sky));
 }

@@ -143,3 +143,29 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_prim_of_every_kind_has_its_columns_in_the_order_of_release_0_1() -> TestResult {
+    let tank = Fmu::tank();
+    let parts = format!(
+        "bool perilune:probe = 1\nbool perilune:antenna = 1\ndouble perilune:panel:area = 1\n\
+         double perilune:panel:efficiency = 0.3\ndouble perilune:load:power = 1\n\
+         double perilune:battery:capacityWh = 100\nasset perilune:fmu:file = @{}@",
+        tank.0.path().display()
+    );
+    let orbit = crate::power::repository("tests/reference/trajectories/relay.oem");
+    let body = format!(
+        "def Sphere \"B\" (prepend apiSchemas = [\"PhysicsRigidBodyAPI\", \"PhysicsCollisionAPI\"]) {{\n{parts}\n}}\n\
+         def Xform \"S\" {{\n{parts}\nasset perilune:trajectory:file = @{}@\n}}",
+        orbit.display()
+    );
+    let simulation = crate::power::run(&crate::power::reference_site(&body), 1.0, 0.1, Some(1.0))?;
+    let columns = simulation.world().resource::<perilune_sim::Telemetry>().columns();
+    let firsts = ["x_m", "level", "altitude_m", "sun_az_deg", "charge", "power_w", "load_w", "contact"];
+    let quantities = columns.iter().filter_map(|name| Some(name.split_once('.')?.1));
+    assert_eq!(
+        quantities.filter(|quantity| firsts.contains(quantity)).collect::<Vec<_>>().join(" "),
+        "x_m level sun_az_deg charge power_w load_w contact level altitude_m sun_az_deg charge power_w load_w contact"
+    );
+    Ok(())
+}
