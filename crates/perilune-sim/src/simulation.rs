@@ -42,8 +42,10 @@ pub(crate) fn headless_app() -> App {
 /// A loaded mission with no window, which is stepped by hand or run to its end.
 pub struct Simulation {
     app: App,
-    /// The last mission that loaded and its clock, which answer while no scene is loaded.
-    last_loaded: (Mission, Clock),
+    /// The mission that a failed load took away, which answers while no scene is loaded.
+    unloaded: Option<Mission>,
+    /// The clock that answers then.
+    last_clock: Clock,
 }
 
 impl Simulation {
@@ -56,8 +58,8 @@ impl Simulation {
         for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
             schedule.set_executor(SingleThreadedExecutor::new());
         }
-        perilune_core::load(app.world_mut(), mission.clone())?;
-        Ok(Self { last_loaded: (mission, *app.world().resource()), app })
+        perilune_core::load(app.world_mut(), mission)?;
+        Ok(Self { unloaded: None, last_clock: *app.world().resource(), app })
     }
 
     /// Loads a mission at world time zero.
@@ -75,9 +77,10 @@ impl Simulation {
     /// After an error none is loaded: the run has ended, commands and questions are refused, and
     /// [`mission`](Self::mission) and [`clock`](Self::clock) stay as they last were.
     pub fn load(&mut self, mission: Mission) -> Result<(), SimError> {
-        self.last_loaded = (self.mission().clone(), self.clock());
-        perilune_core::load(self.world_mut(), mission.clone())?;
-        self.last_loaded = (mission, self.clock());
+        let earlier = self.world().get_resource().or(self.unloaded.as_ref()).unwrap_or(&mission).clone();
+        (self.unloaded, self.last_clock) = (Some(earlier), self.clock());
+        perilune_core::load(self.world_mut(), mission)?;
+        self.unloaded = None;
         Ok(())
     }
 
@@ -174,13 +177,16 @@ impl Simulation {
     }
 
     /// The mission that is running.
+    ///
+    /// # Panics
+    /// If the program has itself [`unload`](crate::unload)ed the world, and loaded nothing since.
     pub fn mission(&self) -> &Mission {
-        self.world().get_resource().unwrap_or(&self.last_loaded.0)
+        self.unloaded.as_ref().filter(|_| !is_loaded(self.world())).unwrap_or_else(|| self.world().resource())
     }
 
     /// The world and celestial clocks, as of the last tick's end.
     pub fn clock(&self) -> Clock {
-        *self.world().get_resource().unwrap_or(&self.last_loaded.1)
+        *self.world().get_resource().unwrap_or(&self.last_clock)
     }
 
     /// The celestial seconds run, short of any that the last tick went past the duration.
