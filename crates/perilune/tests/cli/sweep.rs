@@ -1,4 +1,5 @@
 mod inputs;
+mod sites;
 
 use crate::{Desk, TestResult, columns, root};
 

@@ -35,6 +35,14 @@ impl Header {
         !latitudes.is_empty() && !longitudes.is_empty() && latitudes != longitudes
     }
 
+    /// Whether `row` has numbers wherever `headings` names an angle.
+    pub fn is_filled_by(headings: &StringRecord, row: &StringRecord) -> bool {
+        let is_number = |column: &usize| {
+            cell(row, *column).trim_start_matches(['-', '+', '\u{2212}']).starts_with(char::is_numeric)
+        };
+        angle_columns(headings).concat().iter().all(is_number)
+    }
+
     /// Reads the headings, and takes from `body` a row of units that continues them.
     pub fn new(row: &StringRecord, body: &mut Vec<&StringRecord>) -> Result<Self, String> {
         let angles = match angle_columns(row).each_ref().map(Vec::as_slice) {
@@ -45,7 +53,10 @@ impl Header {
                 );
             }
         };
-        let is_unit = |text: &str| !text.is_empty() && words(text).iter().all(|word| is_unit(word));
+        let is_unit = |text: &str| {
+            text.contains(|letter: char| letter == '°' || letter.is_alphabetic())
+                && words(text).iter().all(|word| is_unit(word))
+        };
         let is_units = |row: &StringRecord| {
             angles
                 .iter()
@@ -136,6 +147,11 @@ impl Header {
         if row.iter().skip(self.width).any(|cell| !cell.is_empty()) {
             return Err("it has more cells than the header; put quotes around a cell with a comma".to_owned());
         }
+        self.angles_of(row)
+    }
+
+    /// The place in a row, however many cells the row has.
+    pub fn angles_of(&self, row: &StringRecord) -> Result<LatLon, String> {
         let angle = |index: usize| {
             // No angle reaches 1,000, so a comma in one is a decimal comma.
             let (axis, text) = (&AXES[index], cell(row, self.angles[index]).replace(',', "."));

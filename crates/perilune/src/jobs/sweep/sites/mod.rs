@@ -43,11 +43,15 @@ impl Sheet {
     /// None if no row could be the header.
     fn split(text: &str, delimiter: u8) -> Option<Self> {
         let mut rows = rows(text, delimiter);
-        let first = rows.iter().position(Header::is_like)?;
+        let mut header = rows.iter().position(Header::is_like)?;
         // Titles may name latitude and longitude too, so the header is the last such row before the numbers.
-        let above_numbers = (first..rows.len())
-            .take_while(|index| Header::is_like(&rows[*index]) || !has_angles(&rows[*index]));
-        let header = above_numbers.filter(|index| Header::is_like(&rows[*index])).last()?;
+        for (index, row) in rows.iter().enumerate().skip(header + 1) {
+            if Header::is_like(row) && !Header::is_filled_by(&rows[header], row) {
+                header = index;
+            } else if has_angles(row) {
+                break;
+            }
+        }
         Some(Self { delimiter, rows: rows.split_off(header) })
     }
 
@@ -86,14 +90,11 @@ impl Sheet {
     /// Whether a row, which is `source` in the file, has a quoted cell that runs on over other rows. A note
     /// may span lines, but its quotes are paired and none of its lines is a site.
     fn swallows_sites(&self, header: &Header, row: &StringRecord, source: &str) -> bool {
-        if !row.iter().any(|cell| cell.contains(['\n', '\r'])) {
-            return false;
-        }
         let is_site = |line: &str| {
-            rows(&line.replace('"', ""), self.delimiter).iter().any(|row| header.place(row).is_ok())
+            rows(&line.replace('"', ""), self.delimiter).iter().any(|row| header.angles_of(row).is_ok())
         };
-        let sites = source.split(['\n', '\r']).filter(|line| is_site(line)).count();
-        sites > 1 || source.matches('"').count() % 2 == 1
+        let mut long_cells = row.iter().filter(|cell| cell.contains(['\n', '\r']));
+        long_cells.any(|cell| source.matches('"').count() % 2 == 1 || cell.split(['\n', '\r']).any(is_site))
     }
 }
 
@@ -126,68 +127,4 @@ fn candidate(header: &Header, row: &StringRecord) -> Candidate {
         Diagnostic::new(Code::InvalidValue, problem).on_line(line as usize).worded(worded)
     });
     Candidate { name: header.name(row).to_owned(), place }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::parse;
-
-    fn places(text: &str) -> Result<Vec<(String, f64, f64)>, String> {
-        let site = |site: super::Candidate| {
-            let place = site.place.map_err(|problem| problem.to_string())?;
-            Ok((site.name, place.latitude_deg, place.longitude_deg))
-        };
-        parse(text)?.into_iter().map(site).collect()
-    }
-
-    #[test]
-    fn every_spelling_of_two_sites_gives_the_same_places() {
-        for text in [
-            "name,lat,lon\nA,-85.5,-137\nB,10,20\n",
-            "name,Latitude,N/S,Longitude,E/W\nA,85.5,S,137,W\nB,10,N,20,E\n",
-            "name,lat,lat_dir,lon,lon_dir\nA,85.5,south,137,west\nB,10,North,20,East\n",
-            "name,GPSLatitudeRef,GPSLatitude,GPSLongitudeRef,GPSLongitude\nA,S,85.5,W,137\nB,N,10,E,20\n",
-            "name,lat,,lon,\nA,85.5,S,137,W\nB,10,N,20,E\n",
-            "name,lat,lon,hemisphere\nA,85.5,137,SW\nB,10,20,NE\n",
-            "name,lat,lon,hemisphere\nA,-85.5,-137,S\nB,10,20,N\n",
-            "name,lat,lon,hemisphere\nA,-85.5,-137,far\nB,10,20,near\n",
-            "name,lat,lon,aspect\nA,-85.5,-137,E\nB,10,20,S\n",
-            "name,Latitude (N/S),Longitude (E/W)\nA,85.5 S,137 W\nB,10 N,20 E\n",
-            "Sites by latitude, longitude and name\nlon,lat,name\n-137,-85.5,A\n20,10,B\n",
-            "Sites by latitude, longitude and name\nname;lat;lon\nA;-85,5;-137\nB;10;20\n",
-            "Latitude limit,85,Longitude limit,30\nname,lat,lon\nA,-85.5,-137\nB,10,20\n",
-            "name,lat,lon\n,deg,deg\nA,-85.5,-137\nname,lat,lon\nB,10,20\n",
-            "name,lat,lon,notes\nA,-85.5,-137,\"flat, sunny,\nand 3 km, or so, wide\"\nB,10,20,6\" rocks\n",
-        ] {
-            assert_eq!(
-                places(text),
-                Ok(vec![("A".into(), -85.5, -137.0), ("B".into(), 10.0, 20.0)]),
-                "{text}"
-            );
-        }
-    }
-
-    #[test]
-    fn a_list_that_could_be_misread_is_refused_with_its_cause() {
-        for (text, cause) in [
-            ("name,lat,lon,notes\nA,1,2,\"good\nB,3,4,ok\n", "quote on line 2"),
-            ("name,lat,lon,notes\nA,1,2,\"good\nB,3,4,ok\nC,5,6,\"fine\n", "quote on line 2"),
-            ("name,lat,lon\n\"A,1,2\nB,3,4\n", "quote on line 2"),
-            ("name,Lat (degS),Lon (degE)\nA,1,2\n", "north and east"),
-            ("name,Lat ºS,Lon ºE\nA,1,2\n", "north and east"),
-            ("name,Southern latitude,Longitude\nA,1,2\n", "north and east"),
-            ("name,LatS,LonW\nA,1,2\n", "north and east"),
-            ("name,lat,S,lon,W\nA,1,,2,\n", "north and east"),
-            ("name,lat,lon\n,°S,°W\nA,1,2\n", "north and east"),
-            ("name,Latitude (N/S),Longitude (E/W)\nA,1,2\n", "north and east"),
-            ("name,lat,min,lon,min\nA,1,30,2,15\n", "decimal degrees"),
-            ("name,lat,lon,pole\nA,85,2,S\n", "`pole`"),
-            ("name,lat,N/S,lon\nA,85,S,2\nB,86,,3\n", "line 3 of the sites: its hemisphere is blank"),
-            ("name,lat,N/S,lon\nA,-85,N,2\n", "disagree"),
-            ("lat,lon\n1,2\nlon,lat\n3,4\n", "lines 1 and 3"),
-        ] {
-            let problem = places(text).expect_err(text);
-            assert!(problem.contains(cause), "{text}: {problem}");
-        }
-    }
 }
