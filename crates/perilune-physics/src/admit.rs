@@ -12,11 +12,11 @@ use super::{
     avatar::{Avatar, Walker},
     bridge,
     engine::flaw_in_parts,
-    parts::{BodySpec, Parts},
+    parts::{BodySpec, JointSpec, Parts},
     records,
     removal::forget_lost,
     state::{Body, Dynamics, Follower, Member, Physics, RigidBody},
-    vehicle::{Vehicle, Wheeled},
+    vehicle::Vehicle,
 };
 
 /// The most joints that one body may have. The direct solve grows with the cube of this.
@@ -50,11 +50,10 @@ fn path_of(world: &World, prim: Entity) -> std::sync::Arc<str> {
     world.get::<PrimRef>(prim).map_or("".into(), |prim| prim.path.clone())
 }
 
-fn blame(world: &World, prim: Entity, problem: String) -> Diagnostic {
-    world.get::<PrimRef>(prim).map_or_else(
-        || Diagnostic::new(Code::InvalidValue, &problem),
-        |prim| prim.diagnostic(Code::InvalidValue, &problem),
-    )
+fn blame(world: &World, prim: Entity, code: Code, problem: &str) -> Diagnostic {
+    world
+        .get::<PrimRef>(prim)
+        .map_or_else(|| Diagnostic::new(code, problem), |prim| prim.diagnostic(code, problem))
 }
 
 fn motion_of(world: &World, prim: Entity) -> Motion {
@@ -72,7 +71,8 @@ fn check_limits(world: &World, parts: &Parts) -> Result<(), Diagnostic> {
             Err(blame(
                 world,
                 body.prim,
-                format!("a body may have {MOST_JOINTS_ON_A_BODY} joints at most; {remedy}"),
+                Code::Limit,
+                &format!("a body may have {MOST_JOINTS_ON_A_BODY} joints at most; {remedy}"),
             ))
         }
         None => Ok(()),
@@ -137,6 +137,12 @@ fn add(dynamics: &mut Dynamics, world: &mut World, parts: Parts) -> Result<(), D
         dynamics.walkers.push(walker);
     }
     dynamics.regroup();
+    let mut posed = vec![Vec::new(); dynamics.groups.len()];
+    for joint in parts.joints.iter().filter(|joint| !joint.states.is_empty()) {
+        if let Some(place) = joint.ends.iter().find_map(|(prim, _)| dynamics.places.get(&(*prim)?)) {
+            posed[dynamics.bodies[*place].group].push(joint);
+        }
+    }
     for (place, spec) in (first..).zip(&parts.bodies) {
         let group = dynamics.bodies[place].group;
         let is_root = dynamics.groups[group].bodies[0] == place;
@@ -144,28 +150,40 @@ fn add(dynamics: &mut Dynamics, world: &mut World, parts: Parts) -> Result<(), D
             records::add(world, spec.prim, &spec.path);
         }
         if is_root {
-            start(dynamics, world, group, spec)?;
+            start(dynamics, world, group, spec, &posed[group])?;
         } else if dynamics.groups[group].bodies[0] < first {
             dynamics.enter(world.resource(), group, dynamics.root(group).frame);
+        }
+    }
+    // An undone removal may have given an older group back its wheels.
+    for group in (0..dynamics.groups.len()).filter(|_| !parts.joints.is_empty()) {
+        if dynamics.groups[group].bodies[0] < first
+            && let Some(chassis) = dynamics.fit_wheels(group)
+        {
+            world.entity_mut(chassis).insert(Vehicle);
         }
     }
     Ok(())
 }
 
-/// Readies a new group, whose main body is `root`.
+/// Readies a new group, whose main body is `root`. `joints` are those of its joints that have a state.
 fn start(
     dynamics: &mut Dynamics,
     world: &mut World,
     group: usize,
     root: &BodySpec,
+    joints: &[&JointSpec],
 ) -> Result<(), Diagnostic> {
-    // The search reads every joint, which a thousand loose boxes should not each pay for.
-    let layout = (dynamics.groups[group].bodies.len() > 2).then(|| dynamics.find_wheels(group).layout);
-    if let Some(vehicle) = layout.flatten().map(Wheeled::new) {
-        dynamics.bodies[dynamics.groups[group].bodies[0]].up = vehicle.layout.up;
-        vehicle.park(&mut dynamics.engine);
-        dynamics.vehicles.push(vehicle);
-        world.entity_mut(root.prim).insert(Vehicle);
+    // First, as a wheel that starts steered would turn the vehicle's forward with it.
+    if let Some(chassis) = dynamics.fit_wheels(group) {
+        world.entity_mut(chassis).insert(Vehicle);
+    }
+    for joint in joints {
+        if joint.states.iter().try_for_each(|state| dynamics.pose_joint(group, joint.prim, *state)).is_err() {
+            let problem = "the joint's state is ignored, as it is in a closed loop; move its bodies to where they should start";
+            let warning = blame(world, joint.prim, Code::Unsupported, problem);
+            world.resource_mut::<Warnings>().add(warning);
+        }
     }
     let (mission, frames): (&Mission, &Frames) = (world.resource(), world.resource());
     let mut lineage =
@@ -182,7 +200,7 @@ fn start(
         let problem = format!(
             "the body starts in the {name} frame, outside the site's, which needs a rate of 1 and not {rate}"
         );
-        return Err(blame(world, root.prim, problem));
+        return Err(blame(world, root.prim, Code::Conflict, &problem));
     }
     dynamics.enter(frames, group, frame);
     if grounded.is_none() {
@@ -196,7 +214,7 @@ fn warn_if_raised(world: &mut World, prim: Entity, kind: &str, raised_m: f64) {
         let problem = format!(
             "the {kind} starts {raised_m:.2} m into the ground, and is raised out of it; set perilune:onGround"
         );
-        let warning = blame(world, prim, problem);
+        let warning = blame(world, prim, Code::Doubtful, &problem);
         world.resource_mut::<Warnings>().add(warning);
     }
 }

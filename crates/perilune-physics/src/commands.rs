@@ -23,11 +23,11 @@ const DEFAULT_WAYPOINT_RADIUS_M: f64 = 1.0;
 /// Drives a wheeled vehicle until told otherwise. With both at zero it stops and brakes.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Drive {
-    /// The vehicle.
+    /// The path of the vehicle, or of any prim in it.
     pub path: String,
-    /// Negative to reverse.
+    /// The speed along its heading, which is negative to reverse.
     pub speed_mps: f64,
-    /// Positive to the left.
+    /// The turn rate, which is positive to the left.
     #[serde(default)]
     pub turn_dps: f64,
 }
@@ -55,13 +55,13 @@ impl TypedCommand for Drive {
 /// Drives a wheeled vehicle through places in turn, and stops it at the last.
 #[derive(Clone, Debug, Deserialize)]
 pub struct FollowWaypoints {
-    /// The vehicle.
+    /// The path of the vehicle, or of any prim in it.
     pub path: String,
-    /// Each a latitude and a longitude, in degrees.
+    /// The places to pass, each a latitude and a longitude, in degrees.
     pub waypoints: Vec<[f64; 2]>,
-    /// On a straight.
+    /// The speed on a straight. It slows to turn.
     pub speed_mps: f64,
-    /// How near it must come to each: 1 m unless given.
+    /// How near the vehicle must come to each waypoint: 1 m unless given.
     pub radius_m: Option<f64>,
 }
 
@@ -104,7 +104,7 @@ fn site_point(mission: &Mission, [latitude_deg, longitude_deg]: [f64; 2]) -> Res
     let point_m = site.pose.inverse_transform_point(place.up() * (mission.terrain.radius_m() + height_m));
     match point_m.length() > super::spaces::RANGE_M {
         true => Err(Diagnostic::new(
-            Code::InvalidValue,
+            Code::Limit,
             format!(
                 "the waypoint {place} is {:.0} km from the site, beyond the 200 km that physics reaches",
                 point_m.length() / 1000.0
@@ -117,9 +117,9 @@ fn site_point(mission: &Mission, [latitude_deg, longitude_deg]: [f64; 2]) -> Res
 /// Pushes a body at its centre of mass until told otherwise. The force turns with the body.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Thrust {
-    /// The body.
+    /// The path of the body, of a prim in it, or of a prim that holds one assembly.
     pub path: String,
-    /// In its own axes.
+    /// The force, in the body's own axes.
     pub force_n: [f64; 3],
 }
 
@@ -134,9 +134,9 @@ impl TypedCommand for Thrust {
 /// Twists a body until told otherwise. The torque turns with the body.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Torque {
-    /// The body.
+    /// The path of the body, of a prim in it, or of a prim that holds one assembly.
     pub path: String,
-    /// About its own axes.
+    /// The torque, about the body's own axes.
     pub torque_nm: [f64; 3],
 }
 
@@ -161,11 +161,11 @@ fn exert(world: &mut World, path: &str, part: usize, effort: DVec3) -> Result<()
 /// Sets the velocity of a body's centre of mass. All that is jointed to it moves with it, rigidly.
 #[derive(Clone, Debug, Deserialize)]
 pub struct SetVelocity {
-    /// The body.
+    /// The path of the body, of a prim in it, or of a prim that holds one assembly.
     pub path: String,
-    /// In the site frame.
+    /// The velocity of the centre of mass, in the site frame.
     pub velocity_mps: [f64; 3],
-    /// In the site frame: zero unless given.
+    /// The spin, in the site frame: zero unless given.
     pub angular_velocity_dps: Option<[f64; 3]>,
 }
 
@@ -196,13 +196,13 @@ impl TypedCommand for SetVelocity {
 /// Changes the targets of a joint's drive, in degrees or metres whatever the stage's units.
 #[derive(Clone, Debug, Deserialize)]
 pub struct SetJointTarget {
-    /// The joint.
+    /// The path of the joint.
     pub path: String,
-    /// What its stiffness pulls toward.
+    /// The position that the drive's stiffness pulls toward.
     pub position: Option<f64>,
-    /// What its damping pulls toward, per second.
+    /// The velocity that the drive's damping pulls toward, per second.
     pub velocity: Option<f64>,
-    /// Such as `rotZ`, for a joint that has several.
+    /// The axis to drive, such as `rotZ`, for a joint that has several.
     pub axis: Option<String>,
 }
 
@@ -215,7 +215,7 @@ impl TypedCommand for SetJointTarget {
         with_target(world, &self.path, |target| {
             let place = target
                 .freedom(self.axis.as_deref())?
-                .ok_or_else(|| target.error("does not have one free axis; give `axis`"))?;
+                .ok_or_else(|| target.refusal(Code::Missing, "does not have one free axis; give `axis`"))?;
             let undriven = target.error("has no drive on that axis; add PhysicsDriveAPI");
             let freedom = target
                 .dynamics
@@ -240,14 +240,14 @@ impl TypedCommand for SetJointTarget {
 /// Walks an avatar until told otherwise.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Walk {
-    /// The avatar.
+    /// The path of the avatar.
     pub path: String,
-    /// Negative to go back.
+    /// The speed ahead, which is negative to go back.
     pub forward_mps: f64,
-    /// Negative to step left.
+    /// The speed to the right, which is negative to step left.
     #[serde(default)]
     pub right_mps: f64,
-    /// Positive to the left.
+    /// The turn rate, which is positive to the left.
     #[serde(default)]
     pub turn_dps: f64,
 }
@@ -272,9 +272,9 @@ impl TypedCommand for Walk {
 /// Makes an avatar jump, if it is on its feet.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Jump {
-    /// The avatar.
+    /// The path of the avatar.
     pub path: String,
-    /// Upward, as it leaves the ground.
+    /// The upward speed as the avatar leaves the ground.
     pub speed_mps: f64,
 }
 
@@ -294,7 +294,7 @@ impl TypedCommand for Jump {
 /// Chooses the frame in which bodies touch. Every body stays where it is.
 #[derive(Clone, Debug, Deserialize)]
 pub struct SetPhysicsFrame {
-    /// A prim with `perilune:frame:radius`, or the site root, or `site`.
+    /// The path of a prim with `perilune:frame:radius`, or the site root, or `site`.
     pub path: String,
 }
 

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::{
     bridge,
     hit::Hit,
+    joint::Restraint,
     query::{CastShape, GridSpatialQuery},
     removal::forget_lost,
     state::Physics,
@@ -98,9 +99,15 @@ pub(super) fn joint(
         let mut reading = json!({ "intact": true, "force_n": force_n, "torque_nm": torque_nm });
         if let Some(freedom) = target.freedom(axis.as_deref())?.map(|place| &joint.freedoms[place]) {
             let unit = if freedom.coordinate.is_angular() { 1f64.to_degrees() } else { 1.0 };
-            reading["position"] = json!(freedom.position * unit);
-            reading["velocity"] = json!(freedom.velocity * unit);
-            reading["effort"] = json!(freedom.impulses[1] / SUBSTEP_S);
+            let (position, velocity) = if joint.is_measured {
+                (freedom.position, freedom.velocity)
+            } else {
+                let start = joint.read(freedom, joint.bodies.map(|body| target.dynamics.engine.motion(body)));
+                (start.position, start.rate)
+            };
+            reading["position"] = json!(position * unit);
+            reading["velocity"] = json!(velocity * unit);
+            reading["effort"] = json!(freedom.impulses[Restraint::Drive as usize] / SUBSTEP_S);
         }
         Ok(reading)
     })
@@ -154,9 +161,8 @@ fn cast(
             Some(shape) => query.cast_shape(frame, shape, start, direction, max_m),
             None => query.cast_ray(frame, start.translation, direction, max_m),
         };
-    let hit: Option<Hit> = world
-        .run_system_cached_with(run, request)
-        .map_err(|error| Diagnostic::new(Code::InvalidValue, error))?;
+    let hit: Option<Hit> =
+        world.run_system_cached_with(run, request).map_err(|error| Diagnostic::new(Code::Other, error))?;
     Ok(hit.map_or(Value::Null, |hit| {
         json!({
             "prim": name_of(world, hit.prim),
@@ -179,7 +185,7 @@ fn find_frame(world: &World, name: &str) -> Result<(FrameId, Pose), Diagnostic> 
             Ok((frames.site, world.get::<SitePose>(prim).map_or(Pose::IDENTITY, |pose| pose.now.pose)))
         }
         _ => Err(Diagnostic::new(
-            Code::WrongKind,
+            Code::UnknownName,
             format!("`{name}` is not a frame; use a prim's path, site, or at a site fixed or inertial"),
         )),
     }

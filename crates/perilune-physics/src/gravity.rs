@@ -24,10 +24,8 @@ impl Gravity {
         let gm_m3_s2 = mission.site.and_then(|site| mission.ephemeris.body(site.body)?.gm_m3_s2);
         if let (Some(site), None, None) = (mission.site, gm_m3_s2, authored.magnitude_mps2) {
             let remedy = "add a PhysicsScene with physics:gravityMagnitude";
-            return Err(Diagnostic::new(
-                Code::InvalidValue,
-                format!("{}: the kernels give no GM for {}; {remedy}", mission.scene.source, site.body),
-            ));
+            let problem = format!("the kernels give no GM for {}; {remedy}", site.body);
+            return Err(Diagnostic::new(Code::Missing, problem).in_file(&mission.scene.source));
         }
         let centre_m = mission.site.map(|site| DVec3::NEG_Y * site.pose.translation.length());
         Ok(Self { authored, centre_m, gm_m3_s2 })

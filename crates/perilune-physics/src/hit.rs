@@ -17,9 +17,9 @@ pub struct Hit {
     pub prim: Option<Entity>,
     /// How far the ray or the shape went.
     pub distance_m: f64,
-    /// Where they touch.
+    /// The point at which the ray or the shape touches what it hit.
     pub point_m: DVec3,
-    /// Out of what was hit.
+    /// The unit normal at the point of contact, out of what was hit.
     pub normal: DVec3,
 }
 

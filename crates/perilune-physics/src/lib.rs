@@ -17,6 +17,7 @@ mod ground;
 mod hit;
 mod joint;
 mod parts;
+mod posing;
 mod query;
 mod records;
 mod removal;

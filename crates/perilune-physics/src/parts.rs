@@ -77,18 +77,18 @@ pub struct ColliderSpec {
     pub material: Option<String>,
 }
 
-/// What a collider may not touch. A tag is the entity of a group, or of a prim that it lies in.
+/// What a collider may not touch. A tag is the path of a group, or of a prim that it lies in.
 #[derive(Component, Clone, Debug, Default)]
 pub struct Filter {
-    pub tags: Vec<Entity>,
-    pub avoided: Vec<Entity>,
+    pub tags: Vec<Arc<str>>,
+    pub avoided: Vec<Arc<str>>,
     /// For each inverted group that it is in, the only groups that it may touch.
-    pub permitted: Vec<Vec<Entity>>,
+    pub permitted: Vec<Vec<Arc<str>>>,
 }
 
 impl Filter {
     pub fn allows(&self, other: &Self) -> bool {
-        let tagged = |tags: &Vec<Entity>| tags.iter().any(|tag| other.tags.contains(tag));
+        let tagged = |tags: &Vec<Arc<str>>| tags.iter().any(|tag| other.tags.contains(tag));
         !tagged(&self.avoided) && self.permitted.iter().all(tagged)
     }
 }
@@ -101,9 +101,20 @@ pub struct JointSpec {
     /// The turn from the frames as authored to these, whose X is the joint's axis.
     pub axes: DQuat,
     pub freedoms: Vec<Freedom>,
+    /// Where some of the freedoms start.
+    pub states: Vec<JointState>,
     pub collides: bool,
     /// The force and the torque that break it.
     pub strength: [f64; 2],
+}
+
+/// Where one coordinate of a joint starts and how fast, in metres or radians, as far as the scene says.
+#[derive(Clone, Copy)]
+pub struct JointState {
+    /// Its place among the joint's freedoms.
+    pub freedom: usize,
+    pub position: Option<f64>,
+    pub velocity: Option<f64>,
 }
 
 pub fn to_parry(pose: Pose) -> parry::math::Pose {

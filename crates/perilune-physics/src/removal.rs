@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use super::{
     assemblies, bridge,
     state::{Dynamics, Member, Physics},
+    vehicle::Vehicle,
 };
 
 pub(super) fn note_loss(_: On<Remove, Member>, mut physics: ResMut<Physics>) {
@@ -43,6 +44,10 @@ pub(super) fn forget_lost(world: &mut World) {
         let frame = dynamics.frame_for(world.resource(), group);
         if frame != dynamics.root(group).frame {
             dynamics.enter(world.resource(), group, frame);
+        }
+        // The joint that fixed a vehicle to the world may be gone.
+        if let Some(chassis) = dynamics.fit_wheels(group) {
+            world.entity_mut(chassis).insert(Vehicle);
         }
     }
     dynamics.lost_prims = false;

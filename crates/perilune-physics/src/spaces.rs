@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use glam::{DQuat, DVec3};
 use perilune_core::{Frames, Mission, TICK_S};
-use perilune_frames::{Diagnostic, FrameId, Motion, Pose};
+use perilune_frames::{Code, Diagnostic, FrameId, Motion, Pose};
 
 use super::gravity::Gravity;
 
@@ -67,9 +67,10 @@ impl Spaces {
             .flatten()
             .unwrap_or(DEFAULT_CEILING_M);
         if let Some(root) = root.filter(|_| ceiling_m <= 0.0) {
-            return Err(root
-                .error(format!("`perilune:physics:ceiling` is {ceiling_m}; give a height above 0, in metres"))
-                .into());
+            let problem =
+                format!("`perilune:physics:ceiling` is {ceiling_m}; give a height above 0, in metres");
+            let error = root.diagnostic(Code::InvalidValue, problem);
+            return Err(error.clone().at_attribute("perilune:physics:ceiling").worded(error));
         }
         let spin = inertial
             .map(|inertial| frames.tree.convert(Motion::IDENTITY, inertial, frames.site))

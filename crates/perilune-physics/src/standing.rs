@@ -1,16 +1,24 @@
-//! Sets bodies on the ground as they are placed.
+//! Sets bodies on the ground as they are placed, and finds those that have gone beneath it.
+
+use std::sync::Arc;
 
 use avian3d::parry::shape::SharedShape;
 use glam::{DMat2, DQuat, DVec2, DVec3};
 use perilune_core::{Frames, Mission};
 use perilune_frames::{Motion, Pose};
 
-use super::{parts::to_parry, state::Dynamics};
+use super::{
+    parts::to_parry,
+    state::{Body, Dynamics},
+};
 
 /// Colliders whose bottoms are this near to level are feet, and as near the ground are meant to stand.
 const LEVEL_M: f64 = 0.03;
 /// A body no deeper in the ground than this is left for its contacts to push out.
 const SHALLOW_M: f64 = 1e-3;
+
+/// A body that is wholly this far under the ground is buried, and so is a free one that reaches twice as deep.
+const BURIED_M: f64 = 1.0;
 
 /// A shape's furthest points in a direction, one for each of its convex parts.
 fn extremes(shape: &SharedShape, pose: Pose, direction: DVec3) -> Vec<DVec3> {
@@ -46,6 +54,53 @@ impl Dynamics {
             .filter_map(|point_m| mission.clearance_m(point_m))
             .reduce(f64::min)
             .filter(|_| !self.groups[group].anchored)
+    }
+
+    /// A body of a group that is under the ground, and how it came to be.
+    pub fn find_buried(
+        &self,
+        mission: &Mission,
+        frames: &Frames,
+        group: usize,
+    ) -> Option<(Arc<str>, &'static str)> {
+        let (root, anchored) = (self.root(group), self.groups[group].anchored);
+        let bodies = self.groups[group].bodies.iter().map(|place| &self.bodies[*place]);
+        if bodies.clone().all(|body| body.reach_m == 0.0) {
+            let clearance_m = mission.clearance_m(self.site_motion(frames, root).pose.translation)?;
+            let spans_m =
+                bodies.map(|body| body.motion.pose.translation.distance(root.motion.pose.translation));
+            let flaw = "it has fallen through the ground, as it has no collider; add PhysicsCollisionAPI to its shapes";
+            return (!anchored && clearance_m < -spans_m.fold(BURIED_M, f64::max))
+                .then(|| (root.path.clone(), flaw));
+        }
+        let body = bodies.into_iter().find(|body| self.is_buried(mission, frames, body, anchored))?;
+        let flaw = match body.frame == self.spaces.active {
+            _ if anchored => {
+                "it is under the ground, where a joint holds it; raise it, or set perilune:onGround"
+            }
+            true => "it has passed through the ground",
+            false => "it has hit the ground outside the active physics frame, where nothing touches",
+        };
+        Some((body.path.clone(), flaw))
+    }
+
+    /// An anchored body may be meant to reach deep into the ground, as a post does.
+    fn is_buried(&self, mission: &Mission, frames: &Frames, body: &Body, anchored: bool) -> bool {
+        let pose = self.site_motion(frames, body).pose;
+        let may_be = |clearance_m: f64| body.reach_m > 0.0 && clearance_m < body.reach_m - BURIED_M;
+        if !mission.clearance_m(pose.translation).is_some_and(may_be) {
+            return false;
+        }
+        let up = (pose.translation - self.spaces.gravity.centre_m.unwrap_or_default()).normalize_or(DVec3::Y);
+        let clearances_m = |toward: DVec3| {
+            let points = self
+                .engine
+                .shapes(body.id)
+                .flat_map(move |(offset, shape)| extremes(shape, pose * offset, toward));
+            points.map(|point_m| mission.clearance_m(point_m).unwrap_or(0.0))
+        };
+        clearances_m(up).all(|above_m| above_m < -BURIED_M)
+            || (!anchored && clearances_m(-up).any(|above_m| above_m < -2.0 * BURIED_M))
     }
 
     fn raise(&mut self, frames: &Frames, group: usize, height_m: f64) {

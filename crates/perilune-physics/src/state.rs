@@ -15,7 +15,7 @@ use super::{
     rest::Rest,
     spaces::{Spaces, convert},
     vehicle::Wheeled,
-    wheels::Survey,
+    wheels::{Layout, Survey},
 };
 
 /// Marks a prim that is a dynamic body.
@@ -120,6 +120,39 @@ impl Dynamics {
         &self.bodies[self.groups[group].bodies[0]]
     }
 
+    /// The engine's ids of a group's bodies, the main one first.
+    pub fn ids(&self, group: usize) -> Vec<Entity> {
+        self.groups[group].bodies.iter().map(|place| self.bodies[*place].id).collect()
+    }
+
+    /// Makes a vehicle of a group that has wheels, or gives its vehicle the wheels that it has regained.
+    /// Returns the chassis of a new one.
+    pub fn fit_wheels(&mut self, group: usize) -> Option<Entity> {
+        // The search reads every joint, which a thousand loose boxes should not each pay for.
+        if self.groups[group].bodies.len() < 3 {
+            return None;
+        }
+        let layout = self.find_wheels(group).layout?;
+        let is_here = |vehicle: &&mut Wheeled| {
+            self.places.get(&vehicle.layout.chassis).is_some_and(|place| self.bodies[*place].group == group)
+        };
+        if let Some(vehicle) = self.vehicles.iter_mut().find(is_here) {
+            let Layout { chassis, wheels, .. } = &mut vehicle.layout;
+            let pivots = wheels.iter().flat_map(|wheel| wheel.steering.into_iter().chain([wheel.axle]));
+            let has_lost_one =
+                pivots.map(|pivot| self.engine.joints().get(pivot.joint)).any(|joint| joint.is_none());
+            if has_lost_one && *chassis == layout.chassis && layout.wheels.len() >= wheels.len() {
+                *wheels = layout.wheels;
+            }
+            return None;
+        }
+        let (chassis, vehicle) = (layout.chassis, Wheeled::new(layout));
+        self.bodies[self.groups[group].bodies[0]].up = vehicle.layout.up;
+        vehicle.park(&mut self.engine);
+        self.vehicles.push(vehicle);
+        Some(chassis)
+    }
+
     /// Looks for wheels among a group's bodies, as they stand.
     pub fn find_wheels(&self, group: usize) -> Survey {
         let (root, members) = (self.root(group), self.groups[group].bodies.iter());
@@ -152,6 +185,7 @@ impl Dynamics {
             self.engine.set_motion(body.id, body.motion);
             self.engine.sweep_bounds(body.id);
         }
+        self.engine.reset_armatures(&self.ids(group));
         self.rest.wake();
     }
 

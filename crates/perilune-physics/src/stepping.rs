@@ -50,7 +50,7 @@ impl Dynamics {
         let mut flaws: Vec<Flaw> =
             unsound.into_iter().filter_map(|(id, flaw)| Some((path_of(id)?, flaw))).collect();
         if tick.is_multiple_of(BURIAL_CHECK_TICKS) {
-            flaws.extend(self.find_buried(mission, frames));
+            flaws.extend((0..self.groups.len()).filter_map(|group| self.find_buried(mission, frames, group)));
         }
         flaws
     }
@@ -123,23 +123,6 @@ impl Dynamics {
             self.engine.accelerate(body.id, linear, angular);
         }
         coasting
-    }
-
-    fn find_buried(&self, mission: &Mission, frames: &Frames) -> impl Iterator<Item = Flaw> {
-        let free = (0..self.groups.len())
-            .filter(|group| !self.groups[*group].anchored)
-            .map(|group| self.root(group));
-        free.filter_map(|body| {
-            let clearance_m = mission.clearance_m(self.site_motion(frames, body).pose.translation)?;
-            let flaw = match self.groups[body.group].bodies.iter().all(|place| self.bodies[*place].reach_m == 0.0) {
-                true => "it has fallen through the ground, as it has no collider; add PhysicsCollisionAPI to its shapes",
-                false if body.frame != self.spaces.active => "it has hit the ground outside the active physics frame, where nothing touches",
-                false => "it has passed through the ground",
-            };
-            let parts = self.groups[body.group].bodies.iter().map(|place| &self.bodies[*place]);
-            let extent_m = parts.map(|part| part.motion.pose.translation.distance(body.motion.pose.translation) + part.reach_m);
-            (clearance_m < -1.0 && clearance_m < -extent_m.fold(1.0, f64::max)).then(|| (body.path.clone(), flaw))
-        })
     }
 
     /// Removes the joints that bear more than they can, and returns their prims.

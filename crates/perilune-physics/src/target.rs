@@ -28,20 +28,30 @@ pub(super) fn with_target<T>(
     forget_lost(world);
     world.resource_scope(|world, mut physics: Mut<Physics>| {
         let none = || {
-            Diagnostic::new(
+            about(
+                path,
                 Code::WrongKind,
-                format!(
-                    "{path} is not part of physics, as nothing in this scene is; add PhysicsRigidBodyAPI"
-                ),
+                "is not part of physics, as nothing in this scene is; add PhysicsRigidBodyAPI",
             )
         };
         act(Target { world, dynamics: physics.0.as_deref_mut().ok_or_else(none)?, prim, path })
     })
 }
 
+/// A problem whose sentence starts with the prim's path.
+fn about(path: &str, code: Code, problem: &str) -> Diagnostic {
+    let text = format!("{path} {problem}");
+    Diagnostic::new(code, &text).at_prim(path).worded(text)
+}
+
 impl Target<'_> {
+    /// The prim is not the kind of thing that was asked about.
     pub fn error(&self, problem: &str) -> Diagnostic {
-        Diagnostic::new(Code::WrongKind, format!("{} {problem}", self.path))
+        self.refusal(Code::WrongKind, problem)
+    }
+
+    pub fn refusal(&self, code: Code, problem: &str) -> Diagnostic {
+        about(self.path, code, problem)
     }
 
     /// The place of the body that the prim is part of, or else of the main one of those that it holds.
@@ -117,7 +127,10 @@ impl Target<'_> {
                 .map(|(place, _)| Some(*place))
                 .ok_or_else(|| {
                     let names: Vec<_> = free.iter().map(|(_, freedom)| freedom.name).collect();
-                    self.error(&format!("has no free axis `{axis}`; it has [{}]", names.join(", ")))
+                    self.refusal(
+                        Code::UnknownName,
+                        &format!("has no free axis `{axis}`; it has [{}]", names.join(", ")),
+                    )
                 }),
         }
     }

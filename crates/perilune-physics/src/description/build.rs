@@ -15,7 +15,7 @@ use super::types::{
 use crate::{
     engine::{Engine, flaw_in_parts},
     joint::{Coordinate, Freedom},
-    parts::{BodySpec, ColliderSpec, JointSpec, Parts},
+    parts::{BodySpec, ColliderSpec, JointSpec, JointState, Parts},
     usd::{AuthoredGravity, read_unspawned},
     wheels::Survey,
 };
@@ -62,7 +62,8 @@ fn finite(value: f64) -> Option<f64> {
     value.is_finite().then_some(value)
 }
 
-fn axis(freedom: &Freedom, frame: Pose) -> Axis {
+fn axis(freedom: &Freedom, state: Option<&JointState>, frame: Pose) -> Axis {
+    let transmission = freedom.transmission.as_deref().copied().unwrap_or_default();
     let is_angular = freedom.coordinate.is_angular();
     let unit = if is_angular { 1f64.to_degrees() } else { 1.0 };
     let (direction, limit) = match freedom.coordinate {
@@ -91,6 +92,14 @@ fn axis(freedom: &Freedom, frame: Pose) -> Axis {
         lower_limit,
         upper_limit,
         drive,
+        start_position: state.and_then(|state| Some(state.position? * unit)),
+        start_velocity: state.and_then(|state| Some(state.velocity? * unit)),
+        max_speed: transmission.max_speed.map(|speed| speed * unit),
+        armature: transmission.armature,
+        friction_per_load: transmission.friction_per_load,
+        static_friction: transmission.static_friction,
+        dynamic_friction: transmission.dynamic_friction,
+        viscous_friction: transmission.viscous_friction / unit,
     }
 }
 
@@ -142,13 +151,17 @@ impl Prims<'_> {
             position_m: frames[side].translation.into(),
             rotation: (frames[side].rotation * spec.axes.conjugate()).into(),
         };
-        let is_shown =
-            |freedom: &&Freedom| !freedom.is_locked() || freedom.coordinate == Coordinate::Distance;
+        let shown = spec
+            .freedoms
+            .iter()
+            .enumerate()
+            .filter(|(_, freedom)| !freedom.is_locked() || freedom.coordinate == Coordinate::Distance);
+        let state = |place| spec.states.iter().find(|state| state.freedom == place);
         Joint {
             path: self.path(spec.prim),
             type_name: self.prim(spec.prim).type_name.clone(),
             ends: [end(0), end(1)],
-            axes: spec.freedoms.iter().filter(is_shown).map(|freedom| axis(freedom, frames[0])).collect(),
+            axes: shown.map(|(place, freedom)| axis(freedom, state(place), frames[0])).collect(),
             break_force_n: finite(spec.strength[0]),
             break_torque_nm: finite(spec.strength[1]),
         }

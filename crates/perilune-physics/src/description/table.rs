@@ -110,6 +110,15 @@ fn axis(axis: &Axis) -> String {
         (None, Some(high)) => parts.push(format!("up to {high}{unit}")),
         (None, None) => {}
     }
+    let rubs = axis.friction_per_load != [0.0; 2] || axis.static_friction + axis.viscous_friction > 0.0;
+    parts.extend(
+        axis.start_position
+            .filter(|start| *start != 0.0)
+            .map(|start| format!("starts at {}{unit}", number(start))),
+    );
+    parts.extend(axis.max_speed.map(|speed| format!("{}{unit}/s at most", number(speed))));
+    parts.extend((axis.armature > 0.0).then(|| format!("armature {}", number(axis.armature))));
+    parts.extend(rubs.then(|| "with friction".to_owned()));
     parts.extend(axis.drive.as_ref().map(|it| drive(it, unit, effort)));
     parts.join(", ")
 }

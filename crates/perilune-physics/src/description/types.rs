@@ -111,6 +111,22 @@ pub struct Axis {
     pub upper_limit: Option<f64>,
     /// The coordinate's drive, if it has one.
     pub drive: Option<JointDrive>,
+    /// Where the coordinate is put as a run starts, if the joint has a state.
+    pub start_position: Option<f64>,
+    /// How fast the coordinate changes as a run starts, per second, if the joint has a state.
+    pub start_velocity: Option<f64>,
+    /// How fast the coordinate may change, per second, if there is a limit.
+    pub max_speed: Option<f64>,
+    /// The inertia that moves with the coordinate alone, in kg m² or kg.
+    pub armature: f64,
+    /// The friction for each newton that the joint bears, and for each newton metre.
+    pub friction_per_load: [f64; 2],
+    /// The force or torque of friction at rest, with no load.
+    pub static_friction: f64,
+    /// The force or torque of friction in motion, with no load.
+    pub dynamic_friction: f64,
+    /// The force or torque of friction for each degree or metre a second.
+    pub viscous_friction: f64,
 }
 
 /// A spring and a damper on one coordinate of a joint, which counts in degrees or metres.

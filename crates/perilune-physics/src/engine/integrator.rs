@@ -49,8 +49,16 @@ fn travel(mut bodies: Query<&mut SolverBody>) {
 
 pub(super) fn plugin(app: &mut App) {
     // What is left in these sets is for Avian's own joints, or recomputes what has not changed.
-    for set in [IntegrationSystems::Position.intern(), SubstepSolverSystems::Damping.intern()] {
-        let _ = app.remove_systems_in_set(SubstepSchedule, set, ScheduleCleanupPolicy::RemoveSystemsOnly);
+    for (set, count) in
+        [(IntegrationSystems::Position.intern(), 1), (SubstepSolverSystems::Damping.intern(), 5)]
+    {
+        let removed =
+            app.remove_systems_in_set(SubstepSchedule, set, ScheduleCleanupPolicy::RemoveSystemsOnly);
+        // No input can fail this. Another Avian can, and then its systems there must be read again.
+        assert!(
+            matches!(removed, Ok(removed) if removed == count),
+            "Avian should have {count} systems to remove from {set:?}, but gave {removed:?}"
+        );
     }
     let systems =
         (accelerate.in_set(IntegrationSystems::Velocity), travel.in_set(IntegrationSystems::Position));

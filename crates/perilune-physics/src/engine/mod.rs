@@ -80,7 +80,10 @@ impl Engine {
             let (prim, freedoms, collides, strength) =
                 (spec.prim, spec.freedoms.clone(), spec.collides, spec.strength);
             if bodies[0] != bodies[1] && self.joints().get(prim).is_none() {
-                self.joints_mut().all.push(Joint { prim, bodies, frames, freedoms, collides, strength });
+                let mut joint =
+                    Joint { prim, bodies, frames, freedoms, collides, strength, is_measured: false };
+                joint.reset_armatures(bodies.map(|body| self.motion(body)));
+                self.joints_mut().all.push(joint);
             }
         }
         followers
@@ -108,6 +111,14 @@ impl Engine {
 
     pub fn joints_mut(&mut self) -> &mut Joints {
         self.0.resource_mut::<Joints>().into_inner()
+    }
+
+    /// Sets the armatures of these bodies' joints moving with them, after the bodies have been given new motions.
+    pub fn reset_armatures(&mut self, bodies: &[Entity]) {
+        for index in self.joints().with_transmission(bodies) {
+            let motions = self.joints().all[index].bodies.map(|body| self.motion(body));
+            self.joints_mut().all[index].reset_armatures(motions);
+        }
     }
 
     /// Adds a body that forces do not move.

@@ -76,7 +76,8 @@ pub fn shape_on_ground(
     direction: DVec3,
     max_m: f64,
 ) -> Option<Hit> {
-    let (tiling, radius_m) = (Tiling::new(mission), shape.compute_local_bounding_sphere().radius);
+    let radius_m = shape.compute_local_bounding_sphere().radius;
+    let tiling = Tiling::new(mission).for_cast(radius_m);
     let (mut near_m, end_m) = span_near_ground(mission, from.translation, direction, max_m, radius_m + 1.0)?;
     let mut tiles = std::collections::BTreeMap::new();
     for _ in 0..MOST_MARCHES {
@@ -89,7 +90,7 @@ pub fn shape_on_ground(
         let stride_m = free_m.max(tiling.tile_m() / 4.0).min(end_m - near_m);
         if free_m < stride_m {
             let keys: Vec<_> = tiling.beneath(at, at + direction * stride_m, radius_m)?.collect();
-            tiles.retain(|key, _| keys.contains(key));
+            tiles.retain(|key, _| keys.binary_search(key).is_ok());
             keys.iter().for_each(|key| {
                 _ = tiles.entry(*key).or_insert_with(|| {
                     tiling

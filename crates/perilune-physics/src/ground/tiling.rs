@@ -7,6 +7,9 @@ use super::relief::{CELLS, Relief};
 
 /// The most tiles that one body may need at once.
 const MOST_TILES: i64 = 4096;
+/// A cast too wide for that gets larger cells, so that it is this many tiles across at most.
+const COARSE_TILES_ACROSS: f64 = 32.0;
+
 pub type TileKey = [i64; 2];
 
 /// The grid that tiles are cut on.
@@ -23,11 +26,20 @@ impl Tiling {
         Self { cell_m: wanted_m.clamp(0.25, 2.0).log2().round().exp2() }
     }
 
+    /// A grid that a shape of this radius can be cast on: this one, unless it would need too many tiles.
+    pub fn for_cast(self, radius_m: f64) -> Self {
+        let tiles_across = 2.0 * radius_m / self.tile_m();
+        if tiles_across + 3.0 <= (MOST_TILES as f64).sqrt() {
+            return self;
+        }
+        Self { cell_m: self.cell_m * (tiles_across / COARSE_TILES_ACROSS).log2().ceil().exp2() }
+    }
+
     pub fn tile_m(self) -> f64 {
         self.cell_m * CELLS as f64
     }
 
-    /// The tiles beneath a ball that moves between two points, unless there are too many.
+    /// The tiles beneath a ball that moves between two points, in order, unless there are too many.
     pub fn beneath(
         self,
         from: DVec3,

@@ -40,6 +40,35 @@ pub struct Motor {
     pub braked: bool,
 }
 
+/// What resists a coordinate's motion besides its limits and its drive, in SI units and radians.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Transmission {
+    /// Inertia that moves with the coordinate alone, as a geared motor's rotor does.
+    pub armature: f64,
+    pub max_speed: Option<f64>,
+    /// The Coulomb friction for each newton and each newton metre that the joint bears.
+    pub friction_per_load: [f64; 2],
+    /// The Coulomb friction that needs no load, at rest and in motion.
+    pub static_friction: f64,
+    pub dynamic_friction: f64,
+    /// The effort for each unit of speed.
+    pub viscous_friction: f64,
+    /// The coordinate's rate as the last substep ended, which the armature keeps up.
+    pub rate: f64,
+}
+
+/// The kinds of row that a coordinate can have in the solver's system.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Restraint {
+    Limit,
+    Drive,
+    /// The armature and the viscous friction together.
+    Armature,
+    Friction,
+    SpeedFloor,
+    SpeedCeiling,
+}
+
 /// One coordinate of a joint, and what restrains it.
 #[derive(Clone, Debug)]
 pub struct Freedom {
@@ -48,11 +77,12 @@ pub struct Freedom {
     pub coordinate: Coordinate,
     pub limit: Option<[f64; 2]>,
     pub motor: Option<Motor>,
+    pub transmission: Option<Box<Transmission>>,
     /// As of the last substep. An angle counts whole turns.
     pub position: f64,
     pub velocity: f64,
-    /// What the limit and the motor gave in the last substep, from which the next one starts.
-    pub impulses: [f64; 2],
+    /// What each [`Restraint`] gave in the last substep, from which the next one starts.
+    pub impulses: [f64; 6],
 }
 
 impl Freedom {
@@ -68,7 +98,16 @@ impl Freedom {
                 0.0,
                 |[low, high]| if high - low <= TAU { low.midpoint(high) } else { low.max(0.0).min(high) },
             );
-        Self { name, coordinate, limit, motor, position, velocity: 0.0, impulses: [0.0; 2] }
+        Self {
+            name,
+            coordinate,
+            limit,
+            motor,
+            transmission: None,
+            position,
+            velocity: 0.0,
+            impulses: [0.0; 6],
+        }
     }
 
     pub fn is_locked(&self) -> bool {
@@ -87,16 +126,32 @@ pub struct Joint {
     pub collides: bool,
     /// The force and the torque that break it.
     pub strength: [f64; 2],
+    /// Whether a substep has measured its coordinates yet.
+    pub is_measured: bool,
 }
 
 impl Joint {
     /// The force and the torque that it carried in the last substep.
     pub fn load(&self) -> [f64; 2] {
+        self.resultant(|freedom| freedom.impulses.iter().sum())
+    }
+
+    /// The force and the torque that its bearing carried: the load on the coordinates that it locks.
+    pub fn bearing_load(&self) -> [f64; 2] {
+        self.resultant(
+            |freedom| if freedom.is_locked() { freedom.impulses[Restraint::Limit as usize] } else { 0.0 },
+        )
+    }
+
+    fn resultant(&self, impulse: impl Fn(&Freedom) -> f64) -> [f64; 2] {
         [false, true].map(|angular| {
             let of_kind = self.freedoms.iter().filter(|freedom| freedom.coordinate.is_angular() == angular);
-            let squares = of_kind.map(|freedom| (freedom.impulses[0] + freedom.impulses[1]).powi(2));
-            squares.sum::<f64>().sqrt() / SUBSTEP_S
+            of_kind.map(|freedom| impulse(freedom).powi(2)).sum::<f64>().sqrt() / SUBSTEP_S
         })
+    }
+
+    pub fn has_transmission(&self) -> bool {
+        self.freedoms.iter().any(|freedom| freedom.transmission.is_some())
     }
 
     pub fn is_overloaded(&self) -> bool {

@@ -78,6 +78,17 @@ impl Geometry {
         }
     }
 
+    /// The axis along or about which the second body changes a slide or a turn, and no other.
+    pub fn axis(&self, coordinate: Coordinate) -> DVec3 {
+        let ([x, y, z], forward) = (self.axes, self.relative.x_axis);
+        match coordinate {
+            Coordinate::Slide(axis) => self.axes[axis],
+            Coordinate::Turn(1) => self.yaw.2,
+            Coordinate::Turn(2) => z,
+            _ => x * forward.x + y * forward.y + z * forward.z,
+        }
+    }
+
     /// The coordinate's value, taking the whole turns nearest to `last`, and its gradient for each body.
     pub fn measure(&self, coordinate: Coordinate, last: f64) -> (f64, [Screw; 2]) {
         let along = |direction: DVec3| {

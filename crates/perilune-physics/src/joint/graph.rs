@@ -14,6 +14,8 @@ pub struct Joints {
     pub all: Vec<Joint>,
     by_prim: EntityHashMap<usize>,
     pub(super) mechanisms: Vec<Mechanism>,
+    /// The places of the joints that have a transmission.
+    transmitting: Vec<usize>,
     /// Pairs of bodies that a joint keeps from colliding, in both orders.
     apart: HashSet<[Entity; 2]>,
 }
@@ -35,6 +37,12 @@ impl Joints {
         self.all.get_mut(*self.by_prim.get(&prim)?)
     }
 
+    /// The places of the joints of these bodies that have a transmission.
+    pub fn with_transmission(&self, bodies: &[Entity]) -> Vec<usize> {
+        let holds = |place: &usize| self.all[*place].bodies.iter().any(|body| bodies.contains(body));
+        self.transmitting.iter().copied().filter(holds).collect()
+    }
+
     pub fn keeps_apart(&self, bodies: [Entity; 2]) -> bool {
         self.apart.contains(&bodies)
     }
@@ -44,10 +52,11 @@ impl Joints {
         let masses_kg: EntityHashMap<f64> = dynamic.iter().copied().collect();
         let mut attached: EntityHashMap<Vec<usize>> =
             dynamic.iter().map(|(body, _)| (*body, Vec::new())).collect();
-        (self.by_prim, self.mechanisms, self.apart) = Default::default();
+        (self.by_prim, self.mechanisms, self.transmitting, self.apart) = Default::default();
         for (index, joint) in self.all.iter().enumerate() {
             let [a, b] = joint.bodies;
             self.by_prim.insert(joint.prim, index);
+            self.transmitting.extend(joint.has_transmission().then_some(index));
             self.apart.extend([[a, b], [b, a]].into_iter().filter(|_| !joint.collides));
             for body in [a, b] {
                 attached.entry(body).and_modify(|joints| joints.push(index));

@@ -12,12 +12,17 @@ use glam::{DMat3, DVec3};
 use perilune_frames::Pose;
 
 use super::{
-    freedom::Joint,
+    freedom::{Joint, Restraint},
     geometry::{Geometry, Screw},
-    rows::{Pass, Row, System},
+    rows::{Pass, Row},
     supports::Support,
+    system::System,
 };
 use crate::substeps::SUBSTEP_S;
+
+/// How many more solves a pass may take in a mechanism with speed limits or joint friction. A solve
+/// leaves out the rows that are at rest on a bound, and a stiff drive can break those in one substep.
+const EXTRA_SOLVES: usize = 3;
 
 struct Link {
     body: Entity,
@@ -50,7 +55,7 @@ impl LinkState {
 /// Where a row's impulse is kept between substeps.
 #[derive(Clone, Copy)]
 enum Source {
-    Joint { joint: usize, freedom: usize, motor: bool },
+    Joint { joint: usize, freedom: usize, restraint: Restraint },
     Contact(Support),
 }
 
@@ -58,6 +63,7 @@ pub(super) struct Mechanism {
     /// The dynamic bodies, leaves first so that the factors stay sparse; then what they are anchored to.
     links: Vec<Link>,
     dynamic: usize,
+    has_transmission: bool,
     system: System,
     sources: Vec<Source>,
     states: Vec<LinkState>,
@@ -92,6 +98,10 @@ impl Mechanism {
         Self {
             links,
             dynamic: bodies.len(),
+            has_transmission: bodies
+                .iter()
+                .flat_map(|(_, attached)| attached)
+                .any(|joint| joints[*joint].has_transmission()),
             system: System::default(),
             sources: Vec::new(),
             states: Vec::new(),
@@ -155,6 +165,8 @@ impl Mechanism {
                 let (joint, [a, b]) = (&mut joints[index], links.map(|link| &self.states[link]));
                 let geometry =
                     Geometry::new([a.pose * joint.frames[0], b.pose * joint.frames[1]], [a.centre, b.centre]);
+                let load = if self.has_transmission { joint.bearing_load() } else { [0.0; 2] };
+                joint.is_measured = true;
                 for (slot, freedom) in joint.freedoms.iter_mut().enumerate() {
                     let (position, gradient) = geometry.measure(freedom.coordinate, freedom.position);
                     let row = Row {
@@ -165,16 +177,34 @@ impl Mechanism {
                     };
                     freedom.velocity =
                         (position - std::mem::replace(&mut freedom.position, position)) / SUBSTEP_S;
-                    let limit = freedom.limit.map(|limit| row.limited(position, limit, freedom.impulses[0]));
-                    let motor = freedom.motor.as_ref().filter(|_| !freedom.is_locked());
-                    let motor = motor.and_then(|motor| row.driven(position, motor, freedom.impulses[1]));
-                    for (row, motor) in [(limit, false), (motor, true)] {
+                    let mut add = |restraint: Restraint, row: Option<Row>| {
                         if let Some(row) = row {
                             row.apply(row.impulse, &mut self.velocities);
                             self.system.rows.push(row);
-                            self.sources.push(Source::Joint { joint: index, freedom: slot, motor });
+                            self.sources.push(Source::Joint { joint: index, freedom: slot, restraint });
                         }
-                    }
+                    };
+                    let [held, driven, turned, rubbed, floor, ceiling] = freedom.impulses;
+                    let armature =
+                        freedom.transmission.as_ref().map_or(0.0, |transmission| transmission.armature);
+                    let limit = freedom.limit.map(|limit| row.limited(position, limit, held));
+                    let motor = freedom.motor.as_ref().filter(|_| !freedom.is_locked());
+                    let drive = motor.and_then(|motor| row.driven(position, motor, armature, driven));
+                    let Some(transmission) = &freedom.transmission else {
+                        add(Restraint::Limit, limit);
+                        add(Restraint::Drive, drive);
+                        continue;
+                    };
+                    let speed = transmission.max_speed;
+                    let yielding = |row: Row| speed.map_or(row, |speed| row.yielding_to(speed));
+                    add(Restraint::Limit, limit.map(yielding));
+                    add(Restraint::Drive, drive.map(yielding));
+                    add(Restraint::Armature, row.with_armature(transmission, turned));
+                    add(Restraint::Friction, row.with_friction(transmission, load, rubbed));
+                    add(Restraint::SpeedFloor, speed.map(|speed| row.at_least(-speed, floor)));
+                    add(Restraint::SpeedCeiling, speed.map(|speed| row.at_most(speed, ceiling)));
+                    // Friction has no row once its load is gone.
+                    freedom.impulses[Restraint::Friction as usize] = 0.0;
                 }
             }
         }
@@ -199,10 +229,20 @@ impl Mechanism {
             }
         }
         self.system.solve(pass, &mut self.velocities, self.dynamic);
+        for _ in 0..EXTRA_SOLVES {
+            if !(self.has_transmission && self.system.is_unmet(pass, &self.velocities)) {
+                break;
+            }
+            self.system.solve(pass, &mut self.velocities, self.dynamic);
+        }
         for (row, source) in self.system.rows.iter().zip(&self.sources) {
             match *source {
-                Source::Joint { joint, freedom, motor } => {
-                    joints[joint].freedoms[freedom].impulses[usize::from(motor)] = row.impulse
+                Source::Joint { joint, freedom, restraint } => {
+                    let freedom = &mut joints[joint].freedoms[freedom];
+                    freedom.impulses[restraint as usize] = row.impulse;
+                    if let Some(transmission) = &mut freedom.transmission {
+                        transmission.rate = row.rate(&self.velocities);
+                    }
                 }
                 Source::Contact(Support { colour, constraint, point, .. }) => {
                     graph.colors[colour].contact_constraints[constraint].points[point].normal_part.impulse =

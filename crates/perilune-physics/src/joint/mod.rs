@@ -1,21 +1,52 @@
-//! Joints, solved inside Avian's substeps.
+//! The joint solver: soft velocity constraints in maximal coordinates, solved directly in each substep.
 //!
-//! Avian's own joints are positional, take one pass each, and have motors whose gains are shares of
-//! a substep: a rocker-bogie on them sags, creeps and can blow up. Here the joints of a mechanism
-//! and its contacts with the ground form one linear system, which each substep solves directly.
-//! Drives are implicit springs and dampers in physical units, and so are stable at any gain.
+//! Avian's own joints are positional, and get one Gauss-Seidel pass each, so a heavy body on light
+//! links sags; and their motors take gains that can blow a rover up. `docs/physics.md` has the figures,
+//! and the tests in `physics/stock_joints.rs` will fail when an Avian no longer needs this module.
+//!
+//! # The method
+//!
+//! Every body keeps its six degrees of freedom, and a joint takes some away with impulses, which are
+//! its Lagrange multipliers. That is the formulation of David Baraff, *Linear-Time Dynamics using
+//! Lagrange Multipliers* (SIGGRAPH 1996). Drives are the soft constraints of Erin Catto, *Soft
+//! Constraints: Reinventing the Spring* (GDC 2011), and the substep with its two passes is the one in
+//! his *Solver2D* (2024), which Avian's contacts follow too. A substep of length `h` goes so:
+//!
+//! 1. **Measure** (`geometry`). A joint is a list of coordinates: three slides and three gimbal angles
+//!    between its two frames. Each has a value, and a row of the Jacobian `J`, which turns the bodies'
+//!    velocities `v` into its rate `J v`.
+//! 2. **Make rows** (`rows`). Whatever restrains a coordinate asks that `J v + b + γ λ = 0`, with its
+//!    impulse `λ` between two bounds. A lock has a bias `b` that removes half its error in a substep
+//!    (Baumgarte stabilisation), and next to no compliance `γ`. A limit is a lock that can only push. A
+//!    drive with stiffness `k` and damping `c` has `γ = 1 / (h (h k + c))`, which is the implicit Euler
+//!    step of that spring and damper, and so is stable at any gain. The contacts that bear the
+//!    mechanism's weight are rows too (`supports`).
+//! 3. **Warm start** (`mechanism`). Each row first applies the impulse that it ended the last substep with.
+//! 4. **Solve** (`system`). Impulses change the velocities by `M⁻¹ Jᵀ λ`, where `M` holds the masses
+//!    and inertias. So the rows together are `(J M⁻¹ Jᵀ + Γ) Δλ = -(J v + b + Γ λ)`. With the bounds
+//!    this is a boxed linear complementarity problem, which an active set method solves: solve for the
+//!    rows that are not at a bound, clamp those that overshoot, and solve the rest again.
+//! 5. **Factor** (`envelope`). Two rows are coupled only if they share a body. With the leaves of the
+//!    mechanism first the entries lie near the diagonal, and Cholesky's factors stay within that envelope.
+//! 6. **Move, and relax.** The bodies move, and a second solve takes away the speed that the bias added,
+//!    which would otherwise stay as energy.
+//!
+//! Being direct, the solve carries a load through any chain of bodies at once, whatever their masses.
 
 mod envelope;
 mod freedom;
 mod geometry;
 mod graph;
+mod kinematics;
 mod mechanism;
 mod rows;
 mod supports;
+mod system;
 mod systems;
 
 pub use self::{
-    freedom::{Coordinate, Freedom, Joint, Motor},
+    freedom::{Coordinate, Freedom, Joint, Motor, Restraint, Transmission},
     graph::Joints,
+    kinematics::misfit,
     systems::plugin,
 };

@@ -1,17 +1,24 @@
-//! A mechanism's constraints as the rows of one linear system, and its solution within their bounds.
+//! Constraints as the rows of one linear system. The [module above](super) explains the terms.
 
-use super::{envelope::Envelope, freedom::Motor, geometry::Screw};
+use super::{
+    freedom::{Motor, Transmission},
+    geometry::Screw,
+};
 use crate::substeps::SUBSTEP_S;
 
-/// The share of a joint's error that a substep removes.
+/// The share of a joint's error that a substep removes: the factor of Baumgarte stabilisation.
 const CORRECTION: f64 = 0.5;
 /// The fastest that a joint is pulled together, and how much of that its bodies keep, per second.
 /// What they keep makes up for the speed that a straight step loses on a curved path.
 const FASTEST_CORRECTION: [f64; 2] = [2.0, 0.05];
-/// A rigid row yields by this share of its bodies' response, which lets loops of joints be solved.
+/// The compliance of a rigid row, as a share of its inverse effective mass. A loop of joints has
+/// redundant rows, and without it the matrix would be singular.
 const REGULARISATION: f64 = 1e-8;
-/// How often bounded rows may change sides in one solve.
-const ATTEMPTS: usize = 4;
+/// A coordinate that moves more slowly than this, in metres or radians a second, has its static friction.
+const STICKING: f64 = 1e-3;
+/// Against a speed limit, a drive presses no harder than would bring its bodies to this many times the
+/// limit in a substep. Harder, it would overcome the limit's regularisation.
+const HARDEST_STALL: f64 = 1e5;
 
 /// The two solves of a substep.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,13 +33,14 @@ pub(super) enum Pass {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Row {
     pub links: [usize; 2],
+    /// Its row of the Jacobian: what each link's velocity adds to the rate.
     pub gradient: [Screw; 2],
     /// What a unit impulse does to each link's velocity.
     pub response: [Screw; 2],
     /// For each [`Pass`].
     pub bias: [f64; 2],
     pub softness: [f64; 2],
-    /// Added to the diagonal. It is no less than either softness.
+    /// Added to the matrix's diagonal. It is no less than either softness.
     pub compliance: f64,
     pub bounds: [f64; 2],
     pub impulse: f64,
@@ -82,110 +90,70 @@ impl Row {
     }
 
     /// A spring and damper whose force is taken at the substep's end, unless they have no gain.
-    pub fn driven(self, position: f64, motor: &Motor, impulse: f64) -> Option<Self> {
+    pub fn driven(self, position: f64, motor: &Motor, armature: f64, impulse: f64) -> Option<Self> {
         let most = motor.most_effort * SUBSTEP_S;
         if motor.braked {
             return Some(self.with([0.0; 2], 0.0, [-most, most], impulse));
         }
         let gain = motor.stiffness * SUBSTEP_S + motor.damping;
-        let softness = if motor.per_mass { self.inverse_effective_mass() } else { 1.0 } / (gain * SUBSTEP_S);
+        let with_armature = |inverse_mass: f64| inverse_mass / (1.0 + armature * inverse_mass);
+        let softness = if motor.per_mass { with_armature(self.inverse_effective_mass()) } else { 1.0 }
+            / (gain * SUBSTEP_S);
         let bias =
             motor.stiffness / gain * (position - motor.position) - motor.damping / gain * motor.velocity;
         softness.is_finite().then(|| self.with([bias; 2], softness, [-most, most], impulse))
     }
 
-    fn coupling(&self, other: &Self) -> f64 {
+    /// Resists any change of rate with an armature, and the rate itself with viscous friction.
+    pub fn with_armature(self, transmission: &Transmission, impulse: f64) -> Option<Self> {
+        let mass = transmission.armature + transmission.viscous_friction * SUBSTEP_S;
+        let bias = -transmission.rate * transmission.armature / mass;
+        mass.is_normal()
+            .then(|| self.with([bias; 2], mass.recip(), [f64::NEG_INFINITY, f64::INFINITY], impulse))
+    }
+
+    /// Holds a coordinate still, up to the Coulomb friction of a joint that bears this force and torque.
+    pub fn with_friction(self, transmission: &Transmission, load: [f64; 2], impulse: f64) -> Option<Self> {
+        let Transmission { static_friction, dynamic_friction, friction_per_load: per_load, rate, .. } =
+            *transmission;
+        let unloaded = if rate.abs() < STICKING { static_friction } else { dynamic_friction };
+        let most = (unloaded + per_load[0] * load[0] + per_load[1] * load[1]) * SUBSTEP_S;
+        (most > 0.0).then(|| self.with([0.0; 2], 0.0, [-most, most], impulse))
+    }
+
+    /// Keeps the rate from falling below `rate`.
+    pub fn at_least(self, rate: f64, impulse: f64) -> Self {
+        self.with([-rate; 2], 0.0, [0.0, f64::INFINITY], impulse)
+    }
+
+    /// Keeps the rate from rising above `rate`.
+    pub fn at_most(self, rate: f64, impulse: f64) -> Self {
+        self.with([-rate; 2], 0.0, [f64::NEG_INFINITY, 0.0], impulse)
+    }
+
+    /// Makes a drive or a limit give way to a speed limit on the same coordinate.
+    pub fn yielding_to(self, max_speed: f64) -> Self {
+        let most = max_speed * (1.0 + HARDEST_STALL * self.compliance / self.inverse_effective_mass());
+        Self { bias: self.bias.map(|bias| bias.max(-most).min(most)), ..self }
+    }
+
+    /// The rate that the row still lacks.
+    pub fn residual(&self, pass: Pass, velocities: &[Screw]) -> f64 {
+        -(self.rate(velocities) + self.bias[pass as usize] + self.softness[pass as usize] * self.impulse)
+    }
+
+    /// Whether the impulse is at a bound that keeps it from removing this residual.
+    pub fn is_clamped(&self, residual: f64) -> bool {
+        (self.impulse <= self.bounds[0] && residual <= 0.0)
+            || (self.impulse >= self.bounds[1] && residual >= 0.0)
+    }
+
+    /// The change of this row's rate that a unit impulse of the other makes: an entry of the matrix.
+    pub fn coupling(&self, other: &Self) -> f64 {
         let ([a, b], [c, d]) = (self.links, other.links);
         let term = |shared: bool, mine: usize, theirs: usize| {
             if shared { self.gradient[mine].dot(&other.response[theirs]) } else { 0.0 }
         };
         term(a == c, 0, 0) + term(a == d, 0, 1) + term(b == c, 1, 0) + term(b == d, 1, 1)
-    }
-}
-
-/// The rows of one substep, and the factors of those that are not held at a bound.
-#[derive(Default)]
-pub(super) struct System {
-    pub rows: Vec<Row>,
-    factors: Envelope,
-    /// The rows that the factors are of.
-    factored: Vec<usize>,
-    free: Vec<usize>,
-    steps: Vec<f64>,
-    first_rows: Vec<usize>,
-}
-
-impl System {
-    pub fn clear(&mut self) {
-        self.rows.clear();
-        self.factored.clear();
-    }
-
-    /// Changes the impulses and the links' velocities until the rows hold. Links from `dynamic` on
-    /// cannot be moved.
-    pub fn solve(&mut self, pass: Pass, velocities: &mut [Screw], dynamic: usize) {
-        let residual = |row: &Row, velocities: &[Screw]| {
-            -(row.rate(velocities) + row.bias[pass as usize] + row.softness[pass as usize] * row.impulse)
-        };
-        self.free.clear();
-        self.steps.clear();
-        for (index, row) in self.rows.iter().enumerate() {
-            let wanted = residual(row, velocities);
-            if !((row.impulse <= row.bounds[0] && wanted <= 0.0)
-                || (row.impulse >= row.bounds[1] && wanted >= 0.0))
-            {
-                self.free.push(index);
-                self.steps.push(wanted);
-            }
-        }
-        for attempt in 1.. {
-            if self.free != self.factored {
-                self.factor(dynamic);
-            }
-            if self.free.is_empty() {
-                return;
-            }
-            self.factors.solve(&mut self.steps);
-            let fits = |row: &Row, step: f64| {
-                !(row.impulse + step < row.bounds[0] || row.impulse + step > row.bounds[1])
-            };
-            let all_fit =
-                self.free.iter().zip(&self.steps).all(|(index, step)| fits(&self.rows[*index], *step));
-            let mut steps = self.steps.iter();
-            // Rows that overshoot stop at their bounds, and the others are solved again without them.
-            self.free.retain(|index| {
-                let (row, step) = (&mut self.rows[*index], steps.next().copied().unwrap_or(0.0));
-                let moves = all_fit || !fits(row, step);
-                if moves {
-                    let impulse = (row.impulse + step).max(row.bounds[0]).min(row.bounds[1]);
-                    row.apply(impulse - row.impulse, velocities);
-                    row.impulse = impulse;
-                }
-                !moves && (attempt < ATTEMPTS || row.bounds == [f64::NEG_INFINITY, f64::INFINITY])
-            });
-            if all_fit {
-                return;
-            }
-            self.steps.clear();
-            self.steps.extend(self.free.iter().map(|index| residual(&self.rows[*index], velocities)));
-        }
-    }
-
-    fn factor(&mut self, dynamic: usize) {
-        self.factored.clone_from(&self.free);
-        self.factors.clear();
-        self.first_rows.clear();
-        self.first_rows.resize(dynamic, usize::MAX);
-        for (place, index) in self.free.iter().enumerate() {
-            let (row, mut first) = (&self.rows[*index], place);
-            for link in row.links {
-                if let Some(first_row) = self.first_rows.get_mut(link) {
-                    *first_row = place.min(*first_row);
-                    first = first.min(*first_row);
-                }
-            }
-            let others = self.free[first..place].iter().map(|other| row.coupling(&self.rows[*other]));
-            self.factors.push_row(first, others.chain([row.inverse_effective_mass() + row.compliance]));
-        }
     }
 }

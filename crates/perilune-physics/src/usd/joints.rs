@@ -1,73 +1,91 @@
-//! Joints, their limits and their drives.
-
-use std::f64::consts::PI;
+//! Joints: which bodies they hold, and where.
 
 use glam::{DMat3, DQuat, DVec3};
-use perilune_core::PrimRef;
 use perilune_frames::{Code, Diagnostic, Pose};
 use perilune_scene::PrimId;
 
 use super::{
+    freedoms::Reader,
     notes::Notes,
-    stage::{Stage, amount},
+    stage::{Node, Stage},
 };
 use crate::{
-    joint::{Coordinate, Freedom, Motor},
+    joint::{Freedom, misfit},
     parts::JointSpec,
 };
 
-const LOCKED: Option<[f64; 2]> = Some([0.0; 2]);
-const SLIDES: [&str; 3] = ["transX", "transY", "transZ"];
-const TURNS: [&str; 3] = ["rotX", "rotY", "rotZ"];
+/// A joint's two frames meet if they are no further apart than this, and no more turned than that.
+const MEETING_M: f64 = 1e-3;
+const MEETING_DEG: f64 = 1.0;
 
-pub(super) fn read(stage: &Stage, id: PrimId, notes: &mut Notes) -> Result<Option<JointSpec>, Diagnostic> {
-    let prim = stage.node(id).prim;
-    if !(prim.type_name.starts_with("Phys") && prim.type_name.ends_with("Joint"))
-        || prim.flag("physics:jointEnabled")? == Some(false)
-    {
+/// One end's body, and the joint's frame there in the site frame.
+type End = (Option<PrimId>, Pose);
+
+pub fn read(stage: &Stage, id: PrimId, notes: &mut Notes) -> Result<Option<JointSpec>, Diagnostic> {
+    let kind = &stage.scene.prim(id).type_name;
+    if !(kind.starts_with("Phys") && kind.ends_with("Joint")) {
         return Ok(None);
     }
+    let prim = stage.attributes(id);
+    let joint = match prim.flag("physics:jointEnabled")? {
+        Some(false) => None,
+        _ => read_enabled(stage, stage.node(id), notes)?,
+    };
+    // A joint that is left out has been switched off, or warned of whole. All others are solved alike.
+    prim.pass_over(|name| joint.is_none() || name == "physics:excludeFromArticulation");
+    Ok(joint)
+}
+
+fn read_enabled(stage: &Stage, node: &Node, notes: &mut Notes) -> Result<Option<JointSpec>, Diagnostic> {
+    let (prim, kind) = (stage.attributes(node.prim.id), &node.prim.type_name);
     let reader =
         Reader { prim, metres: stage.scene.meters_per_unit, kilograms: stage.scene.kilograms_per_unit };
     let Some((first_axis, freedoms)) = reader.freedoms()? else {
-        notes.add(
-            prim,
-            format!(
-                "{} is not supported, and is ignored; link the parts with standard joints",
-                prim.type_name
-            ),
-        );
+        let problem = format!("{kind} is not supported, and is ignored; link the parts with standard joints");
+        notes.add(node.prim, Code::Unsupported, problem);
         return Ok(None);
     };
     let [x, y, z] = [0, 1, 2].map(|next| stage.scene.convert_direction(DVec3::AXES[(first_axis + next) % 3]));
     let axes = DQuat::from_mat3(&DMat3::from_cols(x, y, z));
     let (Some(first), Some(second)) =
-        (read_end(stage, prim, 0, axes, notes)?, read_end(stage, prim, 1, axes, notes)?)
+        (read_end(stage, node, 0, axes, notes)?, read_end(stage, node, 1, axes, notes)?)
     else {
         return Ok(None);
     };
     let mut ends = [first, second];
-    if prim.type_name == "PhysicsFixedJoint" {
+    let world = ends.iter().position(|(body, _)| body.is_none()).filter(|_| kind == "PhysicsFixedJoint");
+    if first.0 == second.0 {
+        let problem = "both ends of the joint are on the same body, so it holds nothing; check physics:body0 and physics:body1";
+        notes.add(node.prim, Code::Ignored, problem);
+    } else if let Some(side) = world {
         // Fixing a body to the world holds it where it stands, wherever its asset has been placed.
-        match ends.map(|(body, _)| body.is_none()) {
-            [true, false] => ends[0].1 = ends[1].1,
-            [false, true] => ends[1].1 = ends[0].1,
-            _ => {}
+        if prim.vector(&format!("physics:localPos{side}"))?.is_some_and(|anchor| anchor != DVec3::ZERO) {
+            note_misfit(stage, node, ends, &freedoms, "the body is held where it stands", notes);
         }
+        ends[side].1 = ends[1 - side].1;
+    } else {
+        note_misfit(
+            stage,
+            node,
+            ends,
+            &freedoms,
+            "its bodies are pulled into place as the run starts",
+            notes,
+        );
     }
     let strength = |name, unit: f64| {
-        Ok::<_, Diagnostic>(
-            prim.number(name)?.filter(|most| *most > 0.0).map_or(f64::INFINITY, |most| most * unit),
-        )
+        prim.number(name)
+            .map(|most| most.filter(|most| *most > 0.0).map_or(f64::INFINITY, |most| most * unit))
     };
     let newtons = reader.kilograms * reader.metres;
     Ok(Some(JointSpec {
-        prim: stage.node(id).entity,
+        prim: node.entity,
         ends: ends.map(|(body, frame)| match body.map(|body| stage.node(body)) {
             Some(body) => (Some(body.entity), frame.relative_to(body.pose.now.pose)),
             None => (None, frame),
         }),
         axes,
+        states: reader.states(&freedoms)?,
         freedoms,
         collides: prim.flag("physics:collisionEnabled")? == Some(true),
         strength: [
@@ -77,200 +95,88 @@ pub(super) fn read(stage: &Stage, id: PrimId, notes: &mut Notes) -> Result<Optio
     }))
 }
 
-/// One end's body, and the joint's frame there in the site frame.
+/// Warns if a joint's frames are further apart, or more turned, than it allows.
+fn note_misfit(
+    stage: &Stage,
+    node: &Node,
+    ends: [End; 2],
+    freedoms: &[Freedom],
+    outcome: &str,
+    notes: &mut Notes,
+) {
+    let [gap_m, angle_rad] = misfit(ends.map(|(_, frame)| frame), freedoms);
+    let (mut faults, mut fields) = (Vec::new(), Vec::new());
+    if gap_m > MEETING_M {
+        let beyond =
+            if node.prim.type_name == "PhysicsDistanceJoint" { "outside its range" } else { "apart" };
+        faults.push(format!("anchors are {gap_m:.3} m {beyond}"));
+        fields.push("physics:localPos0 and physics:localPos1");
+    }
+    if angle_rad.to_degrees() > MEETING_DEG {
+        faults.push(format!("axes are {:.1} degrees out of line", angle_rad.to_degrees()));
+        fields.push("physics:localRot0 and physics:localRot1");
+    }
+    if !faults.is_empty() && ends.iter().filter_map(|(body, _)| *body).any(|body| stage.is_dynamic(body)) {
+        let (faults, fields) = (faults.join(" and its "), fields.join(", and "));
+        notes.add(node.prim, Code::Doubtful, format!("the joint's {faults}, so {outcome}; correct {fields}"));
+    }
+}
+
 fn read_end(
     stage: &Stage,
-    prim: &PrimRef,
+    node: &Node,
     side: u8,
     axes: DQuat,
     notes: &mut Notes,
-) -> Result<Option<(Option<PrimId>, Pose)>, Diagnostic> {
-    let (scene, relationship) = (stage.scene, format!("physics:body{side}"));
-    let target = stage.target(prim, &relationship);
-    if let (None, Some(missing)) = (target, prim.targets(&relationship).first()) {
-        notes.add(
-            prim,
-            format!("`{relationship}` names {missing}, which does not exist, so the joint is ignored"),
-        );
+) -> Result<Option<End>, Diagnostic> {
+    let (scene, prim, relationship) =
+        (stage.scene, stage.attributes(node.prim.id), format!("physics:body{side}"));
+    let named = prim.targets(&relationship).first();
+    let target = named.and_then(|path| stage.find(path));
+    if let (None, Some(missing)) = (target, named) {
+        let problem =
+            format!("`{relationship}` names {missing}, which does not exist, so the joint is ignored");
+        notes.add(node.prim, Code::UnknownName, problem);
         return Ok(None);
     }
-    let position = scene.convert_point(prim.vector(&format!("physics:localPos{side}"))?.unwrap_or_default());
-    let rotation = scene
-        .convert_rotation(prim.quaternion(&format!("physics:localRot{side}"))?.unwrap_or_default())
-        * axes;
+    let anchor = format!("physics:localPos{side}");
+    let position = scene.convert_point(prim.vector(&anchor)?.unwrap_or_default());
+    let rotation =
+        scene.convert_rotation(prim.rotation(&format!("physics:localRot{side}"))?.unwrap_or_default()) * axes;
     if !position.is_finite() {
-        return Err(prim.diagnostic(
-            Code::InvalidValue,
-            format!("`physics:localPos{side}` is {position}; give it a finite value"),
-        ));
+        return Err(prim.invalid(&anchor, position, "give it a finite value"));
     }
-    let frame = match target.map(|target| stage.node(target).pose) {
-        Some(pose) => pose.now.pose * Pose::new(pose.stretch * position, rotation),
-        None => stage.origin * Pose::new(position, rotation),
+    let Some(target) = target else {
+        return Ok(Some((None, stage.spawned_at.unwrap_or(Pose::IDENTITY) * Pose::new(position, rotation))));
     };
-    Ok(Some((target.map(|target| stage.owner(target).unwrap_or(target)), frame)))
+    let is_collider = |id: &PrimId| scene.prim(*id).has_api("PhysicsCollisionAPI");
+    let is_still_within = |id: &PrimId| !stage.node(*id).animated;
+    let collider = || stage.lineage(target).take_while(is_still_within).find(is_collider);
+    let body = stage.owner(target).or_else(collider).unwrap_or(target);
+    let target = stage.node(target);
+    let mut frame = target.pose.now.pose * Pose::new(target.pose.stretch * position, target.orient(rotation));
+    if let Some(turn) = sheared_rotation(target, stage.node(body)) {
+        frame.rotation = turn * rotation;
+    }
+    Ok(Some((Some(body), frame)))
 }
 
-struct Reader<'a> {
-    prim: &'a PrimRef,
-    metres: f64,
-    kilograms: f64,
+/// The rotation in the site frame that Pixar gives a prim of a body, if the prim is sheared. One that is
+/// turned within a body of uneven scale is sheared by it, and its joint's axes are not.
+fn sheared_rotation(prim: &Node, body: &Node) -> Option<DQuat> {
+    let DMat3 { y_axis, z_axis, .. } = prim.pose.stretch;
+    if y_axis.x.abs() <= 1e-5 * y_axis.y.abs() && z_axis.x.abs() + z_axis.y.abs() <= 1e-5 * z_axis.z.abs() {
+        return None;
+    }
+    let [own, bodys] = [prim, body].map(|node| node.pose.affine().matrix3);
+    Some(nearest_rotation(bodys)? * nearest_rotation(bodys.try_inverse()? * own)?)
 }
 
-impl Reader<'_> {
-    /// The joint's freedoms, and which of its authored axes they count as their first.
-    fn freedoms(&self) -> Result<Option<(usize, Vec<Freedom>)>, Diagnostic> {
-        let axis = match self.prim.text("physics:axis")? {
-            None | Some("X") => 0,
-            Some("Y") => 1,
-            Some("Z") => 2,
-            Some(other) => {
-                return Err(self
-                    .prim
-                    .diagnostic(Code::InvalidValue, format!("`physics:axis` is `{other}`; use X, Y or Z")));
-            }
-        };
-        let coordinates = (0..3).map(Coordinate::Slide).chain((0..3).map(Coordinate::Turn));
-        let mut freedoms: Vec<_> =
-            coordinates.map(|coordinate| Freedom::new("", coordinate, LOCKED, None)).collect();
-        let single =
-            |name, coordinate| self.freedom(name, coordinate, ["physics:lowerLimit", "physics:upperLimit"]);
-        match &*self.prim.type_name {
-            "PhysicsFixedJoint" => {}
-            "PhysicsPrismaticJoint" => freedoms[0] = single("linear", Coordinate::Slide(0))?,
-            "PhysicsRevoluteJoint" => freedoms[3] = single("angular", Coordinate::Turn(0))?,
-            "PhysicsSphericalJoint" => {
-                freedoms.truncate(3);
-                let angle = |name| {
-                    Ok::<_, Diagnostic>(self.prim.number(name)?.filter(|angle| (0.0..180.0).contains(angle)))
-                };
-                let angles = [angle("physics:coneAngle0Limit")?, angle("physics:coneAngle1Limit")?];
-                if angles != [None; 2] {
-                    let cone =
-                        Coordinate::Cone(angles.map(|angle| angle.map_or(PI, f64::to_radians).max(1e-4)));
-                    freedoms.push(Freedom::new("cone", cone, Some([f64::NEG_INFINITY, 0.0]), None));
-                }
-            }
-            "PhysicsDistanceJoint" => {
-                let length = |name| {
-                    Ok::<_, Diagnostic>(
-                        self.prim
-                            .number(name)?
-                            .filter(|length| *length >= 0.0)
-                            .map(|length| length * self.metres),
-                    )
-                };
-                let low = length("physics:minDistance")?.unwrap_or(f64::NEG_INFINITY);
-                let high = length("physics:maxDistance")?.unwrap_or(f64::INFINITY).max(low);
-                freedoms = vec![Freedom::new(
-                    "distance",
-                    Coordinate::Distance,
-                    Some([low, high]),
-                    self.motor("distance", false)?,
-                )];
-            }
-            "PhysicsJoint" => return self.general().map(Some),
-            _ => return Ok(None),
-        }
-        Ok(Some((axis, freedoms)))
+/// The rotation of a matrix's polar decomposition, by Newton's iteration. A mirror is first negated.
+fn nearest_rotation(matrix: DMat3) -> Option<DQuat> {
+    let mut matrix = matrix / matrix.determinant().cbrt();
+    for _ in 0..40 {
+        matrix = (matrix + matrix.try_inverse()?.transpose()) / 2.0;
     }
-
-    /// A joint whose six axes are free unless a `PhysicsLimitAPI` says otherwise.
-    fn general(&self) -> Result<(usize, Vec<Freedom>), Diagnostic> {
-        let read = |name: &'static str, coordinate| {
-            let limits = ["low", "high"].map(|side| format!("limit:{name}:physics:{side}"));
-            self.freedom(name, coordinate, [&limits[0], &limits[1]])
-        };
-        // Gimbal angles fail where the middle one is square, so the tightest axis goes in the middle.
-        let mut spans = Vec::new();
-        for name in TURNS {
-            spans.push(
-                read(name, Coordinate::Turn(0))?.limit.map_or(f64::INFINITY, |[low, high]| high.max(-low)),
-            );
-        }
-        let middle = [1, 2, 0].into_iter().min_by(|a, b| spans[*a].total_cmp(&spans[*b])).unwrap_or(1);
-        let first = (middle + 2) % 3;
-        let mut freedoms = vec![read("distance", Coordinate::Distance)?];
-        for axis in 0..3 {
-            freedoms.push(read(SLIDES[(first + axis) % 3], Coordinate::Slide(axis))?);
-            freedoms.push(read(TURNS[(first + axis) % 3], Coordinate::Turn(axis))?);
-        }
-        freedoms.retain(|freedom| {
-            freedom.name != "distance" || freedom.limit.is_some() || freedom.motor.is_some()
-        });
-        Ok((first, freedoms))
-    }
-
-    fn freedom(
-        &self,
-        name: &'static str,
-        coordinate: Coordinate,
-        [low, high]: [&str; 2],
-    ) -> Result<Freedom, Diagnostic> {
-        let angular = coordinate.is_angular();
-        let unit = if angular { 1f64.to_radians() } else { self.metres };
-        // Exporters write the largest float for no limit.
-        let bound = |name| {
-            Ok::<_, Diagnostic>(
-                self.prim.number(name)?.filter(|bound| bound.abs() < 1e30).map(|bound| bound * unit),
-            )
-        };
-        let limit = match (bound(low)?, bound(high)?) {
-            (None, None) => None,
-            (Some(low), Some(high)) if low > high => LOCKED,
-            (low, high) => Some([low.unwrap_or(f64::NEG_INFINITY), high.unwrap_or(f64::INFINITY)]),
-        };
-        Ok(Freedom::new(name, coordinate, limit, self.motor(name, angular)?))
-    }
-
-    /// USD's angular targets and gains count in degrees.
-    fn motor(&self, instance: &str, angular: bool) -> Result<Option<Motor>, Diagnostic> {
-        if !self
-            .prim
-            .api_schemas
-            .iter()
-            .any(|schema| schema.strip_prefix("PhysicsDriveAPI:") == Some(instance))
-        {
-            return Ok(None);
-        }
-        let name = |field| format!("drive:{instance}:physics:{field}");
-        let per_mass = match self.prim.text(&name("type"))? {
-            None | Some("force") => false,
-            Some("acceleration") => true,
-            Some(other) => {
-                return Err(self.prim.diagnostic(
-                    Code::InvalidValue,
-                    format!("`{}` is `{other}`; use force or acceleration", name("type")),
-                ));
-            }
-        };
-        let travel = if angular { 1f64.to_radians() } else { self.metres };
-        let effort = self.kilograms * self.metres * if angular { self.metres } else { 1.0 };
-        let gain = |field| {
-            Ok::<_, Diagnostic>(
-                amount(self.prim, &name(field))?.unwrap_or(0.0)
-                    * if per_mass { 1.0 } else { effort / travel },
-            )
-        };
-        let target = |field| match self.prim.number(&name(field))?.unwrap_or(0.0) {
-            target if target.is_finite() => Ok(target * travel),
-            target => Err(self.prim.diagnostic(
-                Code::InvalidValue,
-                format!("`{}` is {target}; give it a finite value", name(field)),
-            )),
-        };
-        Ok(Some(Motor {
-            stiffness: gain("stiffness")?,
-            damping: gain("damping")?,
-            per_mass,
-            most_effort: self
-                .prim
-                .number(&name("maxForce"))?
-                .filter(|most| *most >= 0.0)
-                .map_or(f64::INFINITY, |most| most * effort),
-            position: target("targetPosition")?,
-            velocity: target("targetVelocity")?,
-            braked: false,
-        }))
-    }
+    Some(DQuat::from_mat3(&matrix).normalize())
 }

@@ -8,11 +8,10 @@ use avian3d::parry::{
     transformation::{try_convex_hull, vhacd::VHACDParameters},
 };
 use glam::{DMat3, DQuat, DVec3};
-use perilune_core::PrimRef;
 use perilune_frames::{Code, Diagnostic, Pose};
-use perilune_scene::{Mesh, Shape};
+use perilune_scene::{Mesh, PrimId, Shape};
 
-use super::notes::Notes;
+use super::{notes::Notes, stage::Stage};
 use crate::parts::to_parry;
 
 /// Facets around a round shape that is stretched unevenly.
@@ -26,20 +25,26 @@ const PLANE_HALF_EXTENTS_M: DVec3 = DVec3::new(5000.0, 50.0, 5000.0);
 
 type Placed = (Pose, SharedShape);
 
-/// The shape and its pose in the prim's rigid frame, unless it has no extent.
-pub(super) fn build(
+/// The shape and its pose in the prim's rigid frame, unless it has no extent. `marked` has its
+/// `PhysicsCollisionAPI`.
+pub fn build(
+    stage: &Stage,
     shape: &Shape,
     stretch: DMat3,
-    prim: &PrimRef,
+    marked: PrimId,
     dynamic: bool,
-    boxes_meshes: bool,
     notes: &mut Notes,
 ) -> Result<Option<Placed>, Diagnostic> {
+    let prim = stage.node(marked).prim;
+    if !matches!(shape, Shape::Mesh(_)) {
+        // Exporters write it on every collider, and an intrinsic shape needs none.
+        stage.attributes(marked).pass_over(|name| name == "physics:approximation");
+    }
     let (axis, radius_m, height_m) = match *shape {
-        Shape::Mesh(ref mesh) => return from_mesh(mesh, stretch, prim, dynamic, boxes_meshes, notes),
+        Shape::Mesh(ref mesh) => return from_mesh(stage, mesh, stretch, marked, dynamic, notes),
         Shape::Plane { .. } if dynamic => {
             return Err(prim.diagnostic(
-                Code::InvalidValue,
+                Code::Unsupported,
                 "a Plane is endless and cannot be part of a dynamic body; use a Cube",
             ));
         }
@@ -124,11 +129,11 @@ fn plane(stretch: DMat3, axis: DVec3) -> Option<Placed> {
 }
 
 fn from_mesh(
+    stage: &Stage,
     mesh: &Mesh,
     stretch: DMat3,
-    prim: &PrimRef,
+    marked: PrimId,
     dynamic: bool,
-    boxes_meshes: bool,
     notes: &mut Notes,
 ) -> Result<Option<Placed>, Diagnostic> {
     let points: Vec<DVec3> =
@@ -146,16 +151,16 @@ fn from_mesh(
         Pose::from_translation(low.midpoint(high)),
         ((high - low) / 2.0).max(DVec3::splat(FLAT_DEPTH_M / 2.0)),
     );
-    let approximation = match prim.text("physics:approximation")?.unwrap_or("none") {
+    let approximation = match stage.attributes(marked).text("physics:approximation")?.unwrap_or("none") {
         known @ ("boundingCube" | "boundingSphere" | "convexHull" | "convexDecomposition") => known,
         "none" | "meshSimplification" | "sdf" if !dynamic => "none",
         other => {
             let remedy = "set physics:approximation to convexHull or convexDecomposition";
-            notes.add(prim, format!("the approximation `{other}` is not supported here, so the mesh's convex hull is used; {remedy}"));
+            notes.add(stage.node(marked).prim, Code::Unsupported, format!("the approximation `{other}` is not supported here, so the mesh's convex hull is used; {remedy}"));
             "convexHull"
         }
     };
-    let approximation = if boxes_meshes { "boundingCube" } else { approximation };
+    let approximation = if stage.boxes_meshes { "boundingCube" } else { approximation };
     let shape = match approximation {
         "boundingCube" => return Ok(Some((centre, SharedShape::cuboid(half.x, half.y, half.z)))),
         "boundingSphere" => {

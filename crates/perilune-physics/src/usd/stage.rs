@@ -1,11 +1,17 @@
 //! The prims of a scene as physics sees them: each with its pose, and the body that it is part of.
 
-use std::collections::BTreeMap;
+use std::{cell::RefCell, collections::BTreeMap};
 
 use bevy::prelude::*;
+use glam::DQuat;
 use perilune_core::{PrimRef, SitePose};
-use perilune_frames::{Code, Diagnostic, Pose};
-use perilune_scene::{Prim, PrimId, Scene};
+use perilune_frames::Pose;
+use perilune_scene::{PrimId, Scene};
+
+use super::attributes::{Attributes, Ledger};
+
+/// Half a turn about X.
+const FLIP: DQuat = DQuat::from_xyzw(1.0, 0.0, 0.0, 0.0);
 
 pub struct Node<'a> {
     pub entity: Entity,
@@ -16,20 +22,46 @@ pub struct Node<'a> {
     pub fresh: bool,
 }
 
+impl Node<'_> {
+    pub fn is_mirrored(&self) -> bool {
+        self.pose.stretch.determinant() < 0.0
+    }
+
+    /// A rotation that is authored in the prim's own axes, in its rigid frame.
+    ///
+    /// That frame takes a mirror as a negative scale of X alone. Pixar's takes it as a negative scale
+    /// of all three axes, under which a hinge turns as its mirror image does.
+    pub fn orient(&self, authored: DQuat) -> DQuat {
+        if self.is_mirrored() { FLIP * authored } else { authored }
+    }
+}
+
 /// The prims of the scene being adopted that exist.
 pub struct Stage<'a> {
     pub scene: &'a Scene,
     pub nodes: BTreeMap<PrimId, Node<'a>>,
-    /// Where the scene's own world stands in the site frame.
-    pub origin: Pose,
+    /// Where the scene's own world stands in the site frame, if it is an asset spawned into another.
+    pub spawned_at: Option<Pose>,
     /// Whether boxes stand in for meshes, whose colliders are slow to build.
     pub boxes_meshes: bool,
+    pub ledger: RefCell<Ledger<'a>>,
 }
 
 impl<'a> Stage<'a> {
+    pub fn new(scene: &'a Scene, nodes: BTreeMap<PrimId, Node<'a>>) -> Self {
+        let ledger =
+            Ledger::new(scene, nodes.values().filter(|node| node.fresh).map(|node| node.prim.id)).into();
+        Self { scene, nodes, spawned_at: None, boxes_meshes: false, ledger }
+    }
+
     /// For an id from [`Self::find`], or of an ancestor of one.
     pub fn node(&self, id: PrimId) -> &Node<'a> {
         &self.nodes[&id]
+    }
+
+    /// The attributes of any prim of the scene, even one that has been removed.
+    pub fn attributes(&self, id: PrimId) -> Attributes<'_, 'a> {
+        Attributes::new(self.scene, id, self.nodes.get(&id).map(|node| node.prim), &self.ledger)
     }
 
     pub fn fresh(&self) -> impl Iterator<Item = &Node<'a>> {
@@ -40,37 +72,35 @@ impl<'a> Stage<'a> {
         self.scene.find(path).filter(|id| self.nodes.contains_key(id))
     }
 
-    pub fn target(&self, prim: &Prim, relationship: &str) -> Option<PrimId> {
-        self.find(prim.targets(relationship).first()?)
-    }
-
     /// A prim, and then those whose transforms it follows.
     pub fn lineage(&self, id: PrimId) -> impl Iterator<Item = PrimId> {
         std::iter::successors(Some(id), |id| self.scene.transform_parent(*id))
     }
 
-    /// The rigid body that a prim is part of, dynamic or not.
+    /// The dynamic or kinematic body that a prim is part of: the nearest enabled one at or above it.
+    pub fn body(&self, id: PrimId) -> Option<PrimId> {
+        self.scene.ancestry(id).find(|id| self.is_body(*id))
+    }
+
+    /// What a prim moves with: its body, or else a disabled one, which is static.
     pub fn owner(&self, id: PrimId) -> Option<PrimId> {
-        self.lineage(id).find(|id| self.scene.prim(*id).has_api("PhysicsRigidBodyAPI"))
+        self.body(id)
+            .or_else(|| self.lineage(id).find(|id| self.scene.prim(*id).has_api("PhysicsRigidBodyAPI")))
     }
-}
 
-/// A number that must be finite and not negative.
-pub fn amount(prim: &PrimRef, name: &str) -> Result<Option<f64>, Diagnostic> {
-    match prim.number(name)? {
-        Some(value) if !(0.0..f64::INFINITY).contains(&value) => Err(prim.diagnostic(
-            Code::InvalidValue,
-            format!("`{name}` is {value}; give it a finite value of 0 or more"),
-        )),
-        value => Ok(value),
+    pub fn is_dynamic(&self, id: PrimId) -> bool {
+        self.is_body(id) && !matches!(self.scene.prim(id).flag("physics:kinematicEnabled"), Ok(Some(true)))
     }
-}
 
-/// A number that must be finite and not negative, and for which 0 means that it is not set.
-pub fn positive(prim: &PrimRef, name: &str) -> Result<Option<f64>, Diagnostic> {
-    Ok(amount(prim, name)?.filter(|value| *value > 0.0))
-}
+    /// A flag of the wrong type is refused where the body is read.
+    fn is_body(&self, id: PrimId) -> bool {
+        let prim = self.scene.prim(id);
+        prim.has_api("PhysicsRigidBodyAPI")
+            && !matches!(prim.flag("physics:rigidBodyEnabled"), Ok(Some(false)))
+    }
 
-pub(super) fn density_unit(stage: &Stage) -> f64 {
-    stage.scene.kilograms_per_unit / stage.scene.meters_per_unit.powi(3)
+    /// The kilograms in a cubic metre that the stage's unit of density stands for.
+    pub fn density_unit(&self) -> f64 {
+        self.scene.kilograms_per_unit / self.scene.meters_per_unit.powi(3)
+    }
 }

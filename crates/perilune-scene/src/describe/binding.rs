@@ -1,61 +1,99 @@
-//! Which `Material` a prim is bound to.
+//! Which `Material` a prim is bound to, and what a collection holds.
 
-use crate::{Prim, PrimId, Scene};
+use crate::{PrimId, Scene};
+
+/// How many collections one collection may draw on, which bounds the recursion.
+const MOST_COLLECTIONS: usize = 256;
 
 /// The path of the material bound to `id`: one for preview if there is any, else one for any
 /// purpose, else one for full rendering.
 pub(super) fn bound_material(scene: &Scene, id: PrimId) -> Option<&str> {
-    [Some("preview"), None, Some("full")].into_iter().find_map(|purpose| {
-        let bindings = scene
-            .ancestry(id)
-            .filter_map(|holder| binding_on(scene, scene.prim(holder), scene.prim(id), purpose));
-        bindings
-            .reduce(|inner, outer| if outer.beats_descendants { outer } else { inner })
-            .map(|binding| binding.material)
-    })
+    [Some("preview"), None, Some("full")].into_iter().find_map(|purpose| scene.bound_material(id, purpose))
 }
 
-struct Binding<'a> {
-    material: &'a str,
-    beats_descendants: bool,
+/// What a collection says of one path.
+#[derive(Clone, Copy, PartialEq)]
+enum Membership {
+    Excluded,
+    Alone,
+    WithDescendants,
 }
 
-/// What `holder` binds to `prim`. A binding by collection beats a direct one.
-fn binding_on<'a>(
-    scene: &Scene,
-    holder: &'a Prim,
-    prim: &Prim,
-    purpose: Option<&str>,
-) -> Option<Binding<'a>> {
-    let bindings = holder.properties.iter().filter_map(|property| {
-        let suffix: Vec<_> = property.name.strip_prefix("material:binding")?.split(':').skip(1).collect();
-        let (is_direct, bound_purpose, material) = match (suffix.as_slice(), property.links.as_slice()) {
-            (["collection", purpose @ .., _], [collection, material])
-                if holds(scene, collection, &prim.path) =>
-            {
-                (false, purpose, material)
+impl Scene {
+    /// The path that is bound to a prim for one purpose, or with `None` for all purposes.
+    ///
+    /// The nearest binding wins, unless one further out is `strongerThanDescendants`. On one prim, a
+    /// binding by collection beats a direct one.
+    #[doc(hidden)]
+    pub fn bound_material(&self, id: PrimId, purpose: Option<&str>) -> Option<&str> {
+        let mut bound = None;
+        for holder in self.ancestry(id).map(|holder| self.prim(holder)) {
+            let (mut direct, mut collected) = (None, Vec::new());
+            for property in &holder.properties {
+                let Some(suffix) = property.name.strip_prefix("material:binding") else { continue };
+                let is_strong = property.qualifier.as_deref() == Some("strongerThanDescendants");
+                match (suffix.split(':').skip(1).collect::<Vec<_>>().as_slice(), property.links.as_slice()) {
+                    (["collection", given @ .., _], [collection, material])
+                        if given == purpose.as_slice() =>
+                    {
+                        collected.push((collection, material, is_strong));
+                    }
+                    (given, [material]) if given == purpose.as_slice() && (is_strong || bound.is_none()) => {
+                        direct = Some(material);
+                    }
+                    _ => {}
+                }
             }
-            (purpose, [material]) => (true, purpose, material),
-            _ => return None,
-        };
-        let beats_descendants = property.qualifier.as_deref() == Some("strongerThanDescendants");
-        (bound_purpose == purpose.as_slice()).then_some((is_direct, Binding { material, beats_descendants }))
-    });
-    bindings.min_by_key(|(is_direct, _)| *is_direct).map(|(_, binding)| binding)
-}
+            let is_open = bound.is_none() || direct.is_some();
+            let collected = collected.into_iter().find(|(collection, _, is_strong)| {
+                (is_open || *is_strong) && self.collection_holds(collection, id)
+            });
+            bound = collected.map(|(_, material, _)| material).or(direct).or(bound);
+        }
+        bound.map(String::as_str)
+    }
 
-/// Whether a collection holds the prim at `path`: the nearest include or exclude above it decides.
-fn holds(scene: &Scene, collection: &str, path: &str) -> bool {
-    let Some((owner, name)) =
-        collection.split_once('.').and_then(|(owner, name)| Some((scene.find(owner)?, name)))
-    else {
-        return false;
-    };
-    let nearest = |list: &str| {
-        let covers = |above: &&String| {
-            path.strip_prefix(*above).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    /// Whether a collection, such as `/Group.collection:colliders`, holds a prim. The nearest path that
+    /// it or a collection that it includes mentions decides. A `membershipExpression` is not read.
+    #[doc(hidden)]
+    pub fn collection_holds(&self, collection: &str, id: PrimId) -> bool {
+        let paths = self.ancestry(id).map(|above| self.prim(above).path.as_str()).chain(["/"]);
+        let mut verdicts = paths.enumerate().filter_map(|(depth, path)| {
+            match self.membership(collection, path, &mut Vec::new())? {
+                Membership::Alone if depth > 0 => None,
+                membership => Some(membership != Membership::Excluded),
+            }
+        });
+        verdicts.next().unwrap_or(false)
+    }
+
+    /// `seen` are the collections asked already, which a circle of them must not ask again.
+    fn membership<'a>(
+        &'a self,
+        collection: &'a str,
+        path: &str,
+        seen: &mut Vec<&'a str>,
+    ) -> Option<Membership> {
+        let (owner, name) = collection
+            .split_once('.')
+            .filter(|_| seen.len() < MOST_COLLECTIONS && !seen.contains(&collection))?;
+        seen.push(collection);
+        let owner = self.prim(self.find(owner)?);
+        let field = |field: &str| format!("{name}:{field}");
+        if owner.targets(&field("excludes")).iter().any(|excluded| excluded == path) {
+            return Some(Membership::Excluded);
+        }
+        let included = || match owner.text(&field("expansionRule")) {
+            Ok(Some("explicitOnly")) => Membership::Alone,
+            _ => Membership::WithDescendants,
         };
-        scene.prim(owner).targets(&format!("{name}:{list}")).iter().filter(covers).map(String::len).max()
-    };
-    nearest("includes") > nearest("excludes")
+        if path == "/" && matches!(owner.flag(&field("includeRoot")), Ok(Some(true))) {
+            return Some(included());
+        }
+        // A later entry overrides an earlier one.
+        owner.targets(&field("includes")).iter().rev().find_map(|entry| match entry == path {
+            true => Some(included()),
+            false => self.membership(entry, path, seen),
+        })
+    }
 }
