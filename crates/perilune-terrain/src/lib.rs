@@ -32,6 +32,7 @@ mod projection;
 mod ray;
 pub mod simd;
 mod skyline;
+pub mod soil;
 mod spec;
 mod terrain;
 

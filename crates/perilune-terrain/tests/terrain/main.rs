@@ -10,6 +10,7 @@ mod layering;
 mod metadata;
 mod polar_dem;
 mod skylines;
+mod soil;
 
 use std::path::{Path, PathBuf};
 
