@@ -6,6 +6,7 @@
 mod antenna;
 mod authoring;
 mod contact;
+mod limb;
 mod margin;
 mod sight;
 mod station;

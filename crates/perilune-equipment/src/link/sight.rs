@@ -8,6 +8,7 @@ use perilune_sky::SkySample;
 use perilune_terrain::Terrain;
 
 use super::{
+    limb::past_limb,
     margin::{Margin, above_limb_rad},
     station::Station,
 };
@@ -166,6 +167,9 @@ impl Sightline {
             } else if above_rad(deepest_m) < -APPARENT_SHIFT_RAD {
                 return Margin::new(false, above_rad(deepest_m), [line_m, eye_m]);
             }
+            let Some(seen) = sky.observe(BodyId::MOON, eye_m) else { return Margin::FAILED };
+            let (is_clear, top_rad) = past_limb(&mission.terrain, eye_m, &seen.earth);
+            return Margin::new(is_clear && seen.earth_unocculted > 0.0, top_rad, [line_m, eye_m]);
         }
         let Some(lookout) = self.vantage.at(mission, own_m) else { return Margin::FAILED };
         let Some(seen) = lookout.read(sky) else { return Margin::FAILED };

@@ -52,10 +52,11 @@ pub(super) fn adopt_spacecraft(
         frames.index.get(drawn_in).map_err(|error| prim.diagnostic(Code::InvalidValue, error))?;
         let attitude =
             choice(prim, ATTITUDE, [("orbit", Attitude::Orbit), ("inertial", Attitude::Inertial)])?;
+        let unusable_from = trajectory.unusable_from();
         let flight = Arc::new(Flight { trajectory: Arc::new(trajectory), attitude, site });
         let source = PoseSource::starting(flight.clone(), &sky, &clock);
         let signals = QUANTITIES.map(|quantity| signals.add(&prim.path, quantity));
-        commands.entity(entity).insert((source, Spacecraft { drawn_in, flight, signals }));
+        commands.entity(entity).insert((source, Spacecraft { drawn_in, flight, signals, unusable_from }));
         commands.queue(settle_poses);
     }
     Ok(())

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use glam::DVec3;
 use perilune_core::{
-    Adopt, AdoptSet, Clock, Frames, Instant, Mission, PrimIndex, PrimPoses, PrimRef, RuntimeFaults, SignalId,
-    Signals, SimAppExt, TypedCommand, Visit, VisitSet, Warnings, refuse,
+    Adopt, AdoptSet, Clock, Frames, Instant, Mission, PrimIndex, PrimPoses, PrimRef, Run, RuntimeFaults,
+    SignalId, Signals, SimAppExt, Step, Tick, TickSet, TypedCommand, Visit, VisitSet, Warnings, refuse,
 };
 use perilune_frames::{BodyId, Code, Diagnostic, ReferenceFrame};
 use perilune_sky::{Epoch, trajectory::Trajectory};
@@ -32,6 +32,8 @@ pub struct Spacecraft {
     pub drawn_in: ReferenceFrame,
     flight: Arc<Flight>,
     signals: [SignalId; QUANTITIES.len()],
+    /// Where each stretch of its trajectory that cannot be evaluated begins.
+    unusable_from: Vec<Epoch>,
 }
 
 impl Spacecraft {
@@ -114,9 +116,27 @@ fn publish(
     }
 }
 
+/// A step can pass over the whole of an unusable segment, with no instant in it to find that out.
+fn check_passed(
+    fleet: Query<(&PrimRef, &Spacecraft)>,
+    (clock, step, run): (Res<Clock>, Res<Step>, Res<Run>),
+    mut faults: ResMut<RuntimeFaults>,
+) {
+    let from_s = clock.elapsed_s() - step.seconds() * clock.celestial.rate();
+    let passed_et_s =
+        clock.celestial.epoch_at(from_s).et_s()..clock.celestial.epoch_at(run.counted_s(&clock)).et_s();
+    for (prim, spacecraft) in &fleet {
+        let passed = spacecraft.unusable_from.iter().filter(|epoch| passed_et_s.contains(&epoch.et_s()));
+        for error in passed.filter_map(|epoch| spacecraft.flight.inertial(*epoch).err()) {
+            faults.raise(&clock, &prim.path, error);
+        }
+    }
+}
+
 pub(crate) fn plugin(app: &mut App) {
     app.declare_attributes(authoring::ATTRIBUTES)
         .add_command::<ShowTrajectory>()
         .add_systems(Adopt, authoring::adopt_spacecraft.pipe(refuse).in_set(AdoptSet::PoseSources))
+        .add_systems(Tick, check_passed.in_set(TickSet::Camera))
         .add_systems(Visit, publish.in_set(VisitSet::Sky));
 }

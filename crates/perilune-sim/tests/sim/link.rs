@@ -244,3 +244,18 @@ fn a_short_spell_within_range_is_found_where_dense_rows_show_it() -> TestResult 
     assert_near(pass.to_s, last.elapsed_s, 0.25);
     Ok(())
 }
+
+#[test]
+fn from_orbit_the_earth_sets_behind_the_limbs_mountains_as_a_probe_sees_it() -> TestResult {
+    let scene = reference_site(&relay("bool perilune:antenna = true\nbool perilune:probe = true"))
+        .replace("\"sphere\"", "\"global\"");
+    let mut orbits = run(&scene, 1e4, DAY_S / 4.0, None)?;
+    let linked = part::<Antenna>(&mut orbits, "/Site/Relay").windows();
+    let seen = part::<ProbeLog>(&mut orbits, "/Site/Relay").spans_s(WindowKind::EarthView);
+    assert!(linked.len() > 1 && linked.len() == seen.len(), "{linked:?} {seen:?}");
+    for (linked, seen) in linked.iter().zip(seen) {
+        assert_near(linked.from_s, seen.start, 0.2);
+        assert_near(linked.to_s, seen.end, 0.2);
+    }
+    Ok(())
+}

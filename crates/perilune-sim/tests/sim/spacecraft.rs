@@ -148,3 +148,21 @@ fn in_a_gap_between_segments_it_waits_at_the_gaps_edge() -> TestResult {
     assert_near(signal(&mut simulation, "/Site/Relay.altitude_m"), 1_079_984.0, 1000.0);
     Ok(())
 }
+
+#[test]
+fn an_unusable_segment_is_a_fault_even_if_no_row_falls_in_it() -> TestResult {
+    let body = relay("../kernels/spacing.bsp", "int perilune:trajectory:object = -5");
+    let options = MissionOptions {
+        epoch: Some(perilune_sky::Epoch::from_et_s(8.5e8)),
+        duration_s: Some(1200.0),
+        ..Default::default()
+    };
+    let mut simulation = Simulation::new(mission(&reference_site(&body), &options)?)?;
+    simulation.run_to_end(perilune_sim::RunMode::Batch, |_| Ok(()))?;
+    assert!(
+        simulation.faults().iter().any(|fault| fault.message.contains("SPK type 5")),
+        "{:?}",
+        simulation.faults()
+    );
+    Ok(())
+}

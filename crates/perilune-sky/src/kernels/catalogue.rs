@@ -157,6 +157,11 @@ impl Catalogue {
         })
     }
 
+    /// Every time at which a segment of any object's path begins or ends.
+    pub(crate) fn segment_ends_et_s(&self) -> impl Iterator<Item = f64> {
+        self.positions.values().flatten().flat_map(|segment| <[f64; 2]>::from(segment.span_et_s()))
+    }
+
     /// Tries the middle of each stretch between the ends of the segments that a sample may need.
     fn find_coverage(&self) -> Result<Coverage, SkyError> {
         let needed = [BodyId::SUN, BodyId::EARTH, BodyId::MOON];

@@ -147,6 +147,13 @@ impl Trajectory {
         Epoch::from_et_s(self.coverage.nearest_et_s(epoch.et_s()))
     }
 
+    /// An epoch just inside each stretch in which [`state`](Self::state) fails, though there is no gap.
+    #[doc(hidden)]
+    pub fn unusable_from(&self) -> Vec<Epoch> {
+        let starts = self.ephemeris.catalogue().segment_ends_et_s().map(|et_s| Epoch::from_et_s(et_s + 1e-3));
+        starts.filter(|epoch| self.state(BodyId::MOON, *epoch).is_err_and(|error| !error.is_gap())).collect()
+    }
+
     /// What in the file could not be honoured in full.
     pub fn warnings(&self) -> &[String] {
         self.warnings.texts()
