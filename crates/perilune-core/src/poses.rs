@@ -1,7 +1,7 @@
 //! Where each prim is in the site frame. This module alone writes [`SitePose`].
 
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 use perilune_frames::{Code, Diagnostic, Motion, Pose, split_affine};
 
 use crate::{Adopt, Mission, PrimChildren, PrimParent, PrimRef, SimAppExt, Step, Tick, TickSet, refuse};
@@ -24,6 +24,7 @@ pub struct OnGround {
 
 /// A prim in the site frame. Velocities are per world second.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[require(Mounting)]
 pub struct SitePose {
     /// At the end of the last step.
     pub now: Motion,
@@ -77,6 +78,37 @@ impl SitePose {
     }
 }
 
+/// A placement within a stretched parent, split into a rigid pose and a stretch. Splitting is most of what
+/// carrying a prim costs, and its inputs seldom change, so the last answer is kept.
+#[derive(Component, Clone, Copy)]
+pub(crate) struct Mounting {
+    of: (DMat3, DAffine3),
+    split: (Pose, DMat3),
+}
+
+impl Default for Mounting {
+    fn default() -> Self {
+        Self { of: (DMat3::IDENTITY, DAffine3::IDENTITY), split: (Pose::IDENTITY, DMat3::IDENTITY) }
+    }
+}
+
+impl Mounting {
+    fn split(&mut self, parent_stretch: DMat3, placement: DAffine3) -> (Pose, DMat3) {
+        if self.of != (parent_stretch, placement) {
+            self.of = (parent_stretch, placement);
+            self.split = split_affine(DAffine3::from_mat3(parent_stretch) * placement);
+        }
+        self.split
+    }
+}
+
+/// Of a rotation's two quaternions, the one that `DQuat::from_mat3` gives, which snapshots hold.
+fn canonical(rotation: DQuat) -> DQuat {
+    let DQuat { x, y, z, w } = rotation;
+    let (first, second) = if x * x + y * y >= 0.5 { (x, y) } else { (z, w) };
+    if (if first * first >= second * second { first } else { second }) < 0.0 { -rotation } else { rotation }
+}
+
 /// Brings site poses up to date at once, as a jump: for a command that has moved a prim.
 pub fn settle_poses(world: &mut World) {
     // It fails only with no mission loaded, and then there is nothing to place.
@@ -87,12 +119,17 @@ fn step_poses(world: &mut World) {
     let _ = world.run_system_cached_with(propagate, Some(world.resource::<Step>().seconds()));
 }
 
-/// The prims that moved in the last step, and need one more pass to come to rest.
 #[derive(Resource, Default)]
-struct Moving(Vec<Entity>);
+struct Moving {
+    /// The topmost prims that moved in the last step, and need one more pass to come to rest.
+    roots: Vec<Entity>,
+    /// Those that a pass has placed. It is kept for its allocation.
+    done: EntityHashSet,
+}
 
 type Moved = Or<(Changed<Placement>, Changed<Driven>, Changed<PrimParent>)>;
-type Node<'a> = (Ref<'a, Placement>, Option<&'a Driven>, Option<&'a mut OnGround>, &'a mut SitePose);
+type Node<'a> =
+    (Ref<'a, Placement>, Option<&'a Driven>, Option<&'a mut OnGround>, &'a mut SitePose, &'a mut Mounting);
 
 /// Updates what has changed and all beneath it, over a step of so many seconds or as a jump.
 fn propagate(
@@ -106,32 +143,36 @@ fn propagate(
 ) {
     let mut roots: Vec<Entity> = moved.iter().collect();
     if step_s.is_some() {
-        roots.append(&mut moving.0);
+        roots.append(&mut moving.roots);
     }
     roots.sort_by_cached_key(|entity| parents.iter_ancestors(*entity).count());
-    let (mut done, mut stack) = (EntityHashSet::default(), Vec::new());
+    let (Moving { roots: unsettled, done }, mut stack) = (&mut *moving, Vec::new());
+    done.clear();
     for root in roots {
+        if done.contains(&root) {
+            continue;
+        }
         let parent = parents.get(root).and_then(|parent| nodes.get(parent.0)).map(|node| *node.3);
-        stack.push((root, parent.unwrap_or_default()));
-        while let Some((entity, parent)) = stack.pop() {
-            let Some((placement, driven, mut on_ground, mut pose)) =
-                nodes.get_mut(entity).ok().filter(|_| done.insert(entity))
-            else {
+        stack.push((root, parent.unwrap_or_default(), false));
+        while let Some((entity, parent, beneath_unsettled)) = stack.pop() {
+            let Ok((placement, driven, mut on_ground, mut pose, mut mounting)) = nodes.get_mut(entity) else {
                 continue;
             };
+            done.insert(entity);
             let slides = placement.is_changed() || (on_ground.is_some() && !parent.carried);
-            let mut next = place(&mission, &parent, placement.0, driven, on_ground.as_deref_mut());
+            let mut next =
+                place(&mission, &parent, (placement.0, &mut mounting), driven, on_ground.as_deref_mut());
             next.before = if step_s.is_some() { pose.now.pose } else { next.now.pose };
             if let Some(step_s) = step_s.filter(|step_s| slides && driven.is_none() && *step_s > 0.0) {
                 next.now = Motion::between(next.before, next.now.pose, step_s);
             }
-            if next.before != next.now.pose {
-                moving.0.push(entity);
+            let has_moved = next.before != next.now.pose;
+            if has_moved && !beneath_unsettled {
+                unsettled.push(entity);
             }
             pose.set_if_neq(next);
-            stack.extend(
-                children.get(entity).into_iter().flat_map(|below| below.iter()).map(|child| (child, next)),
-            );
+            let below = children.get(entity).into_iter().flat_map(|below| below.iter());
+            stack.extend(below.map(|child| (child, next, has_moved || beneath_unsettled)));
         }
     }
 }
@@ -140,27 +181,31 @@ fn propagate(
 pub(crate) fn place(
     mission: &Mission,
     parent: &SitePose,
-    placement: DAffine3,
+    (placement, mounting): (DAffine3, &mut Mounting),
     driven: Option<&Driven>,
     on_ground: Option<&mut OnGround>,
 ) -> SitePose {
-    let (mut affine, mut lift_m) = (parent.affine() * placement, parent.lift_m);
-    match on_ground {
-        Some(on_ground) if parent.carried => affine = parent.affine() * on_ground.lifted.unwrap_or(placement),
-        Some(on_ground) if driven.is_none() => {
+    let (carried, mut lift_m) = (parent.carried || driven.is_some(), parent.lift_m);
+    let (pose, stretch) = if carried {
+        let lifted = on_ground.and_then(|on_ground| on_ground.lifted).filter(|_| parent.carried);
+        let (mounted, stretch) = mounting.split(parent.stretch, lifted.unwrap_or(placement));
+        let pose = parent.now.pose * mounted;
+        (Pose::new(pose.translation, canonical(pose.rotation)), stretch)
+    } else {
+        let mut affine = parent.affine() * placement;
+        if let Some(on_ground) = on_ground {
             let DVec3 { x, y, z } = affine.translation;
             let grounded = mission.on_ground(x, z, y - parent.lift_m);
             affine.translation = grounded.unwrap_or(affine.translation);
             lift_m += affine.translation.y - y;
             on_ground.lifted = grounded.map(|_| parent.affine().inverse() * affine);
         }
-        _ => {}
-    }
-    let (pose, stretch) = split_affine(affine);
+        split_affine(affine)
+    };
     let swept = parent.now.angular_velocity.cross(pose.translation - parent.now.pose.translation);
     let with_parent = Motion { pose, velocity: parent.now.velocity + swept, ..parent.now };
     let now = driven.map_or(with_parent, |driven| driven.0);
-    SitePose { now, before: now.pose, stretch, lift_m, carried: parent.carried || driven.is_some() }
+    SitePose { now, before: now.pose, stretch, lift_m, carried }
 }
 
 fn require_ground(

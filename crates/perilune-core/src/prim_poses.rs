@@ -131,5 +131,5 @@ fn pose_within(
         }
         _ => return Err(unknown("it is animated and the clock's rate is 0; set a rate above 0")),
     };
-    Ok(place(mission, parent, placement, None, link.get::<OnGround>().copied().as_mut()))
+    Ok(place(mission, parent, (placement, &mut default()), None, link.get::<OnGround>().copied().as_mut()))
 }
