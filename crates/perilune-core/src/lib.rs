@@ -37,6 +37,7 @@ mod poses;
 mod prim_poses;
 mod prims;
 mod queries;
+mod recording;
 mod results;
 mod run;
 mod schedule;
@@ -57,11 +58,13 @@ pub use grids::{FrameGrids, GridProjection, OriginAnchor, Presented};
 pub use lifecycle::{SceneEntity, is_loaded, load, tick, unload};
 pub use mission::{Mission, MissionOptions, Site};
 pub use pace::Pace;
+pub use perilune_survey::report::Topic;
 pub use pose_source::{CelestialMotion, PoseSource};
 pub use poses::{Driven, OnGround, Placement, SitePose, settle_poses};
 pub use prim_poses::{PrimPoses, pose_at};
 pub use prims::{PrimChildren, PrimIndex, PrimParent, PrimRef, despawn_prim};
 pub use queries::{QueryRegistry, query_named};
+pub use recording::Record;
 pub use results::{
     Availability, Describe, History, Lane, Occurrence, PrimResults, Quantity, Role, Unit, readings, results,
 };

@@ -15,7 +15,7 @@ pub fn plugin(app: &mut App) {
         (crate::clock::plugin, crate::clock_commands::plugin, crate::frames::plugin, crate::grids::plugin),
         (prims::plugin, crate::attributes::plugin, crate::animation::plugin),
         (crate::poses::plugin, crate::pose_source::plugin, crate::pose_queries::plugin),
-        (agenda::plugin, crate::signals::plugin, crate::telemetry::plugin),
+        (agenda::plugin, crate::signals::plugin, crate::telemetry::plugin, crate::recording::plugin),
     ));
 }
 

@@ -10,7 +10,7 @@ use crate::{AppExt, PrimRef, SimAppExt, refresh_signals};
 
 /// One signal of [`Signals`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SignalId(usize);
+pub struct SignalId(pub(crate) usize);
 
 /// Every signal, as of the last [`Instant`](crate::Instant) visited. Those there once the scene has
 /// loaded are recorded.
@@ -26,7 +26,11 @@ pub struct Signals {
 impl Signals {
     /// The signal `<prim path>.<quantity>`, made if it is new, with the value 0.
     pub fn add(&mut self, prim: &str, quantity: &str) -> SignalId {
-        *self.by_name.entry(format!("{prim}.{quantity}")).or_insert_with_key(|name| {
+        self.add_named(format!("{prim}.{quantity}"))
+    }
+
+    pub(crate) fn add_named(&mut self, name: String) -> SignalId {
+        *self.by_name.entry(name).or_insert_with_key(|name| {
             self.names.push(name.clone());
             self.values.push(0.0);
             SignalId(self.names.len() - 1)

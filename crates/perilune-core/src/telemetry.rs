@@ -5,7 +5,8 @@ use perilune_frames::{Code, Diagnostic, Setting};
 use perilune_sky::Epoch;
 
 use crate::{
-    Agenda, Clock, GridId, Instant, Mission, SceneLoaded, Signals, SimAppExt, Visit, VisitSet, refuse,
+    Agenda, Clock, GridId, Instant, Mission, SceneLoaded, SignalId, Signals, SimAppExt, Visit, VisitSet,
+    refuse,
 };
 
 /// The shortest time between rows. Epochs resolve 0.1 µs.
@@ -20,7 +21,7 @@ pub struct Row {
     pub world_s: f64,
     /// Celestial seconds run.
     pub elapsed_s: f64,
-    /// In the order of [`Telemetry::columns`].
+    /// In the order of [`Telemetry::columns`]. A row ends short of the columns that a script began after it.
     pub values: Vec<f64>,
 }
 
@@ -32,6 +33,8 @@ pub struct Telemetry {
     order: Option<Vec<usize>>,
     columns: Vec<String>,
     rows: Vec<Row>,
+    /// The places among the columns of those that scripts have added.
+    scripted: Vec<usize>,
 }
 
 impl Telemetry {
@@ -49,6 +52,35 @@ impl Telemetry {
     pub fn take_rows(&mut self) -> Vec<Row> {
         std::mem::take(&mut self.rows)
     }
+
+    /// Hands over the rows held, but for one of the present moment that a script may yet record into.
+    #[doc(hidden)]
+    pub fn take_settled_rows(&mut self, clock: &Clock) -> Vec<Row> {
+        let open = self.rows.pop_if(|row| !self.scripted.is_empty() && is_present(row, clock));
+        std::mem::replace(&mut self.rows, open.into_iter().collect())
+    }
+
+    /// Gives a script's signal a column, and puts its value in the row of the present moment, which was
+    /// taken before the script had its turn.
+    pub(crate) fn note(&mut self, name: &str, signal: SignalId, value: f64, clock: &Clock) {
+        let Some(order) = &mut self.order else { return };
+        let column =
+            self.scripted.iter().copied().find(|column| order[*column] == signal.0).unwrap_or_else(|| {
+                self.scripted.push(order.len());
+                order.push(signal.0);
+                self.columns.push(name.to_owned());
+                order.len() - 1
+            });
+        if let Some(row) = self.rows.last_mut().filter(|row| is_present(row, clock)) {
+            row.values.resize(order.len(), f64::NAN);
+            row.values[column] = value;
+        }
+    }
+}
+
+/// Whether a row is of this tick boundary. Epochs resolve 0.1 µs.
+fn is_present(row: &Row, clock: &Clock) -> bool {
+    (row.elapsed_s - clock.elapsed_s()).abs() < 1e-6 && (row.world_s - clock.world.seconds()).abs() < 1e-6
 }
 
 fn schedule_rows(
@@ -70,7 +102,7 @@ fn schedule_rows(
 }
 
 fn take_row(instant: Res<Instant>, signals: Res<Signals>, telemetry: ResMut<Telemetry>) {
-    let Telemetry { grid, order, columns, rows } = telemetry.into_inner();
+    let Telemetry { grid, order, columns, rows, .. } = telemetry.into_inner();
     if !grid.is_some_and(|grid| instant.is_due(grid)) {
         return;
     }

@@ -134,6 +134,16 @@ impl StagedFile {
         }
     }
 
+    /// Gives up the file, and opens what was written to it, for a writer that must start again.
+    #[doc(hidden)]
+    pub fn into_written(mut self) -> io::Result<File> {
+        self.writer.flush()?;
+        match &self.route {
+            Route::Renamed { staged, .. } => File::open(staged),
+            _ => Err(io::Error::new(io::ErrorKind::NotSeekable, "a device or a pipe cannot be read back")),
+        }
+    }
+
     /// Whether `destination` is a device or a pipe, which is written in place.
     #[doc(hidden)]
     pub fn is_written_in_place(destination: &Path) -> bool {

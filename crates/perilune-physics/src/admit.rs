@@ -12,6 +12,7 @@ use super::{
     avatar::{Avatar, Walker},
     bridge,
     engine::flaw_in_parts,
+    journey::Journey,
     parts::{BodySpec, JointSpec, Parts},
     records,
     removal::forget_lost,
@@ -103,6 +104,7 @@ fn add(dynamics: &mut Dynamics, world: &mut World, parts: Parts) -> Result<(), D
             path,
             id: ids[&prim],
             mass,
+            dry_mass: mass,
             reach_m: 0.0,
             weightless,
             up: DVec3::Y,
@@ -110,6 +112,7 @@ fn add(dynamics: &mut Dynamics, world: &mut World, parts: Parts) -> Result<(), D
             frame,
             motion,
             thrust,
+            exhaust: thrust,
             waiting: false,
             group: 0,
         });
@@ -160,7 +163,7 @@ fn add(dynamics: &mut Dynamics, world: &mut World, parts: Parts) -> Result<(), D
         if dynamics.groups[group].bodies[0] < first
             && let Some(chassis) = dynamics.fit_wheels(group)
         {
-            world.entity_mut(chassis).insert(Vehicle);
+            world.entity_mut(chassis).insert((Vehicle, Journey::default()));
         }
     }
     Ok(())
@@ -176,7 +179,7 @@ fn start(
 ) -> Result<(), Diagnostic> {
     // First, as a wheel that starts steered would turn the vehicle's forward with it.
     if let Some(chassis) = dynamics.fit_wheels(group) {
-        world.entity_mut(chassis).insert(Vehicle);
+        world.entity_mut(chassis).insert((Vehicle, Journey::default()));
     }
     for joint in joints {
         if joint.states.iter().try_for_each(|state| dynamics.pose_joint(group, joint.prim, *state)).is_err() {

@@ -9,6 +9,7 @@ use perilune_frames::{Code, Diagnostic, Motion};
 
 use super::{
     engine::flaw_in_motion,
+    soil::{SiteSoil, WheelTracks},
     spaces::{ActivePhysicsFrame, convert},
     state::{Dynamics, Follower, Physics},
 };
@@ -78,20 +79,26 @@ pub(super) fn step(
     mut physics: ResMut<Physics>,
     (mission, mut frames, clock): (Res<Mission>, ResMut<Frames>, Res<Clock>),
     (mut faults, mut warnings): (ResMut<RuntimeFaults>, ResMut<Warnings>),
-    mut queue: ResMut<CommandQueue>,
+    (mut queue, soil, mut tracks): (ResMut<CommandQueue>, Res<SiteSoil>, ResMut<WheelTracks>),
     prims: Query<(&PrimRef, &SitePose)>,
 ) -> bool {
-    let Some(dynamics) = physics.0.as_deref_mut().filter(|_| faults.is_empty()) else { return false };
+    let Some(dynamics) = physics.0.as_deref_mut() else { return false };
+    dynamics.has_stepped = faults.is_empty() && !dynamics.bodies.is_empty() && !dynamics.rest.is_resting();
+    if !faults.is_empty() {
+        return false;
+    }
     if !dynamics.spaces.carriers.is_empty() {
         dynamics.spaces.advance(&mut frames, clock.celestial.rate(), |prim| {
             prims.get(prim).ok().map(|(_, pose)| pose.now)
         });
     }
     let walked = dynamics.walk(&mission, &frames);
-    if dynamics.bodies.is_empty() || dynamics.rest.is_resting() {
+    if !dynamics.has_stepped {
         return walked;
     }
-    for (path, flaw) in dynamics.advance(&mission, &frames, clock.world.ticks()) {
+    for (path, flaw) in
+        dynamics.advance(&mission, &frames, clock.world.ticks(), (soil.0.as_ref(), &mut tracks.0))
+    {
         faults.raise(&clock, &path, flaw);
     }
     for (prim, _) in prims.iter_many(dynamics.break_joints()) {

@@ -10,11 +10,10 @@ use serde_json::{Value, json};
 use super::{
     bridge,
     hit::Hit,
-    joint::Restraint,
+    journey::Journey,
     query::{CastShape, GridSpatialQuery},
     removal::forget_lost,
     state::Physics,
-    substeps::SUBSTEP_S,
     target::with_target,
 };
 
@@ -39,6 +38,7 @@ pub(super) fn body(world: &mut World, (path,): (String,)) -> Result<Value, Diagn
             "path": &*body.path,
             "mass_kg": body.mass.mass_kg,
             "total_mass_kg": parts().map(|part| part.mass.mass_kg).sum::<f64>(),
+            "propellant_kg": parts().map(|part| part.mass.mass_kg - part.dry_mass.mass_kg).sum::<f64>(),
             "centre_of_mass_m": body.mass.centre_m.to_array(),
             "inertia_kg_m2": [inertia.x_axis.x, inertia.y_axis.y, inertia.z_axis.z],
             "speed_mps": velocity.length(),
@@ -65,6 +65,18 @@ pub(super) fn vehicle(world: &mut World, (path,): (String,)) -> Result<Value, Di
         let here = mission.site.zip(mission.geodetic(pose.translation));
         let to_local = here
             .map_or(DQuat::IDENTITY, |(site, here)| here.place.local_axes().conjugate() * site.pose.rotation);
+        let unmoved = Journey::default();
+        let journey = target.world.get::<Journey>(chassis.prim).unwrap_or(&unmoved);
+        let wheel_states = dynamics.read_wheels(&vehicle.layout, journey).map(|(body, reading)| {
+            let mut state = json!(reading);
+            state["path"] = json!(&*body.path);
+            state
+        });
+        let axles = vehicle
+            .layout
+            .wheels
+            .iter()
+            .filter_map(|wheel| dynamics.engine.joints().get(wheel.axle.joint)?.hinge());
         Ok(json!({
             "path": &*chassis.path,
             "wheels": vehicle.layout.wheels.len(),
@@ -72,6 +84,11 @@ pub(super) fn vehicle(world: &mut World, (path,): (String,)) -> Result<Value, Di
             "turn_dps": turn_rad_s.to_degrees(),
             "heading_deg": AzEl::from_local(to_local * pose.rotation * vehicle.layout.forward).azimuth_deg,
             "odometer_m": vehicle.odometer_m,
+            "encoder_m": journey.encoder_m(),
+            "slip": journey.slip,
+            "stuck": journey.is_stuck(),
+            "powered": axles.into_iter().any(|axle| !axle.supply.is_cut),
+            "wheel_states": wheel_states.collect::<Vec<_>>(),
             "waypoints_left": vehicle.route.as_ref().map_or(0, |route| route.points_m.len()),
             "waypoint_distance_m": vehicle.to_waypoint(pose, dynamics.spaces.gravity.up(pose.translation)).map_or(0.0, DVec3::length),
         }))
@@ -98,16 +115,9 @@ pub(super) fn joint(
         let [force_n, torque_nm] = joint.load();
         let mut reading = json!({ "intact": true, "force_n": force_n, "torque_nm": torque_nm });
         if let Some(freedom) = target.freedom(axis.as_deref())?.map(|place| &joint.freedoms[place]) {
-            let unit = if freedom.coordinate.is_angular() { 1f64.to_degrees() } else { 1.0 };
-            let (position, velocity) = if joint.is_measured {
-                (freedom.position, freedom.velocity)
-            } else {
-                let start = joint.read(freedom, joint.bodies.map(|body| target.dynamics.engine.motion(body)));
-                (start.position, start.rate)
-            };
-            reading["position"] = json!(position * unit);
-            reading["velocity"] = json!(velocity * unit);
-            reading["effort"] = json!(freedom.impulses[Restraint::Drive as usize] / SUBSTEP_S);
+            let [position, velocity, effort] = target.dynamics.read_freedom(joint, freedom);
+            (reading["position"], reading["velocity"], reading["effort"]) =
+                (json!(position), json!(velocity), json!(effort));
         }
         Ok(reading)
     })

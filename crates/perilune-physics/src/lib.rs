@@ -11,17 +11,23 @@ mod bridge;
 mod commands;
 pub mod description;
 mod engine;
+mod footing;
 mod functions;
 mod gravity;
 mod ground;
 mod hit;
 mod joint;
+mod journey;
+mod motors;
 mod parts;
 mod posing;
+mod propulsion;
 mod query;
 mod records;
 mod removal;
 mod rest;
+mod screw;
+mod soil;
 mod spaces;
 mod standing;
 mod state;
@@ -43,6 +49,8 @@ pub use self::{
     },
     description::{Description, describe},
     hit::Hit,
+    motors::Motors,
+    propulsion::Throttle,
     query::{CastShape, GridSpatialQuery},
     spaces::ActivePhysicsFrame,
     state::RigidBody,
@@ -50,7 +58,13 @@ pub use self::{
     vehicle::Vehicle,
 };
 #[doc(hidden)]
-pub use self::{teleport::move_bodies, usd::review};
+pub use self::{
+    journey::vehicle_states,
+    motors::Motorised,
+    soil::{SiteSoil, WheelTracks},
+    teleport::move_bodies,
+    usd::review,
+};
 
 const ATTRIBUTES: &[&str] = &[
     "perilune:avatar",
@@ -58,6 +72,7 @@ const ATTRIBUTES: &[&str] = &[
     "perilune:frame:radius",
     "perilune:physics:ceiling",
     "perilune:physics:record",
+    records::EXTRAS,
 ];
 
 /// The part of [`TickSet::Plan`] after which colliders are where commands have left their prims.
@@ -74,21 +89,48 @@ pub fn plugin(app: &mut App) {
             .chain()
             .in_set(TickSet::Plan)
             .in_set(PlaceColliders),
-        bridge::step.pipe(bridge::publish).in_set(TickSet::Physics),
+        (
+            motors::supply,
+            propulsion::burn,
+            propulsion::weigh,
+            bridge::step.pipe(bridge::publish),
+            motors::meter,
+            journey::update,
+        )
+            .chain()
+            .in_set(TickSet::Physics),
         // Instruments cast rays at what has just moved.
         bridge::follow.after(TickSet::Poses).before(TickSet::Instruments),
     );
+    let adopt = (
+        (soil::adopt.pipe(refuse), soil::place_patches).chain(),
+        usd::read.pipe(admit::admit).pipe(refuse),
+        (propulsion::adopt.pipe(refuse), propulsion::weigh).chain(),
+        soil::fit.pipe(refuse),
+        records::adopt_extras.pipe(refuse),
+        motors::adopt.pipe(refuse),
+    );
+    let publish = (records::publish, records::publish_extras, motors::publish, propulsion::publish);
     app.init_scene_resource::<state::Physics>()
+        .init_scene_resource::<SiteSoil>()
+        .init_scene_resource::<WheelTracks>()
         .init_scene_resource::<ActivePhysicsFrame>()
-        .declare_attributes(ATTRIBUTES)
+        .declare_attributes(
+            &[ATTRIBUTES, soil::ATTRIBUTES, motors::ATTRIBUTES, propulsion::ATTRIBUTES].concat(),
+        )
+        .declare_relationships(&[propulsion::TANKS])
+        .add_results::<journey::Journey>()
+        .add_results::<Motors>()
+        .add_results::<propulsion::Tank>()
         .add_observer(removal::note_loss)
-        .add_systems(Adopt, usd::read.pipe(admit::admit).pipe(refuse).in_set(AdoptSet::Bodies))
-        .add_systems(Tick, tick.run_if(exists))
-        .add_systems(Visit, records::publish.in_set(VisitSet::Sky))
+        .add_systems(Adopt, adopt.chain().in_set(AdoptSet::Bodies))
+        .add_systems(Tick, (tick.run_if(exists), soil::place_patches.in_set(TickSet::Plan)))
+        .add_systems(Visit, publish.in_set(VisitSet::Sky).run_if(exists))
         .add_command::<Drive>()
         .add_command::<FollowWaypoints>()
         .add_command::<Thrust>()
         .add_command::<Torque>()
+        .add_command::<Throttle>()
         .add_command::<SetVelocity>()
         .add_command::<SetJointTarget>()
         .add_command::<Walk>()
@@ -96,6 +138,7 @@ pub fn plugin(app: &mut App) {
         .add_command::<SetPhysicsFrame>()
         .add_function("body", functions::body)
         .add_function("vehicle", functions::vehicle)
+        .add_function("thruster", propulsion::query)
         .add_function("joint", functions::joint)
         .add_function("raycast", functions::raycast)
         .add_function("shapecast", functions::shapecast)

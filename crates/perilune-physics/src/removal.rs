@@ -4,6 +4,7 @@ use bevy::prelude::*;
 
 use super::{
     assemblies, bridge,
+    journey::Journey,
     state::{Dynamics, Member, Physics},
     vehicle::Vehicle,
 };
@@ -47,7 +48,7 @@ pub(super) fn forget_lost(world: &mut World) {
         }
         // The joint that fixed a vehicle to the world may be gone.
         if let Some(chassis) = dynamics.fit_wheels(group) {
-            world.entity_mut(chassis).insert(Vehicle);
+            world.entity_mut(chassis).insert((Vehicle, Journey::default()));
         }
     }
     dynamics.lost_prims = false;

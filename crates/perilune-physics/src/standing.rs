@@ -21,7 +21,7 @@ const SHALLOW_M: f64 = 1e-3;
 const BURIED_M: f64 = 1.0;
 
 /// A shape's furthest points in a direction, one for each of its convex parts.
-fn extremes(shape: &SharedShape, pose: Pose, direction: DVec3) -> Vec<DVec3> {
+pub(super) fn extremes(shape: &SharedShape, pose: Pose, direction: DVec3) -> Vec<DVec3> {
     match shape.as_compound() {
         Some(compound) => {
             compound.shapes().iter().flat_map(|(_, part)| extremes(part, pose, direction)).collect()

@@ -11,6 +11,7 @@ use super::{
     avatar::Walker,
     engine::Engine,
     ground::{self, Ground},
+    joint::{Freedom, Joint},
     parts::MassSpec,
     rest::Rest,
     spaces::{Spaces, convert},
@@ -38,7 +39,9 @@ pub(super) struct Body {
     pub path: Arc<str>,
     /// In the engine.
     pub id: Entity,
+    /// With its propellant, and without.
     pub mass: MassSpec,
+    pub dry_mass: MassSpec,
     /// How far its colliders reach from its origin.
     pub reach_m: f64,
     pub weightless: bool,
@@ -51,10 +54,19 @@ pub(super) struct Body {
     pub motion: Motion,
     /// The force and the torque that it has been told to exert, in its own axes.
     pub thrust: [DVec3; 2],
+    /// Its thrusters' force in the coming step, and their moment about its origin, in its own axes.
+    pub exhaust: [DVec3; 2],
     /// Whether it waits on the ground while another frame is active.
     pub waiting: bool,
     /// Its place among the groups.
     pub group: usize,
+}
+
+impl Body {
+    /// Whether a command or a thruster pushes it.
+    pub fn is_pushed(&self) -> bool {
+        self.thrust != [DVec3::ZERO; 2] || self.exhaust != [DVec3::ZERO; 2]
+    }
 }
 
 /// Bodies that joints hold together. They change frame, and are moved, as one.
@@ -80,6 +92,8 @@ pub(super) struct Dynamics {
     pub walkers: Vec<Walker>,
     /// Whether a prim of physics has been despawned since this was last checked.
     pub lost_prims: bool,
+    /// Whether the bodies were moved in the last step.
+    pub has_stepped: bool,
 }
 
 impl Dynamics {
@@ -96,6 +110,7 @@ impl Dynamics {
             vehicles: Vec::new(),
             walkers: Vec::new(),
             lost_prims: false,
+            has_stepped: false,
         })
     }
 
@@ -105,19 +120,38 @@ impl Dynamics {
         let by_id: EntityHashMap<usize> =
             self.bodies.iter().enumerate().map(|(place, body)| (body.id, place)).collect();
         let masses_kg: Vec<_> = self.bodies.iter().map(|body| (body.id, body.mass.mass_kg)).collect();
-        let assemblies = self.engine.joints_mut().assemble(&masses_kg);
+        let on_soil = self.engine.footings().iter().map(|footing| footing.body).collect();
+        let assemblies = self.engine.joints_mut().assemble(&masses_kg, &on_soil);
         self.groups.clear();
         for assembly in assemblies {
             let bodies: Vec<usize> = assembly.bodies.iter().filter_map(|id| by_id.get(id).copied()).collect();
             bodies.iter().for_each(|place| self.bodies[*place].group = self.groups.len());
             self.groups.push(Group { bodies, anchored: assembly.anchored });
         }
+        self.weigh_footings();
         self.rest.wake();
     }
 
     /// The main body of a group.
     pub fn root(&self, group: usize) -> &Body {
         &self.bodies[self.groups[group].bodies[0]]
+    }
+
+    /// The dynamic body that a prim is.
+    pub fn body_of(&self, prim: Entity) -> Option<&Body> {
+        self.places.get(&prim).map(|place| &self.bodies[*place])
+    }
+
+    /// The position, the velocity and the drive's effort of a joint's freedom, with angles in degrees.
+    pub fn read_freedom(&self, joint: &Joint, freedom: &Freedom) -> [f64; 3] {
+        let unit = if freedom.coordinate.is_angular() { 1f64.to_degrees() } else { 1.0 };
+        let (position, velocity) = if joint.is_measured {
+            (freedom.position, freedom.velocity)
+        } else {
+            let start = joint.read(freedom, joint.bodies.map(|body| self.engine.motion(body)));
+            (start.position, start.rate)
+        };
+        [position * unit, velocity * unit, freedom.effort()]
     }
 
     /// The engine's ids of a group's bodies, the main one first.
@@ -176,6 +210,7 @@ impl Dynamics {
     ) {
         for place in &self.groups[group].bodies {
             let body = &mut self.bodies[*place];
+            let from_m = body.motion.pose.translation;
             body.motion = convert(
                 frames,
                 change(convert(frames, body.motion, body.frame, seen_from)),
@@ -184,6 +219,13 @@ impl Dynamics {
             );
             self.engine.set_motion(body.id, body.motion);
             self.engine.sweep_bounds(body.id);
+            if body.motion.pose.translation.distance(from_m) > 1e-6 {
+                self.engine
+                    .footings_mut()
+                    .iter_mut()
+                    .filter(|it| it.body == body.id)
+                    .for_each(|it| it.lift());
+            }
         }
         self.engine.reset_armatures(&self.ids(group));
         self.rest.wake();

@@ -6,8 +6,9 @@ use bevy::prelude::*;
 use glam::DVec3;
 use perilune_core::{Frames, Mission, TICK_S};
 use perilune_frames::{FrameId, Motion};
+use perilune_terrain::soil::{SoilMap, Tracks};
 
-use super::{avatar::HEIGHT_M, spaces::convert, state::Dynamics, substeps::SUBSTEP_S};
+use super::{avatar::HEIGHT_M, joint::Freedom, spaces::convert, state::Dynamics, substeps::SUBSTEP_S};
 
 /// How often bodies are checked for having passed through the ground, in ticks.
 const BURIAL_CHECK_TICKS: u64 = 30;
@@ -18,7 +19,13 @@ type Flaw = (Arc<str>, &'static str);
 
 impl Dynamics {
     /// Moves the bodies on by a tick, and names those that went bad.
-    pub fn advance(&mut self, mission: &Mission, frames: &Frames, tick: u64) -> Vec<Flaw> {
+    pub fn advance(
+        &mut self,
+        mission: &Mission,
+        frames: &Frames,
+        tick: u64,
+        (soil, tracks): (Option<&SoilMap>, &mut Tracks),
+    ) -> Vec<Flaw> {
         if self.spaces.active == self.spaces.site {
             for body in self.bodies.iter().filter(|body| body.frame == self.spaces.site && body.reach_m > 0.0)
             {
@@ -31,6 +38,9 @@ impl Dynamics {
             }
         }
         self.steer(frames);
+        if let Some(map) = soil {
+            self.find_soil(mission, map, tracks);
+        }
         let coasting = self.apply_forces();
         let unsound = self.engine.step();
         self.ground.age(&mut self.engine);
@@ -46,9 +56,10 @@ impl Dynamics {
             body.motion.pose.translation -= acceleration * (SUBSTEP_S * TICK_S / 2.0);
             self.engine.set_motion(body.id, body.motion);
         }
+        let buried = self.leave_tracks(tracks);
         let path_of = |id| self.bodies.iter().find(|body| body.id == id).map(|body| body.path.clone());
         let mut flaws: Vec<Flaw> =
-            unsound.into_iter().filter_map(|(id, flaw)| Some((path_of(id)?, flaw))).collect();
+            unsound.into_iter().filter_map(|(id, flaw)| Some((path_of(id)?, flaw))).chain(buried).collect();
         if tick.is_multiple_of(BURIAL_CHECK_TICKS) {
             flaws.extend((0..self.groups.len()).filter_map(|group| self.find_buried(mission, frames, group)));
         }
@@ -115,10 +126,12 @@ impl Dynamics {
             if body.frame != self.spaces.active {
                 coasting.push((place, linear));
             }
-            if body.thrust != [DVec3::ZERO; 2] {
+            if body.is_pushed() {
+                let ([force_n, torque_nm], [exhaust_n, moment_nm]) = (body.thrust, body.exhaust);
+                let torque_nm = torque_nm + moment_nm - body.mass.centre_m.cross(exhaust_n);
                 let midway = glam::DQuat::from_scaled_axis(spin * (TICK_S / 2.0)) * pose.rotation;
-                linear += midway * body.thrust[0] / body.mass.mass_kg;
-                angular += midway * (body.mass.inertia_kg_m2.inverse() * body.thrust[1]);
+                linear += midway * (force_n + exhaust_n) / body.mass.mass_kg;
+                angular += midway * (body.mass.inertia_kg_m2.inverse() * torque_nm);
             }
             self.engine.accelerate(body.id, linear, angular);
         }
@@ -189,15 +202,14 @@ impl Dynamics {
 
     /// Counts toward rest, unless something is meant to move, and stops the bodies once it comes.
     pub fn settle_down(&mut self) {
-        let freedoms = self.engine.joints().all.iter().flat_map(|joint| &joint.freedoms);
-        let turning = freedoms
-            .filter_map(|freedom| freedom.motor)
-            .any(|motor| motor.velocity != 0.0 && motor.damping > 0.0);
+        let turning =
+            self.engine.joints().all.iter().flat_map(|joint| &joint.freedoms).any(Freedom::is_driving);
         let floating = self.spaces.gravity.at(DVec3::ZERO) == DVec3::ZERO;
         let active = self.bodies.iter().any(|body| {
             let drifting = (floating || body.weightless) && body.motion != Motion::at_rest(body.motion.pose);
-            drifting || body.frame != self.spaces.site || body.thrust != [DVec3::ZERO; 2]
+            drifting || body.frame != self.spaces.site || body.is_pushed()
         });
+        self.bodies.iter_mut().for_each(|body| body.exhaust = [DVec3::ZERO; 2]);
         if turning || active || !self.spaces.carriers.is_empty() {
             return self.rest.wake();
         }

@@ -11,7 +11,7 @@ use super::{
 };
 
 /// An axis is level if its upward part is less than this, and upright if it is more than that.
-const LEVEL: f64 = 0.5;
+pub const LEVEL: f64 = 0.5;
 const UPRIGHT: f64 = 0.8;
 /// How many joints a message names for each reason.
 const JOINTS_SHOWN: usize = 8;
@@ -32,6 +32,11 @@ impl Pivot {
     pub fn pose(self, engine: &Engine) -> Option<Pose> {
         let joint = engine.joints().get(self.joint)?;
         Some(engine.motion(joint.bodies[1 - self.outer]).pose * joint.frames[1 - self.outer])
+    }
+
+    /// The joint's frame in its outer body.
+    pub fn outer_frame(self, joint: &Joint) -> Pose {
+        joint.frames[self.outer]
     }
 
     pub fn motor(self, engine: &mut Engine) -> Option<(&mut Motor, Option<[f64; 2]>)> {
@@ -179,7 +184,7 @@ impl Survey {
 /// The radius of the wheel at a joint's `outer` end, or everything that keeps the joint from being an axle.
 fn judge(engine: &Engine, joint: &Joint, outer: usize, uprightness: f64) -> Result<f64, String> {
     let hinge = joint.hinge().ok_or("not a PhysicsRevoluteJoint")?;
-    let radius_m = wheel_radius_m(engine, joint.bodies[outer], joint.frames[outer]);
+    let radius_m = Tread::of(engine, joint.bodies[outer], joint.frames[outer]).map(|tread| tread.radius_m);
     let mut faults = Vec::new();
     if hinge.motor.is_none() {
         faults.push("no PhysicsDriveAPI:angular".to_owned());
@@ -201,13 +206,25 @@ fn judge(engine: &Engine, joint: &Joint, outer: usize, uprightness: f64) -> Resu
     Err(faults.join(", "))
 }
 
-/// The radius of a body that is round about the X axis of `frame`.
-fn wheel_radius_m(engine: &Engine, body: Entity, frame: Pose) -> Option<f64> {
-    let boxes =
-        engine.shapes(body).map(|(offset, shape)| shape.compute_aabb(&to_parry(offset.relative_to(frame))));
-    let (low, high) =
-        boxes.map(|bounds| (bounds.mins, bounds.maxs)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
-    let extents = [-low.y, high.y, -low.z, high.z];
-    let radius_m = extents.iter().sum::<f64>() / 4.0;
-    extents.iter().all(|extent| (extent - radius_m).abs() < 0.15 * radius_m).then_some(radius_m)
+/// The cylinder that a round body fills.
+pub struct Tread {
+    pub radius_m: f64,
+    pub width_m: f64,
+    /// How far along the axle its middle is from the joint.
+    pub middle_m: f64,
+}
+
+impl Tread {
+    /// Of a body that is round about the X axis of `frame`.
+    pub fn of(engine: &Engine, body: Entity, frame: Pose) -> Option<Self> {
+        let boxes = engine
+            .shapes(body)
+            .map(|(offset, shape)| shape.compute_aabb(&to_parry(offset.relative_to(frame))));
+        let (low, high) =
+            boxes.map(|bounds| (bounds.mins, bounds.maxs)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+        let extents = [-low.y, high.y, -low.z, high.z];
+        let radius_m = extents.iter().sum::<f64>() / 4.0;
+        let is_round = extents.iter().all(|extent| (extent - radius_m).abs() < 0.15 * radius_m);
+        is_round.then_some(Self { radius_m, width_m: high.x - low.x, middle_m: low.x.midpoint(high.x) })
+    }
 }

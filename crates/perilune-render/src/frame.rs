@@ -5,9 +5,10 @@ use std::{fmt, str::FromStr, sync::Arc};
 use glam::{Affine3A, DVec3};
 use perilune_frames::{BodyId, Code, Diagnostic, Pose};
 use perilune_scene::Light;
+use perilune_terrain::soil::Tracks;
 use serde::{Deserialize, Serialize};
 
-use crate::{Ground, Lens, Model, Sky, Tile};
+use crate::{Ground, Lens, Model, Sky, Tile, ground::Ruts};
 
 /// Everything in one picture, in the camera's own space, ready for a [`Renderer`](crate::Renderer).
 #[derive(Clone)]
@@ -126,6 +127,13 @@ impl GroundView {
     pub fn new(body: BodyId, ground: Arc<Ground>, camera: Pose) -> Self {
         let place = |tile: &Arc<Tile>| tile.pose().relative_to(camera).to_affine().as_affine3a();
         Self { body, tile_placements: ground.tiles().iter().map(place).collect(), ground, camera }
+    }
+
+    /// Presses wheel tracks into the ground. `site` is the pose of their frame in the body's fixed one.
+    pub fn press_tracks(&mut self, tracks: &Tracks, site: Pose) {
+        if let Some(ruts) = Ruts::near(&self.ground, tracks, site) {
+            self.ground = Arc::new(self.ground.with_ruts(ruts));
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use std::{
 use bevy::prelude::*;
 use perilune_frames::inputs::Inputs;
 use perilune_scene::Asset;
-use perilune_sim::{Run, SimAppExt, Stride, Tick, TickSet, Warnings};
+use perilune_sim::{Clock, Run, SimAppExt, Stride, Tick, TickSet, Warnings, physics};
 
 use crate::{
     ScriptError,
@@ -148,6 +148,17 @@ impl Running {
     }
 }
 
+/// The lines that a failed assertion ends with: the time, and how each vehicle stands.
+fn circumstances(world: &World) -> String {
+    let clock = world.resource::<Clock>();
+    let time = format!("at {:.2} s of world time, {}", clock.world.seconds(), clock.epoch());
+    [time]
+        .into_iter()
+        .chain(physics::vehicle_states(world))
+        .flat_map(|line| ["\n  ".to_owned(), line])
+        .collect()
+}
+
 fn take_turns(world: &mut World) {
     let mut running = std::mem::take(&mut *lock(&world.resource::<Scripts>().running));
     running.retain_mut(|script| {
@@ -158,7 +169,10 @@ fn take_turns(world: &mut World) {
         if let Ok(ticks) = turn {
             world.resource_mut::<Stride>().limit(ticks);
         }
-        let (finished, error) = (turn.is_err(), turn.err().flatten());
+        let (finished, mut error) = (turn.is_err(), turn.err().flatten());
+        if let Some(failure) = error.as_mut().filter(|error| error.is_assertion) {
+            failure.message += &circumstances(world);
+        }
         if script.is_main {
             world.resource_mut::<Run>().note_script(!finished, error.is_some());
             let assertions = script.session.assertions.load(Relaxed);

@@ -28,7 +28,7 @@ pub use perilune_core::{
     ActiveCamera, Adopt, Agenda, Animated, BUNDLE, Cause, Clock, CommandQueue, CommandRegistry, Driven,
     FrameGrids, FramePose, Frames, GridId, GridProjection, Instant, Mission, MissionOptions, OnGround,
     OriginAnchor, Pause, Placement, Presented, PrimChildren, PrimIndex, PrimParent, PrimPoses, PrimRef,
-    QueryRegistry, RateLocks, Resume, Row, Run, RunMode, RuntimeFault, RuntimeFaults, SceneEntity,
+    QueryRegistry, RateLocks, Record, Resume, Row, Run, RunMode, RuntimeFault, RuntimeFaults, SceneEntity,
     SceneLoaded, SetClockRate, SetEpoch, SignalId, Signals, SimAppExt, SimCommand, SimError,
     SimulationPresentationTime, Site, SitePose, Sky, Step, Stride, TICK_S, Telemetry, Tick, TickSet,
     TimeBase, Unload, Visit, VisitSet, Warnings, builtin_scene_names, despawn_prim, is_loaded,

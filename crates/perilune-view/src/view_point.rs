@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use perilune_frames::{Code, Diagnostic, Pose};
 use perilune_render::{Detail, Frame, GroundRequest, GroundView, Lamp, Lens, Look, Object, Sky};
 use perilune_scene::{Content, LightKind};
-use perilune_sim::{FramePose, Frames, Mission, PrimRef, SitePose, camera};
+use perilune_sim::{FramePose, Frames, Mission, PrimRef, SitePose, camera, physics::WheelTracks};
 
 /// What the brightest light of a scene without a site is scaled to: daylight, to a camera that has no Sun.
 const KEY_LIGHT_LUX: f64 = 90.0;
@@ -56,11 +56,14 @@ impl ViewPoint {
         &self,
         world: &mut World,
         look: Look,
-        ground: Option<GroundView>,
+        mut ground: Option<GroundView>,
         objects: Vec<Object>,
     ) -> Result<Frame, Diagnostic> {
         let mut lamps = self.lamps(world);
         let mission = world.resource::<Mission>();
+        if let Some((view, site)) = ground.as_mut().zip(mission.site) {
+            view.press_tracks(&world.resource::<WheelTracks>().0, site.pose);
+        }
         let sky = match mission.site.zip(self.in_body) {
             Some((site, camera)) => {
                 // A distant light stands for the Sun in other programs; here the ephemeris aims it.

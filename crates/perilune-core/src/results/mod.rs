@@ -23,6 +23,11 @@ pub trait Describe: Component {
     /// What it is about, which gives it a colour and a card in the HUD.
     const TOPIC: Topic;
 
+    /// Whether it has anything to show.
+    fn is_shown(&self) -> bool {
+        true
+    }
+
     /// Its state now. The HUD asks often, so this must not grow with the length of the run.
     fn readings(&self) -> Vec<Quantity>;
 
@@ -36,7 +41,7 @@ pub trait Describe: Component {
 pub struct PrimResults {
     /// The prim's path.
     pub prim: String,
-    /// What the feature is: `Probe`, `Panel`, `Load`, `Battery`, `Antenna` or `Model`.
+    /// What the feature is: such as `Probe`, `Battery`, `Drive` or `Tank`.
     pub kind: &'static str,
     /// What it is about.
     pub topic: Topic,
@@ -62,7 +67,8 @@ impl Describers {
                 readings: part.readings(),
                 history: run_s.map(|run_s| part.history(run_s)).unwrap_or_default(),
             };
-            let mut results: Vec<_> = prims.iter(world).map(describe).collect();
+            let mut results: Vec<_> =
+                prims.iter(world).filter(|(_, part)| part.is_shown()).map(describe).collect();
             results.sort_by(|a, b| a.prim.cmp(&b.prim));
             results
         });

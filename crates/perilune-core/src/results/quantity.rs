@@ -20,6 +20,12 @@ pub enum Unit {
     WattHours,
     /// Metres.
     Metres,
+    /// Watt-hours for each kilometre.
+    WattHoursPerKilometre,
+    /// Kilograms.
+    Kilograms,
+    /// Degrees of angle.
+    Degrees,
     /// Seconds.
     Seconds,
     /// A number in units that Perilune does not know, such as a model's output.
@@ -95,6 +101,9 @@ impl Quantity {
             Unit::NetWatts => format!("{value:+.1} W"),
             Unit::WattHours => format!("{value:.1} Wh"),
             Unit::Metres => format!("{value:.1} m"),
+            Unit::WattHoursPerKilometre => format!("{value:.1} Wh/km"),
+            Unit::Kilograms => format!("{value:.1} kg"),
+            Unit::Degrees => format!("{value:.1}°"),
             Unit::Seconds => format_duration(value),
             Unit::Unknown => format!("{value:.6}"),
         }

@@ -9,6 +9,7 @@ use perilune_core::{
     TimeBase, Tolerance, Warnings, choice, number_within,
 };
 use perilune_frames::{Code, Diagnostic};
+use perilune_physics::Motors;
 use perilune_scene::PrimId;
 
 use super::{
@@ -44,7 +45,7 @@ pub(super) const ATTRIBUTES: &[&str] = &[
 ];
 
 /// Between a panel's nodes on the Moon, the Sun moves a twelfth of its width.
-const NODE_S: f64 = 300.0;
+pub(super) const NODE_S: f64 = 300.0;
 const NODE_ABOARD_S: f64 = 30.0;
 
 pub(super) fn adopt_batteries(
@@ -135,21 +136,24 @@ pub(super) fn adopt_panels_and_loads(
     Ok(())
 }
 
-type Unwired = (Or<(With<Panel>, With<Load>)>, Without<WiredTo>);
+type Unwired = (Or<(With<Panel>, With<Load>, With<Motors>)>, Without<WiredTo>);
 
 /// Wires new parts, and old ones whose battery was removed and may now be back.
 pub(super) fn wire(
     mut commands: Commands,
-    parts: Query<(Entity, Ref<PrimRef>), Unwired>,
+    parts: Query<(Entity, Ref<PrimRef>, Has<Motors>), Unwired>,
     batteries: Query<(), With<Battery>>,
     index: Res<PrimIndex>,
     mut warnings: ResMut<Warnings>,
 ) -> Result<(), Diagnostic> {
     let mut nearest = NearestBatteries::default();
-    for (entity, prim) in &parts {
-        match battery_of(&prim, &mut nearest, |path| {
-            index.get(path).filter(|found| batteries.contains(*found))
-        }) {
+    for (entity, prim, is_motors) in &parts {
+        let battery_at = |path: &str| index.get(path).filter(|found| batteries.contains(*found));
+        let found = match is_motors && prim.targets(WIRE).is_empty() {
+            true => battery_aboard(&prim, battery_at),
+            false => battery_of(&prim, &mut nearest, battery_at),
+        };
+        match found {
             Ok(Some(battery)) => _ = commands.entity(entity).insert(WiredTo(battery)),
             _ if !prim.is_added() => {}
             Err(error) => return Err(error),
@@ -240,14 +244,34 @@ fn battery_of(
         });
         match found[..] {
             [only] => return Ok(Some(only)),
-            [_, _, ..] => {
-                return Err(prim.diagnostic(
-                    Code::Conflict,
-                    format!("several batteries are as near; name one with `rel {WIRE}`"),
-                ));
-            }
+            [_, _, ..] => return Err(several_batteries(prim)),
             [] => {}
         }
     }
     Ok(None)
+}
+
+/// The battery that is least deep within a prim or, failing that, within the nearest prim above it that has
+/// one. A vehicle's motors are named on its root or its joints, and its battery is inside its chassis.
+fn battery_aboard(
+    prim: &PrimRef,
+    battery_at: impl Fn(&str) -> Option<Entity>,
+) -> Result<Option<Entity>, Diagnostic> {
+    for holder in prim.scene.ancestry(prim.id) {
+        let mut level = vec![holder];
+        while !level.is_empty() {
+            let found: Vec<_> =
+                level.iter().filter_map(|id| battery_at(&prim.resolve(&prim.scene.prim(*id).path))).collect();
+            match found[..] {
+                [only] => return Ok(Some(only)),
+                [_, _, ..] => return Err(several_batteries(prim)),
+                [] => level = level.iter().flat_map(|id| prim.scene.children(*id)).copied().collect(),
+            }
+        }
+    }
+    Ok(None)
+}
+
+fn several_batteries(prim: &PrimRef) -> Diagnostic {
+    prim.diagnostic(Code::Conflict, format!("several batteries are as near; name one with `rel {WIRE}`"))
 }

@@ -3,13 +3,15 @@
 use bevy::prelude::*;
 use perilune_core::{Cause, Instant, PrimIndex, SignalId, Signals, refresh_signals};
 use perilune_frames::{Code, Diagnostic};
+use perilune_physics::Motors;
 use perilune_sky::Epoch;
 use serde_json::{Value, json};
 
 use super::{
     BatteryEventKind, Circuit, JOULES_PER_WH, Load, Panel,
-    cell::{Rating, Store},
+    cell::{HYSTERESIS, Rating, Store},
     load::demand_w,
+    motor::Meter,
 };
 
 /// A battery's reaching or leaving a limit.
@@ -34,6 +36,8 @@ pub struct Battery {
     events: Vec<BatteryEvent>,
     at_node: Ledger,
     now: Ledger,
+    /// Its motors' meter as the last step began, whether they were running then, and whether they want a node.
+    motors: (Meter, bool, bool),
 }
 
 #[derive(Clone, Copy)]
@@ -41,14 +45,29 @@ struct Ledger {
     elapsed_s: f64,
     store: Store,
     events: usize,
+    meter: Meter,
 }
 
 impl Battery {
     pub(super) const QUANTITIES: [&str; 4] = ["charge", "stored_wh", "net_w", "unmet_wh"];
 
     pub(super) fn new(rating: Rating, charge: f64, signals: [SignalId; 4], elapsed_s: f64) -> Self {
-        let now = Ledger { elapsed_s, store: rating.holding(charge * rating.capacity_j), events: 0 };
-        Self { rating, signals, demand_w: 0.0, net_w: 0.0, events: Vec::new(), at_node: now, now }
+        let now = Ledger {
+            elapsed_s,
+            store: rating.holding(charge * rating.capacity_j),
+            events: 0,
+            meter: Meter::default(),
+        };
+        Self {
+            rating,
+            signals,
+            demand_w: 0.0,
+            net_w: 0.0,
+            events: Vec::new(),
+            at_node: now,
+            now,
+            motors: Default::default(),
+        }
     }
 
     /// Its state of charge, from 0 to 1.
@@ -102,8 +121,31 @@ impl Battery {
         }
     }
 
-    fn visit(&mut self, instant: &Instant, panels: &[&Panel]) {
-        let Ledger { elapsed_s: node_s, mut store, events } = self.at_node;
+    /// Hears its motors' meter between two steps, and says whether the present should be a node.
+    pub(super) fn note_motors(&mut self, meter: Meter, is_due: bool) -> bool {
+        let (earlier, were_running, _) = self.motors;
+        let is_node = meter != self.at_node.meter && (is_due || !were_running);
+        self.motors = (meter, meter != earlier, is_node);
+        is_node
+    }
+
+    /// Whether motors that do or do not have power should have it now.
+    pub(super) fn can_run(&self, is_powered: bool) -> bool {
+        let Rating { floor_j, ceiling_j, .. } = self.rating;
+        self.at_node.store.stored_j
+            > floor_j + if is_powered { 0.0 } else { HYSTERESIS * (ceiling_j - floor_j) }
+    }
+
+    fn visit(&mut self, instant: &Instant, panels: &[&Panel], meter: Meter) {
+        let Ledger { elapsed_s: node_s, mut store, events, meter: at_node } = self.at_node;
+        // Motors work on world time. Their joules are spread over the celestial time since the node, and
+        // stay owed while none passes.
+        let (owed_j, span_s) = (meter.since_j(at_node), instant.elapsed_s - node_s);
+        let (motors_w, meter) = if span_s > 0.0 {
+            (owed_j / span_s, meter)
+        } else {
+            (0.0, if owed_j > 0.0 { at_node } else { meter })
+        };
         self.events.truncate(events);
         let bends = panels.iter().flat_map(|panel| panel.bends_s()).filter(|bend_s| *bend_s > node_s);
         let mut times_s: Vec<f64> = bends.chain([node_s, instant.elapsed_s.max(node_s)]).collect();
@@ -111,8 +153,8 @@ impl Battery {
         times_s.dedup();
         for &[from_s, to_s] in times_s.array_windows() {
             let supplies_w = panels.iter().map(|panel| panel.power_across_w(from_s, to_s));
-            let surplus_w =
-                supplies_w.fold([-self.demand_w; 2], |sum, power| [sum[0] + power[0], sum[1] + power[1]]);
+            let surplus_w = supplies_w
+                .fold([-self.demand_w - motors_w; 2], |sum, power| [sum[0] + power[0], sum[1] + power[1]]);
             self.rating.run(&mut store, surplus_w, to_s - from_s, |into_s, kind| {
                 let elapsed_s = from_s + into_s;
                 self.events.push(BatteryEvent {
@@ -122,8 +164,12 @@ impl Battery {
                 });
             });
         }
-        self.now = Ledger { elapsed_s: instant.elapsed_s.max(node_s), store, events: self.events.len() };
-        if instant.cause == Cause::BeforeJump || panels.iter().any(|panel| panel.on_node) {
+        self.now =
+            Ledger { elapsed_s: instant.elapsed_s.max(node_s), store, events: self.events.len(), meter };
+        if std::mem::take(&mut self.motors.2)
+            || instant.cause == Cause::BeforeJump
+            || panels.iter().any(|panel| panel.on_node)
+        {
             self.at_node = self.now;
         }
     }
@@ -131,16 +177,18 @@ impl Battery {
 
 pub(super) fn integrate(
     mut batteries: Query<(&mut Battery, Option<&Circuit>)>,
-    (panels, loads): (Query<&Panel>, Query<&Load>),
+    (panels, loads, motors): (Query<&Panel>, Query<&Load>, Query<&Motors>),
     instant: Res<Instant>,
     mut signals: ResMut<Signals>,
 ) {
     for (mut battery, circuit) in &mut batteries {
         let feeding: Vec<&Panel> =
             panels.iter_many(circuit.into_iter().flat_map(|circuit| circuit.iter())).collect();
-        battery.visit(&instant, &feeding);
+        battery.visit(&instant, &feeding, Meter::read(circuit, &motors, instant.share));
         let supply_w: f64 = feeding.iter().map(|panel| panel.power_w()).sum();
-        let surplus_w = supply_w - demand_w(circuit, |part| loads.get(part).ok().map(Load::power_w));
+        let surplus_w = supply_w
+            - demand_w(circuit, |part| loads.get(part).ok().map(Load::power_w))
+            - demand_w(circuit, |part| motors.get(part).ok().map(Motors::power_w));
         // Adding zero turns -0 into 0.
         battery.net_w = battery.rating.accepted_w(&battery.now.store, surplus_w) + 0.0;
         let values = [battery.charge(), battery.stored_wh(), battery.net_w, battery.unmet_wh()];

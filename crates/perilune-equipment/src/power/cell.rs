@@ -5,7 +5,7 @@ use std::fmt;
 
 /// A battery that has left a limit by less than this share of its range has not yet left it, so
 /// that one hovering there does not fill the log.
-const HYSTERESIS: f64 = 0.01;
+pub(super) const HYSTERESIS: f64 = 0.01;
 
 /// What happened to a battery.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

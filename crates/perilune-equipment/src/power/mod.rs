@@ -9,6 +9,7 @@ mod authoring;
 mod battery;
 mod cell;
 mod load;
+mod motor;
 mod panel;
 mod results;
 mod sunlight;
@@ -32,12 +33,12 @@ const JOULES_PER_WH: f64 = 3600.0;
 /// Settling onto the ground moves a vehicle less than this.
 const NOTABLE_TRAVEL_M: f64 = 0.25;
 
-/// The battery that a panel feeds or a load draws on.
+/// The battery that a panel feeds, or that a load or motors draw on.
 #[derive(Component)]
 #[relationship(relationship_target = Circuit, allow_self_referential)]
 struct WiredTo(Entity);
 
-/// A battery's panels and loads.
+/// A battery's panels, loads and motors.
 #[derive(Component, Default)]
 #[relationship_target(relationship = WiredTo)]
 struct Circuit(Vec<Entity>);
@@ -79,7 +80,8 @@ fn warn_of_mixed_clocks(
 fn visit_changes(world: &mut World) {
     let panels = world.run_system_cached(panel::note_movement);
     let loads = world.run_system_cached(load::note_changes);
-    if panels.is_ok_and(|moved| moved) || loads.is_ok_and(|changed| changed) {
+    let motors = world.run_system_cached(motor::note_changes);
+    if panels.is_ok_and(|moved| moved) || loads.is_ok_and(|changed| changed) || motors.is_ok_and(|due| due) {
         refresh_signals(world);
     }
 }
@@ -103,7 +105,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(
             Tick,
             (
-                visit_changes.in_set(TickSet::Plan).after(PlaceColliders),
+                (visit_changes, motor::switch).chain().in_set(TickSet::Plan).after(PlaceColliders),
                 warn_of_mixed_clocks.in_set(TickSet::Instruments),
             )
                 .run_if(powered),

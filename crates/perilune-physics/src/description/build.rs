@@ -180,7 +180,7 @@ impl Prims<'_> {
             parts.bodies.iter().map(|body| (ids[&body.prim], body.mass.mass_kg)).collect();
         let places: EntityHashMap<usize> =
             masses_kg.iter().enumerate().map(|(place, (id, _))| (*id, place)).collect();
-        let mut assemblies = engine.joints_mut().assemble(&masses_kg);
+        let mut assemblies = engine.joints_mut().assemble(&masses_kg, &Default::default());
         assemblies.retain(|assembly| assembly.bodies.len() > 1);
         for assembly in assemblies {
             let root = &parts.bodies[places[&assembly.bodies[0]]];

@@ -1,5 +1,6 @@
 //! Avian, in a world of its own. Nothing there but these calls can move a body or pass time.
 
+mod colliders;
 mod contacts;
 mod impacts;
 mod integrator;
@@ -7,39 +8,22 @@ mod setup;
 mod solid;
 mod soundness;
 
-use avian3d::{
-    collider_tree::update_moved_collider_aabbs,
-    collision::collider::EnlargedAabb,
-    math::SymmetricMatrix,
-    parry::shape::{ShapeType, SharedShape},
-    prelude::*,
-};
+use avian3d::{math::SymmetricMatrix, prelude::*};
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use glam::DVec3;
-use perilune_core::TICK_S;
 use perilune_frames::{Motion, Pose};
 
 pub use self::{
+    colliders::{Attachment, Layer},
     solid::Solid,
     soundness::{FURTHEST_M, flaw_in_bounds, flaw_in_motion, flaw_in_parts},
 };
 use crate::{
+    footing::{Footing, Footings},
     joint::{Joint, Joints},
-    parts::{BodySpec, Filter, Parts},
+    parts::{BodySpec, MassSpec, Parts},
     substeps::SUBSTEP_S,
 };
-
-const DYNAMIC_LAYER: u32 = 1;
-const FIXED_LAYER: u32 = 2;
-
-/// A collider to attach.
-pub struct Attachment {
-    pub prim: Option<Entity>,
-    pub offset: Pose,
-    pub shape: SharedShape,
-    pub surface: (Friction, Restitution),
-    pub filter: Option<Filter>,
-}
 
 /// Avian's world. Entities passed to it are its own, never the simulation's.
 pub struct Engine(World);
@@ -72,7 +56,10 @@ impl Engine {
         for spec in &parts.colliders {
             let (body, surface) = (body_for(self, Some(spec.owner)), (spec.friction, spec.restitution));
             let (prim, filter, shape) = (Some(spec.prim), Some(spec.filter.clone()), spec.shape.clone());
-            self.attach(body, Attachment { prim, offset: spec.offset, shape, surface, filter });
+            self.attach(
+                body,
+                Attachment { prim, offset: spec.offset, shape, surface, filter, layer: Layer::Fixed },
+            );
         }
         for spec in &parts.joints {
             let (bodies, frames) =
@@ -113,6 +100,14 @@ impl Engine {
         self.0.resource_mut::<Joints>().into_inner()
     }
 
+    pub fn footings(&self) -> &[Footing] {
+        &self.0.resource::<Footings>().0
+    }
+
+    pub fn footings_mut(&mut self) -> &mut Vec<Footing> {
+        &mut self.0.resource_mut::<Footings>().into_inner().0
+    }
+
     /// Sets the armatures of these bodies' joints moving with them, after the bodies have been given new motions.
     pub fn reset_armatures(&mut self, bodies: &[Entity]) {
         for index in self.joints().with_transmission(bodies) {
@@ -135,20 +130,13 @@ impl Engine {
     }
 
     fn add_dynamic(&mut self, body: &BodySpec) -> Entity {
-        let mass = (
-            ComputedMass::new(body.mass.mass_kg),
-            ComputedCenterOfMass(body.mass.centre_m),
-            ComputedAngularInertia::from_tensor(SymmetricMatrix::from_mat3_unchecked(
-                body.mass.inertia_kg_m2,
-            )),
-        );
         let damping = integrator::Push::damped(body.damping);
         let id = self
             .0
             .spawn((
                 RigidBody::Dynamic,
                 Transform::IDENTITY,
-                mass,
+                mass_properties(&body.mass),
                 damping,
                 soundness::LastSound(body.motion.pose),
             ))
@@ -157,67 +145,11 @@ impl Engine {
         id
     }
 
-    pub fn attach(
-        &mut self,
-        body: Entity,
-        Attachment { prim, offset, shape, surface, filter }: Attachment,
-    ) -> Entity {
-        let pose = self.motion(body).pose * offset;
-        let rolls = matches!(shape.shape_type(), ShapeType::Ball | ShapeType::Cylinder | ShapeType::Capsule);
-        let layers = match self.0.get(body) {
-            Some(RigidBody::Dynamic) => {
-                CollisionLayers::from_bits(DYNAMIC_LAYER, DYNAMIC_LAYER | FIXED_LAYER)
-            }
-            _ => CollisionLayers::from_bits(FIXED_LAYER, DYNAMIC_LAYER),
-        };
-        let placed = (Position(pose.translation), Rotation(pose.rotation), Transform::IDENTITY);
-        let mut collider = self.0.spawn((Solid { prim, offset, rolls }, placed, surface, layers));
-        if let Some(filter) = filter {
-            collider.insert((filter, ActiveCollisionHooks::FILTER_PAIRS));
-        }
-        collider.insert(Collider::from(shape)).insert(ColliderOf { body }).id()
-    }
-
-    pub fn colliders(&self, body: Entity) -> &[Entity] {
-        self.0.get::<RigidBodyColliders>(body).map_or(&[], |colliders| colliders)
-    }
-
-    /// A body's shapes, each with its pose in the body's frame.
-    pub fn shapes(&self, body: Entity) -> impl Iterator<Item = (Pose, &SharedShape)> {
-        let shape =
-            |id: &Entity| Some((self.0.get::<Solid>(*id)?.offset, self.0.get::<Collider>(*id)?.shape()));
-        self.colliders(body).iter().filter_map(shape)
-    }
-
-    /// Removes the colliders of a body whose prims `keep` refuses.
-    pub fn retain_colliders(&mut self, body: Entity, keep: impl Fn(Option<Entity>) -> bool) {
-        for id in self.colliders(body).to_vec() {
-            if self.0.get::<Solid>(id).is_some_and(|solid| !keep(solid.prim)) {
-                // Despawned whole, a collider can leave its bounds behind in Avian's tree.
-                self.0.entity_mut(id).remove::<Collider>();
-                self.0.despawn(id);
-            }
-        }
-    }
-
-    pub fn remove(&mut self, body: Entity) {
-        self.retain_colliders(body, |_| false);
-        self.0.despawn(body);
-    }
-
-    /// Lets a body touch others, or not.
-    pub fn set_solid(&mut self, body: Entity, solid: bool) {
-        if solid {
-            self.sweep_bounds(body);
-        }
-        for id in self.colliders(body).to_vec() {
-            let mut collider = self.0.entity_mut(id);
-            if solid {
-                collider.remove::<ColliderDisabled>()
-            } else {
-                collider.insert_if_new(ColliderDisabled)
-            };
-        }
+    /// Changes a body's mass properties. Every point of it goes on as it was going.
+    pub fn set_mass(&mut self, body: Entity, mass: &MassSpec) {
+        let Motion { pose, velocity, angular_velocity } = self.motion(body);
+        let velocity = LinearVelocity(velocity + angular_velocity.cross(pose.rotation * mass.centre_m));
+        self.0.entity_mut(body).insert((mass_properties(mass), velocity));
     }
 
     /// The motion of a body's origin. Avian's velocity is its centre of mass's.
@@ -256,28 +188,6 @@ impl Engine {
         }
     }
 
-    /// Widens a body's bounds to its coming step. Avian does so only as a step ends, and a fast
-    /// body that has just been placed would pass through what lies ahead.
-    pub fn sweep_bounds(&mut self, body: Entity) {
-        let Motion { pose, velocity, .. } = self.motion(body);
-        for id in self.colliders(body).to_vec() {
-            let mut entity = self.0.entity_mut(id);
-            let Ok((collider, solid)) = entity.get_components::<(&Collider, &Solid)>() else { continue };
-            let Pose { translation, rotation } = pose * solid.offset;
-            let swept = collider.swept_aabb(translation, rotation, translation + velocity * TICK_S, rotation);
-            entity.insert(EnlargedAabb::new(swept.grow(DVec3::splat(0.05))));
-            if !entity.contains::<ColliderDisabled>() {
-                // This is what makes the tree take the new bounds.
-                entity.insert(ColliderOf { body });
-            }
-        }
-    }
-
-    /// Brings the trees that casts search up to date with moves made since the last step.
-    pub fn refresh_bounds(&mut self) {
-        let _ = self.0.run_system_cached(update_moved_collider_aabbs::<Collider>);
-    }
-
     /// Sets a body's accelerations for the coming step.
     pub fn accelerate(&mut self, body: Entity, linear: DVec3, angular: DVec3) {
         if let Some(mut push) = self.0.get_mut::<integrator::Push>(body) {
@@ -289,10 +199,24 @@ impl Engine {
     pub fn touches(&self, body: Entity) -> impl Iterator<Item = (Option<Entity>, DVec3)> {
         let (colliders, prim) =
             (self.colliders(body), |id| self.0.get::<Solid>(id).and_then(|solid| solid.prim));
-        self.0.resource::<contacts::Carried>().impulses().filter_map(move |([first, second], impulse)| {
-            let force_n = impulse / SUBSTEP_S;
-            let on_first = colliders.contains(&first).then(|| (prim(second), force_n));
-            on_first.or_else(|| colliders.contains(&second).then(|| (prim(first), -force_n)))
-        })
+        let on_soil =
+            self.footings().iter().filter(move |footing| footing.body == body && footing.impulses[0] > 0.0);
+        let rigid = self.0.resource::<contacts::Carried>().impulses().filter_map(
+            move |([first, second], impulse)| {
+                let force_n = impulse / SUBSTEP_S;
+                let on_first = colliders.contains(&first).then(|| (prim(second), force_n));
+                on_first.or_else(|| colliders.contains(&second).then(|| (prim(first), -force_n)))
+            },
+        );
+        rigid.chain(on_soil.map(|footing| (None, footing.force_n())))
     }
+}
+
+fn mass_properties(mass: &MassSpec) -> impl Bundle {
+    let inertia = SymmetricMatrix::from_mat3_unchecked(mass.inertia_kg_m2);
+    (
+        ComputedMass::new(mass.mass_kg),
+        ComputedCenterOfMass(mass.centre_m),
+        ComputedAngularInertia::from_tensor(inertia),
+    )
 }

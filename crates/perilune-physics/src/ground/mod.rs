@@ -5,11 +5,15 @@
 mod casts;
 mod ghosts;
 mod relief;
+mod rocks;
 mod tiling;
 
 use std::collections::BTreeMap;
 
-use avian3d::prelude::{Friction, Restitution};
+use avian3d::{
+    parry::shape::SharedShape,
+    prelude::{Friction, Restitution},
+};
 use bevy::prelude::*;
 use glam::DVec3;
 use perilune_core::{Mission, TICK_S};
@@ -20,7 +24,7 @@ use self::{
     tiling::{TileKey, Tiling},
 };
 use crate::{
-    engine::{Attachment, Engine},
+    engine::{Attachment, Engine, Layer},
     parts::DEFAULT_FRICTION,
 };
 
@@ -37,11 +41,20 @@ pub struct Ground {
     pub tiling: Tiling,
     tiles: BTreeMap<TileKey, (Option<Entity>, u64)>,
     steps: u64,
+    /// The smallest rock that gets a collider of its own, once a wheel or a pad is on soil.
+    smallest_rock_m: Option<f64>,
 }
 
 impl Ground {
     pub fn new(mission: &Mission) -> Self {
-        Self { tiling: Tiling::new(mission), tiles: BTreeMap::new(), steps: 0 }
+        Self { tiling: Tiling::new(mission), tiles: BTreeMap::new(), steps: 0, smallest_rock_m: None }
+    }
+
+    /// Gives rocks from this diameter up colliders of their own. Smaller ones are pressed into the soil.
+    pub fn add_rocks(&mut self, engine: &mut Engine, smallest_m: f64) {
+        if self.smallest_rock_m.replace(smallest_m) != Some(smallest_m) {
+            self.clear(engine);
+        }
     }
 
     /// Makes the ground that something of this radius could reach in two ticks.
@@ -70,7 +83,13 @@ impl Ground {
             "it is too large or too fast for the ground's colliders, of which it would need over 4,096",
         )? {
             self.tiles.entry(key).or_insert_with(|| {
-                (self.tiling.cut(mission, key).map(|relief| add_tile(engine, relief)), self.steps)
+                let tile = self.tiling.cut(mission, key).map(|relief| {
+                    let on_tile =
+                        |from_m| rocks::on_tile(mission, relief.centre_m, self.tiling.tile_m(), from_m);
+                    let rocks = self.smallest_rock_m.map(on_tile).unwrap_or_default();
+                    add_tile(engine, relief, rocks)
+                });
+                (tile, self.steps)
             });
         }
         Ok(())
@@ -95,15 +114,16 @@ impl Ground {
     }
 }
 
-fn add_tile(engine: &mut Engine, relief: Relief) -> Entity {
-    let (body, surface) = (
-        engine.add_fixed(Pose::from_translation(relief.centre_m)),
-        (Friction::new(DEFAULT_FRICTION), Restitution::new(0.0)),
-    );
-    let collider = engine.attach(
-        body,
-        Attachment { prim: None, offset: Pose::IDENTITY, shape: relief.shape(), surface, filter: None },
-    );
+fn add_tile(engine: &mut Engine, relief: Relief, rocks: Vec<(Pose, SharedShape)>) -> Entity {
+    let pose = Pose::from_translation(relief.centre_m);
+    let (body, surface) = (engine.add_fixed(pose), (Friction::new(DEFAULT_FRICTION), Restitution::new(0.0)));
+    let mut attach = |offset, shape, layer| {
+        engine.attach(body, Attachment { prim: None, offset, shape, surface, filter: None, layer })
+    };
+    let collider = attach(Pose::IDENTITY, relief.shape(), Layer::Tile);
+    for (placed, shape) in rocks {
+        attach(placed.relative_to(pose), shape, Layer::Rock);
+    }
     engine.world_mut().entity_mut(collider).insert(relief);
     body
 }

@@ -40,6 +40,19 @@ pub struct Motor {
     pub braked: bool,
 }
 
+/// The power that a drive has to work with, and what it has done with it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Supply {
+    /// The speed at which the drive can give no more effort. Its greatest effort falls to that in a line.
+    pub no_load_speed: Option<f64>,
+    /// Whether its battery is empty, so that it holds still on its brake.
+    pub is_cut: bool,
+    /// The work that it did in the last tick. Braking counts for nothing.
+    pub work_j: f64,
+    /// Whether it gave all the effort that it could in the last substep, and that was too little.
+    pub is_saturated: bool,
+}
+
 /// What resists a coordinate's motion besides its limits and its drive, in SI units and radians.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Transmission {
@@ -77,6 +90,7 @@ pub struct Freedom {
     pub coordinate: Coordinate,
     pub limit: Option<[f64; 2]>,
     pub motor: Option<Motor>,
+    pub supply: Supply,
     pub transmission: Option<Box<Transmission>>,
     /// As of the last substep. An angle counts whole turns.
     pub position: f64,
@@ -103,6 +117,7 @@ impl Freedom {
             coordinate,
             limit,
             motor,
+            supply: Supply::default(),
             transmission: None,
             position,
             velocity: 0.0,
@@ -112,6 +127,34 @@ impl Freedom {
 
     pub fn is_locked(&self) -> bool {
         self.limit.is_some_and(|[low, high]| low == high)
+    }
+
+    /// The force or the torque that its drive gave in the last substep.
+    pub fn effort(&self) -> f64 {
+        self.impulses[Restraint::Drive as usize] / SUBSTEP_S
+    }
+
+    /// Whether its drive has power, and is told to keep moving.
+    pub fn is_driving(&self) -> bool {
+        !self.supply.is_cut && self.motor.is_some_and(|motor| motor.velocity != 0.0 && motor.damping > 0.0)
+    }
+
+    /// Its drive as far as the supply allows, and whether its speed is what limits that.
+    pub(super) fn supplied_motor(&self) -> Option<(Motor, bool)> {
+        let motor = self.motor.filter(|_| !self.is_locked())?;
+        if self.supply.is_cut || motor.braked {
+            return Some((Motor { braked: true, ..motor }, false));
+        }
+        let Some(no_load_speed) = self.supply.no_load_speed else { return Some((motor, false)) };
+        let wanted = motor.stiffness * (motor.position - self.position)
+            + motor.damping * (motor.velocity - self.velocity);
+        // Flat out, a direct-current motor is a damper that pulls toward its no-load speed.
+        let (damping, velocity) = (motor.most_effort / no_load_speed, no_load_speed.copysign(wanted));
+        let is_flat_out = wanted.abs() > damping * (velocity - self.velocity) * wanted.signum();
+        Some(match is_flat_out {
+            true => (Motor { stiffness: 0.0, damping, velocity, per_mass: false, ..motor }, true),
+            false => (motor, false),
+        })
     }
 }
 

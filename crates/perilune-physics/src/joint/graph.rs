@@ -14,6 +14,8 @@ pub struct Joints {
     pub all: Vec<Joint>,
     by_prim: EntityHashMap<usize>,
     pub(super) mechanisms: Vec<Mechanism>,
+    /// Each dynamic body's mechanism, and its place among that one's links.
+    pub(super) links: EntityHashMap<(usize, usize)>,
     /// The places of the joints that have a transmission.
     transmitting: Vec<usize>,
     /// Pairs of bodies that a joint keeps from colliding, in both orders.
@@ -48,11 +50,12 @@ impl Joints {
     }
 
     /// Sorts the dynamic bodies, given with their masses, into assemblies. Call it when `all` has changed.
-    pub fn assemble(&mut self, dynamic: &[(Entity, f64)]) -> Vec<Assembly> {
+    /// `on_soil` are the bodies that have a wheel or a pad, which are solved here even with no joint.
+    pub fn assemble(&mut self, dynamic: &[(Entity, f64)], on_soil: &EntityHashSet) -> Vec<Assembly> {
         let masses_kg: EntityHashMap<f64> = dynamic.iter().copied().collect();
         let mut attached: EntityHashMap<Vec<usize>> =
             dynamic.iter().map(|(body, _)| (*body, Vec::new())).collect();
-        (self.by_prim, self.mechanisms, self.transmitting, self.apart) = Default::default();
+        (self.by_prim, self.mechanisms, self.links, self.transmitting, self.apart) = Default::default();
         for (index, joint) in self.all.iter().enumerate() {
             let [a, b] = joint.bodies;
             self.by_prim.insert(joint.prim, index);
@@ -71,8 +74,12 @@ impl Joints {
                     links.push((body, joints));
                 }
             }
-            let Some((_, root_joints)) = links.first() else { continue };
-            let mechanism = (!root_joints.is_empty()).then(|| Mechanism::new(&links, &self.all));
+            let Some((root, root_joints)) = links.first() else { continue };
+            let mechanism = (!root_joints.is_empty() || on_soil.contains(root))
+                .then(|| Mechanism::new(&links, &self.all));
+            let places =
+                links.iter().enumerate().map(|(place, (body, _))| (*body, (self.mechanisms.len(), place)));
+            self.links.extend(places.filter(|_| mechanism.is_some()));
             let anchored = mechanism.as_ref().is_some_and(Mechanism::is_anchored);
             assemblies.push(Assembly { bodies: links.iter().map(|(body, _)| *body).collect(), anchored });
             self.mechanisms.extend(mechanism);

@@ -5,8 +5,9 @@ use perilune_frames::{Motion, Pose};
 
 use super::{
     freedom::{Coordinate, Freedom, Joint},
-    geometry::{Geometry, Screw},
+    geometry::Geometry,
 };
+use crate::screw::Screw;
 
 /// One coordinate of a joint as it stands.
 pub struct Reading {
@@ -21,14 +22,14 @@ impl Joint {
     /// Measures a freedom with the joint's bodies in these motions.
     pub fn read(&self, freedom: &Freedom, bodies: [Motion; 2]) -> Reading {
         let frames = [0, 1].map(|side| bodies[side].pose * self.frames[side]);
-        let geometry = Geometry::new(frames, bodies.map(|body| body.pose.translation));
+        let local = |point_m: DVec3| point_m - frames[1].translation;
+        let geometry = Geometry::new(frames.map(|frame| Pose::new(local(frame.translation), frame.rotation)));
         let (position, gradient) = geometry.measure(freedom.coordinate, freedom.position);
-        let part = |side: usize| {
-            gradient[side].dot(&Screw::new(bodies[side].velocity, bodies[side].angular_velocity))
-        };
+        let [first, second] = bodies
+            .map(|body| Screw::moving(body.velocity, body.angular_velocity, local(body.pose.translation)));
         Reading {
             position,
-            rate: part(0) + part(1),
+            rate: gradient.dot(&(second - first)),
             origin_m: frames[1].translation,
             axis: geometry.axis(freedom.coordinate),
         }
@@ -45,7 +46,7 @@ impl Joint {
 
 /// How far two frames are from what a joint locks, and from a distance that it keeps: a length and an angle.
 pub fn misfit(frames: [Pose; 2], freedoms: &[Freedom]) -> [f64; 2] {
-    let (geometry, mut squares) = (Geometry::new(frames, [DVec3::ZERO; 2]), [0.0; 2]);
+    let (geometry, mut squares) = (Geometry::new(frames), [0.0; 2]);
     for freedom in
         freedoms.iter().filter(|freedom| freedom.is_locked() || freedom.coordinate == Coordinate::Distance)
     {

@@ -1,261 +1,256 @@
 //! One mechanism's bodies and constraints, through a substep.
 
-use avian3d::{
-    dynamics::solver::{
-        constraint_graph::ConstraintGraph,
-        solver_body::{SolverBody, SolverBodyInertia},
-    },
-    prelude::*,
-};
+use avian3d::dynamics::solver::{constraint_graph::ConstraintGraph, solver_body::SolverBody};
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
-use glam::{DMat3, DVec3};
-use perilune_frames::Pose;
+use glam::DVec3;
 
 use super::{
     freedom::{Joint, Restraint},
-    geometry::{Geometry, Screw},
-    rows::{Pass, Row},
+    link::{BodyData, Link},
+    restraints::{self, Coupling},
+    rows::{Pass, Row, Span},
     supports::Support,
     system::System,
 };
-use crate::substeps::SUBSTEP_S;
+use crate::{footing::Footing, screw::Screw};
 
 /// How many more solves a pass may take in a mechanism with speed limits or joint friction. A solve
 /// leaves out the rows that are at rest on a bound, and a stiff drive can break those in one substep.
 const EXTRA_SOLVES: usize = 3;
-
-struct Link {
-    body: Entity,
-    /// The joints of which this is the first link, each with its two links.
-    joints: Vec<(usize, [usize; 2])>,
-    supports: Vec<Support>,
-}
-
-/// A link as it stands in a substep.
-#[derive(Clone, Copy, Default)]
-struct LinkState {
-    pose: Pose,
-    centre: DVec3,
-    inverse_mass: f64,
-    /// None for a link that joints cannot move.
-    inverse_inertia: Option<DMat3>,
-}
-
-impl LinkState {
-    /// The change of velocity that an impulse makes.
-    fn respond(&self, impulse: &Screw) -> Screw {
-        let (linear, angular) = impulse.parts();
-        Screw::new(
-            linear * self.inverse_mass,
-            self.inverse_inertia.map_or(DVec3::ZERO, |inverse| inverse * angular),
-        )
-    }
-}
 
 /// Where a row's impulse is kept between substeps.
 #[derive(Clone, Copy)]
 enum Source {
     Joint { joint: usize, freedom: usize, restraint: Restraint },
     Contact(Support),
+    Soil { footing: usize, spring: usize },
+}
+
+/// All that a substep reads and writes outside the mechanism.
+pub(super) struct Surroundings<'a, 'w, 's> {
+    pub joints: &'a mut [Joint],
+    pub footings: &'a mut [Footing],
+    pub contacts: &'a mut ConstraintGraph,
+    pub bodies: Query<'w, 's, &'static mut SolverBody>,
 }
 
 pub(super) struct Mechanism {
-    /// The dynamic bodies, leaves first so that the factors stay sparse; then what they are anchored to.
+    /// The dynamic bodies, each after its parent; then what they are anchored to; and last the ground.
     links: Vec<Link>,
     dynamic: usize,
+    /// What joins each dynamic link but the first to its parent, and then every other joint.
+    edges: Vec<Coupling>,
+    loops: Vec<Coupling>,
     has_transmission: bool,
+    /// This tick's contacts with what does not yield, and its wheels and pads, each after its link's place.
+    pub supports: Vec<(usize, Support)>,
+    pub footings: Vec<(usize, usize)>,
     system: System,
     sources: Vec<Source>,
-    states: Vec<LinkState>,
-    /// One for each link, and a last one that stays zero for the ground.
+    /// One for each link.
     velocities: Vec<Screw>,
+    impulses: Vec<Screw>,
 }
 
-pub(super) type BodyData<'a> =
-    (&'a Position, &'a Rotation, &'a ComputedCenterOfMass, Option<(&'a SolverBody, &'a SolverBodyInertia)>);
-
 impl Mechanism {
-    /// From its dynamic bodies, root first, each with the joints that it has.
+    /// From its dynamic bodies, each after one that it is joined to, and each with the joints that it has.
     pub fn new(bodies: &[(Entity, Vec<usize>)], joints: &[Joint]) -> Self {
-        let link = |body: Entity| Link { body, joints: Vec::new(), supports: Vec::new() };
-        let mut links: Vec<_> = bodies.iter().rev().map(|(body, _)| link(*body)).collect();
+        let mut links: Vec<_> = bodies.iter().map(|(body, _)| Link::new(*body)).collect();
         let mut places: EntityHashMap<usize> =
             links.iter().enumerate().map(|(place, link)| (link.body, place)).collect();
-        for (place, (_, attached)) in bodies.iter().rev().enumerate() {
-            for joint in attached {
-                let ends = joints[*joint].bodies.map(|body| {
+        let (mut edges, mut loops) = (Vec::new(), Vec::new());
+        for (place, (_, attached)) in bodies.iter().enumerate() {
+            let mut to_earlier = Vec::new();
+            for &joint in attached {
+                let ends = joints[joint].bodies.map(|body| {
                     *places.entry(body).or_insert_with(|| {
-                        links.push(link(body));
+                        links.push(Link::new(body));
                         links.len() - 1
                     })
                 });
-                if ends[0].min(ends[1]) == place {
-                    links[place].joints.push((*joint, ends));
+                match ends[0].max(ends[1]) {
+                    last if last == place => to_earlier.push(Coupling { joint, links: ends }),
+                    last if last >= bodies.len() => loops.push(Coupling { joint, links: ends }),
+                    _ => {}
                 }
             }
+            // The tightest joint goes in the tree, which leaves the fewest rows to close loops.
+            to_earlier.sort_by_key(|coupling| {
+                joints[coupling.joint].freedoms.iter().filter(|it| restraints::is_lock(it)).count()
+            });
+            edges.extend(to_earlier.pop());
+            loops.append(&mut to_earlier);
         }
-        let velocities = vec![Screw::default(); links.len() + 1];
+        links.push(Link::new(Entity::PLACEHOLDER));
         Self {
-            links,
             dynamic: bodies.len(),
-            has_transmission: bodies
+            has_transmission: edges
                 .iter()
-                .flat_map(|(_, attached)| attached)
-                .any(|joint| joints[*joint].has_transmission()),
+                .chain(&loops)
+                .any(|coupling| joints[coupling.joint].has_transmission()),
+            edges,
+            loops,
+            supports: Vec::new(),
+            footings: Vec::new(),
             system: System::default(),
             sources: Vec::new(),
-            states: Vec::new(),
-            velocities,
+            velocities: vec![Screw::default(); links.len()],
+            impulses: vec![Screw::default(); links.len()],
+            links,
         }
     }
 
     pub fn is_anchored(&self) -> bool {
-        self.links.len() > self.dynamic
+        self.links.len() > self.dynamic + 1
     }
 
-    /// Each dynamic link, and its contacts to solve.
-    pub fn supports(&mut self) -> impl Iterator<Item = (Entity, &mut Vec<Support>)> {
-        self.links[..self.dynamic].iter_mut().map(|link| (link.body, &mut link.supports))
+    /// Starts a tick, with no supports or footings yet.
+    pub fn prepare(&mut self, bodies: &Query<BodyData>) {
+        self.links
+            .iter_mut()
+            .enumerate()
+            .for_each(|(place, link)| link.prepare(bodies, place < self.dynamic));
+        self.supports.clear();
+        self.footings.clear();
     }
 
-    pub fn read(&mut self, bodies: &Query<BodyData>) {
-        self.states.clear();
-        for (link, velocity) in self.links.iter().zip(&mut self.velocities) {
-            let mut state = LinkState::default();
-            if let Ok((position, rotation, centre, solver)) = bodies.get(link.body) {
-                let (solver, inertia) = solver.unwrap_or((&SolverBody::DUMMY, &SolverBodyInertia::DUMMY));
-                let turned = solver.delta_rotation.0 * rotation.0;
-                state.centre = position.0 + rotation.0 * centre.0 + solver.delta_position;
-                state.pose = Pose::new(state.centre - turned * centre.0, turned);
-                if self.states.len() < self.dynamic {
-                    state.inverse_mass = inertia.effective_inv_mass().x;
-                    state.inverse_inertia = Some(inertia.effective_inv_angular_inertia().to_mat3());
-                }
-                *velocity = Screw::new(solver.linear_velocity, solver.angular_velocity);
-            }
-            self.states.push(state);
+    /// Sets up the substep's constraints, and gives them the impulses that they had in the last.
+    pub fn begin(&mut self, around: &mut Surroundings) {
+        let solver = |link: &Link| around.bodies.get(link.body).unwrap_or(&SolverBody::DUMMY);
+        let (origin, ground) = (self.links[0].centre_now(solver(&self.links[0])), self.links.len() - 1);
+        for (link, velocity) in self.links[..ground].iter_mut().zip(&mut self.velocities) {
+            let solver = solver(link);
+            link.place(solver, origin);
+            *velocity = link.twist(solver);
         }
-    }
-
-    /// Sets up the substep's rows, and gives the joints the impulses that they had in the last.
-    pub fn begin(&mut self, joints: &mut [Joint], graph: &ConstraintGraph) {
-        self.system.clear();
+        self.system.clear(ground);
         self.sources.clear();
-        for (place, link) in self.links.iter().enumerate() {
-            for support in &link.supports {
-                let (constraint, ground) = (support.constraint(graph), self.links.len());
-                let point = &constraint.points[support.point];
-                let gradient = match support.second {
-                    true => Screw::push(constraint.normal, point.anchor2),
-                    false => Screw::push(-constraint.normal, point.anchor1),
-                };
-                let (none, softness) = (Screw::default(), point.normal_part.softness);
-                self.system.rows.push(Row {
-                    links: [place, ground],
-                    gradient: [gradient, none],
-                    response: [self.states[place].respond(&gradient), none],
-                    compliance: softness.impulse_scale
-                        / (softness.mass_scale * point.normal_part.effective_mass),
-                    bounds: [0.0, f64::INFINITY],
-                    ..Row::default()
-                });
-                self.sources.push(Source::Contact(*support));
+        for (couplings, span) in [(&self.edges, Span::Edge), (&self.loops, Span::Loop)] {
+            for &Coupling { joint, links } in couplings {
+                let note =
+                    |freedom, restraint| self.sources.push(Source::Joint { joint, freedom, restraint });
+                restraints::add(
+                    (&mut around.joints[joint], links),
+                    span,
+                    (&self.links, &mut self.system),
+                    note,
+                );
             }
-            for &(index, links) in &link.joints {
-                let (joint, [a, b]) = (&mut joints[index], links.map(|link| &self.states[link]));
-                let geometry =
-                    Geometry::new([a.pose * joint.frames[0], b.pose * joint.frames[1]], [a.centre, b.centre]);
-                let load = if self.has_transmission { joint.bearing_load() } else { [0.0; 2] };
-                joint.is_measured = true;
-                for (slot, freedom) in joint.freedoms.iter_mut().enumerate() {
-                    let (position, gradient) = geometry.measure(freedom.coordinate, freedom.position);
-                    let row = Row {
-                        links,
-                        gradient,
-                        response: [a.respond(&gradient[0]), b.respond(&gradient[1])],
-                        ..Row::default()
-                    };
-                    freedom.velocity =
-                        (position - std::mem::replace(&mut freedom.position, position)) / SUBSTEP_S;
-                    let mut add = |restraint: Restraint, row: Option<Row>| {
-                        if let Some(row) = row {
-                            row.apply(row.impulse, &mut self.velocities);
-                            self.system.rows.push(row);
-                            self.sources.push(Source::Joint { joint: index, freedom: slot, restraint });
-                        }
-                    };
-                    let [held, driven, turned, rubbed, floor, ceiling] = freedom.impulses;
-                    let armature =
-                        freedom.transmission.as_ref().map_or(0.0, |transmission| transmission.armature);
-                    let limit = freedom.limit.map(|limit| row.limited(position, limit, held));
-                    let motor = freedom.motor.as_ref().filter(|_| !freedom.is_locked());
-                    let drive = motor.and_then(|motor| row.driven(position, motor, armature, driven));
-                    let Some(transmission) = &freedom.transmission else {
-                        add(Restraint::Limit, limit);
-                        add(Restraint::Drive, drive);
-                        continue;
-                    };
-                    let speed = transmission.max_speed;
-                    let yielding = |row: Row| speed.map_or(row, |speed| row.yielding_to(speed));
-                    add(Restraint::Limit, limit.map(yielding));
-                    add(Restraint::Drive, drive.map(yielding));
-                    add(Restraint::Armature, row.with_armature(transmission, turned));
-                    add(Restraint::Friction, row.with_friction(transmission, load, rubbed));
-                    add(Restraint::SpeedFloor, speed.map(|speed| row.at_least(-speed, floor)));
-                    add(Restraint::SpeedCeiling, speed.map(|speed| row.at_most(speed, ceiling)));
-                    // Friction has no row once its load is gone.
-                    freedom.impulses[Restraint::Friction as usize] = 0.0;
-                }
+        }
+        for &(link, support) in &self.supports {
+            self.system.rows.push(support.row([ground, link], self.links[link].centre, around.contacts));
+            self.sources.push(Source::Contact(support));
+        }
+        self.add_soil(around.footings, origin);
+        self.warm_start();
+        self.write(around);
+    }
+
+    fn add_soil(&mut self, footings: &mut [Footing], origin: DVec3) {
+        for &(link, place) in &self.footings {
+            let (footing, ends) = (&mut footings[place], [self.links.len() - 1, link]);
+            footing.meet_soil(self.links[link].pose, origin, &self.velocities[link]);
+            for (index, (spring, impulse)) in footing.springs.iter().zip(footing.impulses).enumerate() {
+                self.system.rows.push(Row::new(Span::Ground, ends, spring.gradient).sprung(spring, impulse));
+                self.sources.push(Source::Soil { footing: place, spring: index });
             }
         }
     }
 
-    pub fn solve(
-        &mut self,
-        pass: Pass,
-        joints: &mut [Joint],
-        graph: &mut ConstraintGraph,
-        bodies: &Query<&mut SolverBody>,
-    ) {
-        for (link, velocity) in self.links.iter().zip(&mut self.velocities) {
-            if let Ok(body) = bodies.get(link.body) {
-                *velocity = Screw::new(body.linear_velocity, body.angular_velocity);
+    /// Avian has done this for the supports already, whose rows have no impulse until they are solved.
+    fn warm_start(&mut self) {
+        let (impulses, tree) = (&mut self.impulses, &self.system.tree);
+        impulses.fill(Screw::default());
+        for row in &self.system.rows {
+            impulses[row.links[0]].add_scaled(&row.gradient, -row.impulse);
+            impulses[row.links[1]].add_scaled(&row.gradient, row.impulse);
+        }
+        for (link, edge) in tree.edges.iter().enumerate() {
+            let mut held = Screw::default();
+            tree.locks[edge.locks.clone()]
+                .iter()
+                .for_each(|lock| held.add_scaled(&lock.gradient, lock.impulse));
+            impulses[link] += held;
+            impulses[edge.parent] += -held;
+        }
+        for ((link, impulse), velocity) in
+            self.links[..self.dynamic].iter().zip(&*impulses).zip(&mut self.velocities)
+        {
+            *velocity += link.respond(impulse);
+        }
+    }
+
+    pub fn solve(&mut self, pass: Pass, around: &mut Surroundings) {
+        for (link, velocity) in self.links[..self.dynamic].iter().zip(&mut self.velocities) {
+            if let Ok(body) = around.bodies.get(link.body) {
+                *velocity = link.twist(body);
             }
         }
         for (row, source) in self.system.rows.iter_mut().zip(&self.sources) {
-            if let (Source::Contact(support), Ok(body)) = (source, bodies.get(self.links[row.links[0]].body))
+            if let Source::Contact(support) = source
+                && let Ok(body) = around.bodies.get(self.links[row.links[1]].body)
             {
-                support.refresh(row, pass, graph, body);
+                support.refresh(row, pass, around.contacts, body);
             }
         }
-        self.system.solve(pass, &mut self.velocities, self.dynamic);
+        self.system.solve(pass, &self.links, &mut self.velocities);
         for _ in 0..EXTRA_SOLVES {
             if !(self.has_transmission && self.system.is_unmet(pass, &self.velocities)) {
                 break;
             }
-            self.system.solve(pass, &mut self.velocities, self.dynamic);
+            self.system.solve(pass, &self.links, &mut self.velocities);
+        }
+        for (row, source) in self.system.rows.iter().zip(&self.sources) {
+            if let Source::Contact(Support { colour, constraint, point, .. }) = *source {
+                around.contacts.colors[colour].contact_constraints[constraint].points[point]
+                    .normal_part
+                    .impulse = row.impulse;
+            }
+        }
+        match pass {
+            // These are the velocities that the bodies move at, so the soil is sheared by just as much.
+            Pass::Correct => self
+                .footings
+                .iter()
+                .for_each(|&(link, place)| around.footings[place].slide(&self.velocities[link])),
+            Pass::Relax => self.keep_impulses(around),
+        }
+        self.write(around);
+    }
+
+    fn keep_impulses(&self, around: &mut Surroundings) {
+        let mut locks = self.system.tree.locks.iter();
+        for edge in &self.edges {
+            let locked = around.joints[edge.joint].freedoms.iter_mut().filter(|it| restraints::is_lock(it));
+            locked
+                .zip(&mut locks)
+                .for_each(|(freedom, lock)| freedom.impulses[Restraint::Limit as usize] = lock.impulse);
         }
         for (row, source) in self.system.rows.iter().zip(&self.sources) {
             match *source {
                 Source::Joint { joint, freedom, restraint } => {
-                    let freedom = &mut joints[joint].freedoms[freedom];
+                    let (freedom, rate) =
+                        (&mut around.joints[joint].freedoms[freedom], row.rate(&self.velocities));
                     freedom.impulses[restraint as usize] = row.impulse;
                     if let Some(transmission) = &mut freedom.transmission {
-                        transmission.rate = row.rate(&self.velocities);
+                        transmission.rate = rate;
+                    }
+                    if restraint == Restraint::Drive {
+                        freedom.supply.work_j += (row.impulse * rate).max(0.0);
+                        freedom.supply.is_saturated |=
+                            row.impulse.abs() >= row.bounds[1] && (rate + row.bias[1]).abs() > 1e-6;
                     }
                 }
-                Source::Contact(Support { colour, constraint, point, .. }) => {
-                    graph.colors[colour].contact_constraints[constraint].points[point].normal_part.impulse =
-                        row.impulse;
-                }
+                Source::Soil { footing, spring } => around.footings[footing].impulses[spring] = row.impulse,
+                Source::Contact(_) => {}
             }
         }
     }
 
-    pub fn write(&self, bodies: &mut Query<&mut SolverBody>) {
+    fn write(&self, around: &mut Surroundings) {
         for (link, velocity) in self.links[..self.dynamic].iter().zip(&self.velocities) {
-            if let Ok(mut body) = bodies.get_mut(link.body) {
-                (body.linear_velocity, body.angular_velocity) = velocity.parts();
+            if let Ok(mut body) = around.bodies.get_mut(link.body) {
+                link.set_twist(&mut body, velocity);
             }
         }
     }

@@ -20,32 +20,36 @@
 //!    (Baumgarte stabilisation), and next to no compliance `γ`. A limit is a lock that can only push. A
 //!    drive with stiffness `k` and damping `c` has `γ = 1 / (h (h k + c))`, which is the implicit Euler
 //!    step of that spring and damper, and so is stable at any gain. The contacts that bear the
-//!    mechanism's weight are rows too (`supports`).
+//!    mechanism's weight are rows too (`supports`), and so are the soil's forces on its wheels and pads.
 //! 3. **Warm start** (`mechanism`). Each row first applies the impulse that it ended the last substep with.
 //! 4. **Solve** (`system`). Impulses change the velocities by `M⁻¹ Jᵀ λ`, where `M` holds the masses
 //!    and inertias. So the rows together are `(J M⁻¹ Jᵀ + Γ) Δλ = -(J v + b + Γ λ)`. With the bounds
 //!    this is a boxed linear complementarity problem, which an active set method solves: solve for the
 //!    rows that are not at a bound, clamp those that overshoot, and solve the rest again.
-//! 5. **Factor** (`envelope`). Two rows are coupled only if they share a body. With the leaves of the
-//!    mechanism first the entries lie near the diagonal, and Cholesky's factors stay within that envelope.
+//! 5. **Eliminate** (`tree`). That matrix is never formed. The joints of a spanning tree, with their drives
+//!    and all that pushes on the ground, go through Featherstone's articulated-body algorithm in linear
+//!    time. Only the few rows that close loops are left for a dense factoring (`cholesky`).
 //! 6. **Move, and relax.** The bodies move, and a second solve takes away the speed that the bias added,
 //!    which would otherwise stay as energy.
 //!
 //! Being direct, the solve carries a load through any chain of bodies at once, whatever their masses.
 
-mod envelope;
+mod cholesky;
 mod freedom;
 mod geometry;
 mod graph;
 mod kinematics;
+mod link;
 mod mechanism;
+mod restraints;
 mod rows;
 mod supports;
 mod system;
 mod systems;
+mod tree;
 
 pub use self::{
-    freedom::{Coordinate, Freedom, Joint, Motor, Restraint, Transmission},
+    freedom::{Coordinate, Freedom, Joint, Motor, Transmission},
     graph::Joints,
     kinematics::misfit,
     systems::plugin,

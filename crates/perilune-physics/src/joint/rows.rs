@@ -2,9 +2,9 @@
 
 use super::{
     freedom::{Motor, Transmission},
-    geometry::Screw,
+    link::Link,
 };
-use crate::substeps::SUBSTEP_S;
+use crate::{footing::Spring, screw::Screw, substeps::SUBSTEP_S};
 
 /// The share of a joint's error that a substep removes: the factor of Baumgarte stabilisation.
 const CORRECTION: f64 = 0.5;
@@ -29,14 +29,26 @@ pub(super) enum Pass {
     Relax,
 }
 
+/// What a row lies between, which decides how it is solved.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Span {
+    /// The ground, and then a link.
+    Ground,
+    /// A link's parent in the tree, and then the link.
+    Edge,
+    /// Any other two links.
+    Loop,
+}
+
 /// Asks that `rate + bias + softness * impulse` be zero, with the impulse between its bounds.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Row {
+    pub span: Span,
     pub links: [usize; 2],
-    /// Its row of the Jacobian: what each link's velocity adds to the rate.
-    pub gradient: [Screw; 2],
-    /// What a unit impulse does to each link's velocity.
-    pub response: [Screw; 2],
+    /// Its row of the Jacobian: what turns the second link's twist, less the first's, into the rate.
+    pub gradient: Screw,
+    /// The change of rate that a unit impulse would make if both links were free.
+    inverse_effective_mass: f64,
     /// For each [`Pass`].
     pub bias: [f64; 2],
     pub softness: [f64; 2],
@@ -46,23 +58,46 @@ pub(super) struct Row {
     pub impulse: f64,
 }
 
+/// The bias in each [`Pass`] that brings a locked coordinate back from this error.
+pub(super) fn locking_bias(error: f64) -> [f64; 2] {
+    FASTEST_CORRECTION.map(|fastest| (CORRECTION / SUBSTEP_S * error).clamp(-fastest, fastest))
+}
+
 impl Row {
-    /// The change of rate that a unit impulse makes.
-    pub fn inverse_effective_mass(&self) -> f64 {
-        self.gradient[0].dot(&self.response[0]) + self.gradient[1].dot(&self.response[1])
+    /// A row that can only push, and as yet asks for nothing.
+    pub fn new(span: Span, links: [usize; 2], gradient: Screw) -> Self {
+        Self {
+            span,
+            links,
+            gradient,
+            inverse_effective_mass: 0.0,
+            bias: [0.0; 2],
+            softness: [0.0; 2],
+            compliance: 0.0,
+            bounds: [0.0, f64::INFINITY],
+            impulse: 0.0,
+        }
+    }
+
+    /// Readies the row to be rigid, or to have gains for each unit of mass.
+    pub fn weighed(self, links: &[Link]) -> Self {
+        let [a, b] = self.links.map(|link| self.gradient.dot(&links[link].respond(&self.gradient)));
+        Self { inverse_effective_mass: a + b, ..self }
     }
 
     pub fn rate(&self, velocities: &[Screw]) -> f64 {
-        self.gradient[0].dot(&velocities[self.links[0]]) + self.gradient[1].dot(&velocities[self.links[1]])
+        self.gradient.dot(&(velocities[self.links[1]] - velocities[self.links[0]]))
     }
 
-    pub fn apply(&self, impulse: f64, velocities: &mut [Screw]) {
-        velocities[self.links[0]].add_scaled(&self.response[0], impulse);
-        velocities[self.links[1]].add_scaled(&self.response[1], impulse);
+    /// Gives an impulse to its two links alone, as if they were free.
+    pub fn apply(&self, impulse: f64, links: &[Link], velocities: &mut [Screw]) {
+        for (link, sign) in self.links.into_iter().zip([-1.0, 1.0]) {
+            velocities[link].add_scaled(&links[link].respond(&self.gradient), sign * impulse);
+        }
     }
 
     fn with(self, bias: [f64; 2], softness: f64, bounds: [f64; 2], impulse: f64) -> Self {
-        let compliance = softness.max(REGULARISATION * self.inverse_effective_mass());
+        let compliance = softness.max(REGULARISATION * self.inverse_effective_mass);
         Self {
             bias,
             softness: [compliance; 2],
@@ -80,11 +115,10 @@ impl Row {
             true => (position - low, [0.0, f64::INFINITY]),
             false => (position - high, [f64::NEG_INFINITY, 0.0]),
         };
-        let (closing, correcting) = (error / SUBSTEP_S, CORRECTION * error / SUBSTEP_S);
-        let bias = match FASTEST_CORRECTION {
-            _ if low < position && position < high => [closing; 2],
-            [push, _] if low < high => [correcting.clamp(-push, push), 0.0],
-            [push, kept] => [correcting.clamp(-push, push), correcting.clamp(-kept, kept)],
+        let bias = match locking_bias(error) {
+            _ if low < position && position < high => [error / SUBSTEP_S; 2],
+            [correcting, _] if low < high => [correcting, 0.0],
+            locking => locking,
         };
         self.with(bias, 0.0, bounds, impulse)
     }
@@ -97,7 +131,7 @@ impl Row {
         }
         let gain = motor.stiffness * SUBSTEP_S + motor.damping;
         let with_armature = |inverse_mass: f64| inverse_mass / (1.0 + armature * inverse_mass);
-        let softness = if motor.per_mass { with_armature(self.inverse_effective_mass()) } else { 1.0 }
+        let softness = if motor.per_mass { with_armature(self.inverse_effective_mass) } else { 1.0 }
             / (gain * SUBSTEP_S);
         let bias =
             motor.stiffness / gain * (position - motor.position) - motor.damping / gain * motor.velocity;
@@ -133,7 +167,7 @@ impl Row {
 
     /// Makes a drive or a limit give way to a speed limit on the same coordinate.
     pub fn yielding_to(self, max_speed: f64) -> Self {
-        let most = max_speed * (1.0 + HARDEST_STALL * self.compliance / self.inverse_effective_mass());
+        let most = max_speed * (1.0 + HARDEST_STALL * self.compliance / self.inverse_effective_mass);
         Self { bias: self.bias.map(|bias| bias.max(-most).min(most)), ..self }
     }
 
@@ -148,12 +182,10 @@ impl Row {
             || (self.impulse >= self.bounds[1] && residual >= 0.0)
     }
 
-    /// The change of this row's rate that a unit impulse of the other makes: an entry of the matrix.
-    pub fn coupling(&self, other: &Self) -> f64 {
-        let ([a, b], [c, d]) = (self.links, other.links);
-        let term = |shared: bool, mine: usize, theirs: usize| {
-            if shared { self.gradient[mine].dot(&other.response[theirs]) } else { 0.0 }
-        };
-        term(a == c, 0, 0) + term(a == d, 0, 1) + term(b == c, 1, 0) + term(b == d, 1, 1)
+    /// Gives the soil's force, taken at the substep's end.
+    pub fn sprung(self, spring: &Spring, impulse: f64) -> Self {
+        let bias = -spring.rate - spring.force_n / spring.damping_n_s_m;
+        let bounds = spring.bounds_n.map(|bound_n| bound_n * SUBSTEP_S);
+        self.with([bias; 2], (spring.damping_n_s_m * SUBSTEP_S).recip(), bounds, impulse)
     }
 }

@@ -3,9 +3,13 @@
 use avian3d::dynamics::solver::{
     constraint_graph::ConstraintGraph, contact::ContactConstraint, solver_body::SolverBody,
 };
+use glam::DVec3;
 
-use super::rows::{Pass, Row};
-use crate::substeps::{FASTEST_SEPARATION_MPS, SUBSTEP_S};
+use super::rows::{Pass, Row, Span};
+use crate::{
+    screw::Screw,
+    substeps::{FASTEST_SEPARATION_MPS, SUBSTEP_S},
+};
 
 /// A point of one of Avian's contact constraints, between a link and something that does not yield.
 #[derive(Clone, Copy)]
@@ -20,6 +24,21 @@ pub(super) struct Support {
 impl Support {
     pub fn constraint<'a>(&self, graph: &'a ConstraintGraph) -> &'a ContactConstraint {
         &graph.colors[self.colour].contact_constraints[self.constraint]
+    }
+
+    /// Its row, between the ground and a link whose centre of mass is at `centre`.
+    pub fn row(&self, links: [usize; 2], centre: DVec3, graph: &ConstraintGraph) -> Row {
+        let constraint = self.constraint(graph);
+        let point = &constraint.points[self.point];
+        let (normal, lever) = if self.second {
+            (constraint.normal, point.anchor2)
+        } else {
+            (-constraint.normal, point.anchor1)
+        };
+        let (mut row, part) =
+            (Row::new(Span::Ground, links, Screw::push(normal, centre + lever)), &point.normal_part);
+        row.compliance = part.softness.impulse_scale / (part.softness.mass_scale * part.effective_mass);
+        row
     }
 
     /// Gives a row the equation that Avian has for this point, so that both solve the same contact.

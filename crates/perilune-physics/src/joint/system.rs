@@ -1,74 +1,78 @@
-//! Solves a mechanism's rows together, within their bounds, by an active set method.
+//! Solves a mechanism's locks and rows together, within the rows' bounds, by an active set method.
 
 use super::{
-    envelope::Envelope,
-    geometry::Screw,
-    rows::{Pass, Row},
+    cholesky::Cholesky,
+    link::Link,
+    rows::{Pass, Row, Span},
+    tree::{Response, Tree},
 };
+use crate::screw::Screw;
 
 /// How often bounded rows may change sides in one solve.
 const ATTEMPTS: usize = 4;
 
-/// The rows of one substep, and the factors of those that are not held at a bound.
+/// The constraints of one substep, and the factors of those that are not held at a bound.
 #[derive(Default)]
 pub(super) struct System {
+    pub tree: Tree,
     pub rows: Vec<Row>,
-    factors: Envelope,
-    /// The rows that the factors are of.
-    factored: Vec<usize>,
-    free: Vec<usize>,
+    /// One over the compliance of each row that is free to change, and 0 for one at a bound.
+    masses: Vec<f64>,
+    /// The masses that the factors are for, if there are any yet.
+    factored: Option<Vec<f64>>,
+    spare: Vec<f64>,
+    /// The free rows that close loops, what each does to the tree, and the factors of their Schur complement.
+    loops: Vec<usize>,
+    loop_responses: Vec<Response>,
+    loop_factors: Cholesky,
+    loop_steps: Vec<f64>,
+    response: Response,
     steps: Vec<f64>,
-    first_rows: Vec<usize>,
 }
 
 impl System {
-    pub fn clear(&mut self) {
+    /// Starts a substep. `ground` is the place of the link that never moves.
+    pub fn clear(&mut self, ground: usize) {
+        self.tree.clear(ground);
         self.rows.clear();
-        self.factored.clear();
+        if let Some(old) = self.factored.take() {
+            self.spare = old;
+        }
     }
 
-    /// Changes the impulses and the links' velocities until the rows hold. Links from `dynamic` on
-    /// cannot be moved.
-    pub fn solve(&mut self, pass: Pass, velocities: &mut [Screw], dynamic: usize) {
-        self.free.clear();
-        self.steps.clear();
-        for (index, row) in self.rows.iter().enumerate() {
-            let wanted = row.residual(pass, velocities);
-            if !row.is_clamped(wanted) {
-                self.free.push(index);
-                self.steps.push(wanted);
-            }
-        }
+    /// Changes the impulses and the links' velocities until the locks and the rows hold.
+    pub fn solve(&mut self, pass: Pass, links: &[Link], velocities: &mut [Screw]) {
+        let mass = |row: &Row| {
+            if row.is_clamped(row.residual(pass, velocities)) { 0.0 } else { row.compliance.recip() }
+        };
+        self.masses.clear();
+        self.masses.extend(self.rows.iter().map(mass));
         for attempt in 1.. {
-            if self.free != self.factored {
-                self.factor(dynamic);
+            if self.factored.as_ref() != Some(&self.masses) {
+                self.factor(links);
             }
-            if self.free.is_empty() {
-                return;
-            }
-            self.factors.solve(&mut self.steps);
-            let fits = |row: &Row, step: f64| {
-                !(row.impulse + step < row.bounds[0] || row.impulse + step > row.bounds[1])
+            self.find_steps(pass, velocities);
+            let overshoots = |row: &Row, step: f64| {
+                row.impulse + step < row.bounds[0] || row.impulse + step > row.bounds[1]
             };
-            let all_fit =
-                self.free.iter().zip(&self.steps).all(|(index, step)| fits(&self.rows[*index], *step));
-            let mut steps = self.steps.iter();
-            // Rows that overshoot stop at their bounds, and the others are solved again without them.
-            self.free.retain(|index| {
-                let (row, step) = (&mut self.rows[*index], steps.next().copied().unwrap_or(0.0));
-                let moves = all_fit || !fits(row, step);
-                if moves {
-                    let impulse = (row.impulse + step).max(row.bounds[0]).min(row.bounds[1]);
-                    row.apply(impulse - row.impulse, velocities);
-                    row.impulse = impulse;
-                }
-                !moves && (attempt < ATTEMPTS || row.bounds == [f64::NEG_INFINITY, f64::INFINITY])
-            });
-            if all_fit {
-                return;
+            if !self.rows.iter().zip(&self.steps).any(|(row, step)| overshoots(row, *step)) {
+                self.rows.iter_mut().zip(&self.steps).for_each(|(row, step)| row.impulse += step);
+                velocities
+                    .iter_mut()
+                    .zip(&self.response.changes)
+                    .for_each(|(twist, change)| *twist += *change);
+                return self.tree.load_locks(&self.response, &self.rows, &self.steps);
             }
-            self.steps.clear();
-            self.steps.extend(self.free.iter().map(|index| self.rows[*index].residual(pass, velocities)));
+            // Rows that overshoot stop at their bounds, and the others are solved again without them.
+            for ((row, mass), step) in self.rows.iter_mut().zip(&mut self.masses).zip(&self.steps) {
+                if overshoots(row, *step) {
+                    let impulse = (row.impulse + step).max(row.bounds[0]).min(row.bounds[1]);
+                    row.apply(impulse - row.impulse, links, velocities);
+                    (row.impulse, *mass) = (impulse, 0.0);
+                } else if attempt >= ATTEMPTS && row.bounds != [f64::NEG_INFINITY, f64::INFINITY] {
+                    *mass = 0.0;
+                }
+            }
         }
     }
 
@@ -78,21 +82,47 @@ impl System {
         residuals.any(|(row, residual)| residual.abs() > 1e-6 && !row.is_clamped(residual))
     }
 
-    fn factor(&mut self, dynamic: usize) {
-        self.factored.clone_from(&self.free);
-        self.factors.clear();
-        self.first_rows.clear();
-        self.first_rows.resize(dynamic, usize::MAX);
-        for (place, index) in self.free.iter().enumerate() {
-            let (row, mut first) = (&self.rows[*index], place);
-            for link in row.links {
-                if let Some(first_row) = self.first_rows.get_mut(link) {
-                    *first_row = place.min(*first_row);
-                    first = first.min(*first_row);
-                }
-            }
-            let others = self.free[first..place].iter().map(|other| row.coupling(&self.rows[*other]));
-            self.factors.push_row(first, others.chain([row.inverse_effective_mass() + row.compliance]));
+    fn factor(&mut self, links: &[Link]) {
+        self.factored.get_or_insert_with(|| std::mem::take(&mut self.spare)).clone_from(&self.masses);
+        self.tree.factor(links, &self.rows, &self.masses);
+        self.loops.clear();
+        self.loops.extend(
+            (0..self.rows.len()).filter(|row| self.rows[*row].span == Span::Loop && self.masses[*row] > 0.0),
+        );
+        self.loop_responses.resize_with(self.loops.len().max(self.loop_responses.len()), Response::default);
+        self.loop_factors.clear();
+        for (place, (row, response)) in self.loops.iter().zip(&mut self.loop_responses).enumerate() {
+            let row = &self.rows[*row];
+            self.tree.respond(row, links.len(), response);
+            let others = self.loops[..place].iter().map(|other| self.rows[*other].rate(&response.changes));
+            self.loop_factors.push_row(others.chain([row.rate(&response.changes) + row.compliance]));
         }
+    }
+
+    /// The change of each free row's impulse, and of each link's twist, if no row had bounds.
+    fn find_steps(&mut self, pass: Pass, velocities: &[Screw]) {
+        let Self { rows, masses, steps, response, .. } = self;
+        let push =
+            |(row, mass): (&Row, &f64)| if *mass > 0.0 { mass * row.residual(pass, velocities) } else { 0.0 };
+        steps.clear();
+        steps.extend(rows.iter().zip(&*masses).map(push));
+        self.tree.meet(pass, velocities, (rows, masses, steps), response);
+
+        let lacking =
+            |row: &usize| rows[*row].residual(pass, velocities) - rows[*row].rate(&response.changes);
+        self.loop_steps.clear();
+        self.loop_steps.extend(self.loops.iter().map(lacking));
+        self.loop_factors.solve(&mut self.loop_steps);
+        self.loop_responses
+            .iter()
+            .zip(&self.loop_steps)
+            .for_each(|(unit, step)| response.add_scaled(unit, *step));
+
+        for ((row, mass), step) in
+            rows.iter().zip(&*masses).zip(&mut *steps).filter(|((_, mass), _)| **mass > 0.0)
+        {
+            *step -= mass * row.rate(&response.changes);
+        }
+        self.loops.iter().zip(&self.loop_steps).for_each(|(row, step)| steps[*row] = *step);
     }
 }

@@ -138,3 +138,17 @@ fn describe(
 fn whole(texture: &wgpu::Texture) -> wgpu::TextureView {
     texture.create_view(&wgpu::TextureViewDescriptor::default())
 }
+
+/// A view of each layer of a texture, to draw into.
+fn layers(texture: &wgpu::Texture) -> Vec<wgpu::TextureView> {
+    let layer = |base_array_layer| {
+        let dimension = Some(wgpu::TextureViewDimension::D2);
+        texture.create_view(&wgpu::TextureViewDescriptor {
+            base_array_layer,
+            array_layer_count: Some(1),
+            dimension,
+            ..Default::default()
+        })
+    };
+    (0..texture.depth_or_array_layers()).map(layer).collect()
+}

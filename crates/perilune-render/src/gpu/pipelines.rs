@@ -11,6 +11,7 @@ use wgpu::{
 // The formats that the passes draw into.
 pub(super) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 pub(super) const LIGHT: TextureFormat = TextureFormat::Rgba16Float;
+pub(super) const RUTS: TextureFormat = TextureFormat::Rg16Float;
 /// Albedo, normal, emission and id.
 pub(super) const SURFACES: [TextureFormat; 4] =
     [TextureFormat::Rgba8UnormSrgb, LIGHT, LIGHT, TextureFormat::R32Uint];
@@ -29,7 +30,9 @@ macro_rules! shaders {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Pass {
     Casters,
+    Imprints,
     Tiles,
+    RuttedTiles,
     Plain,
     Textured,
     Sunlight,
@@ -44,6 +47,8 @@ pub(super) enum Pass {
 /// The bind groups, in the order of the shaders' bindings.
 pub(super) struct Layouts {
     pub frame: BindGroupLayout,
+    /// The frame's uniforms alone, for the pass that draws the maps which `frame` reads.
+    pub uniforms: BindGroupLayout,
     pub material: BindGroupLayout,
     pub surfaces: BindGroupLayout,
     pub previous: BindGroupLayout,
@@ -85,7 +90,10 @@ impl Layouts {
                 BindingType::Sampler(SamplerBindingType::NonFiltering),
                 texture(exact, D2Array),
                 texture(exact, D2Array),
+                texture(smooth, D2Array),
+                sampler,
             ]),
+            uniforms: layout(&[uniform]),
             material: layout(&[&[uniform][..], &[map, sampler].repeat(6)].concat()),
             surfaces: layout(&[
                 texture(depth, D2),
@@ -110,6 +118,8 @@ pub(super) struct Pipelines {
 const VERTEX: [VertexAttribute; 4] =
     vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4];
 const INSTANCE: [VertexAttribute; 7] = vertex_attr_array![4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Float32x4, 10 => Uint32x4];
+const PIECE: [VertexAttribute; 4] =
+    vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4];
 const SEGMENT: [VertexAttribute; 3] = vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4];
 
 /// The colour target's alpha says where the sky is open.
@@ -120,6 +130,13 @@ const ADD_TO_SKY: BlendState = BlendState {
         operation: wgpu::BlendOperation::Add,
     },
     alpha: BlendComponent::OVER,
+};
+
+/// Where tracks cross, the deeper shows.
+const DEEPEST: BlendComponent = BlendComponent {
+    src_factor: BlendFactor::One,
+    dst_factor: BlendFactor::One,
+    operation: wgpu::BlendOperation::Max,
 };
 
 fn packed(step_mode: VertexStepMode, attributes: &[VertexAttribute]) -> VertexBufferLayout<'_> {
@@ -143,9 +160,14 @@ impl Pipelines {
 impl Pass {
     fn source(self) -> String {
         match self {
-            Self::Casters | Self::Tiles | Self::Plain | Self::Textured => shaders!("frame", "geometry"),
+            Self::Casters | Self::Tiles | Self::RuttedTiles | Self::Plain | Self::Textured => {
+                shaders!("frame", "ruts", "geometry")
+            }
+            Self::Imprints => shaders!("frame", "imprint"),
             Self::Sunlight => shaders!("frame", "surfaces", "relief", "sunlight"),
-            Self::Shade => shaders!("frame", "surfaces", "relief", "maps", "regolith", "sky", "shade"),
+            Self::Shade => {
+                shaders!("frame", "surfaces", "relief", "ruts", "maps", "regolith", "sky", "shade")
+            }
             Self::Stars | Self::Lines => shaders!("frame", "surfaces", "overlay"),
             Self::Picture(_) | Self::FalseColour(_) | Self::Numbers => {
                 shaders!("frame", "surfaces", "present")
@@ -157,6 +179,8 @@ impl Pass {
         match self {
             Self::Casters => ("caster", None),
             Self::Tiles => ("tile", None),
+            Self::RuttedTiles => ("rutted_tile", Some("rutted")),
+            Self::Imprints => ("imprint", Some("press")),
             Self::Plain => ("object", Some("plain")),
             Self::Textured => ("object", Some("textured")),
             Self::Sunlight => ("whole_screen", Some("sunlight")),
@@ -172,7 +196,8 @@ impl Pass {
     fn bind_groups(self, layouts: &Layouts) -> Vec<&BindGroupLayout> {
         match self {
             Self::Casters => vec![],
-            Self::Tiles | Self::Plain => vec![&layouts.frame],
+            Self::Imprints => vec![&layouts.uniforms],
+            Self::Tiles | Self::RuttedTiles | Self::Plain => vec![&layouts.frame],
             Self::Textured => vec![&layouts.frame, &layouts.material],
             Self::Sunlight | Self::Stars | Self::Lines => vec![&layouts.frame, &layouts.surfaces],
             Self::Shade => vec![&layouts.frame, &layouts.surfaces, &layouts.previous, &layouts.maps],
@@ -190,7 +215,8 @@ impl Pass {
             Self::Casters => {
                 vec![VertexBufferLayout { array_stride: whole.array_stride, ..position }, placement]
             }
-            Self::Tiles => vec![position, placement],
+            Self::Tiles | Self::RuttedTiles => vec![position, placement],
+            Self::Imprints => vec![packed(Instance, &PIECE)],
             Self::Plain | Self::Textured => vec![whole, packed(Instance, &INSTANCE)],
             Self::Stars => vec![packed(Instance, &SEGMENT[..1])],
             Self::Lines => vec![packed(Instance, &SEGMENT)],
@@ -201,7 +227,11 @@ impl Pass {
     fn targets(self) -> Vec<ColorTargetState> {
         let blended = |blend| vec![ColorTargetState { blend: Some(blend), ..LIGHT.into() }];
         match self {
-            Self::Casters | Self::Tiles => vec![],
+            Self::Casters | Self::Tiles | Self::RuttedTiles => vec![],
+            Self::Imprints => vec![ColorTargetState {
+                blend: Some(BlendState { color: DEEPEST, alpha: DEEPEST }),
+                ..RUTS.into()
+            }],
             Self::Plain | Self::Textured => SURFACES.map(Into::into).into(),
             Self::Sunlight | Self::Shade => vec![LIGHT.into()],
             Self::Stars => blended(ADD_TO_SKY),
@@ -224,8 +254,9 @@ impl Pass {
         });
         let (vertex, fragment) = self.entry_points();
         let targets: Vec<_> = self.targets().into_iter().map(Some).collect();
-        let has_depth = matches!(self, Self::Casters | Self::Tiles | Self::Plain | Self::Textured);
-        let is_quads = matches!(self, Self::Stars | Self::Lines);
+        let is_ground = matches!(self, Self::Tiles | Self::RuttedTiles);
+        let has_depth = is_ground || matches!(self, Self::Casters | Self::Plain | Self::Textured);
+        let is_quads = matches!(self, Self::Stars | Self::Lines | Self::Imprints);
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(&label),
             layout: Some(&layout),
@@ -241,7 +272,7 @@ impl Pass {
                 } else {
                     wgpu::PrimitiveTopology::TriangleList
                 },
-                cull_mode: (self == Self::Tiles).then_some(wgpu::Face::Back),
+                cull_mode: is_ground.then_some(wgpu::Face::Back),
                 ..Default::default()
             },
             depth_stencil: has_depth.then(|| wgpu::DepthStencilState {

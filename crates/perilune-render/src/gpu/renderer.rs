@@ -66,14 +66,24 @@ impl Renderer {
             if is_lit && !placed.is_empty() { frame.look.shadow_texels.clamp(64, LARGEST_SIDE) } else { 1 };
         let cascades = if is_lit { cascades::fit(frame, &placed, shadow_texels) } else { Vec::new() };
         let levels = frame.ground.as_ref().map_or(&[][..], |view| &view.ground.levels);
-        let (targets, mut inputs) =
-            self.take_kept((size, shadow_texels), levels.first().map_or(1, |level| level.plan.texels as u32));
+        let ruts = frame.ground.as_ref().and_then(|view| view.ground.ruts.as_ref());
+        let texels =
+            [levels.first().map_or(1, |level| level.plan.texels as u32), ruts.map_or(1, |ruts| ruts.texels)];
+        let (targets, mut inputs) = self.take_kept((size, shadow_texels), texels);
         let encode_srgb =
             matches!(last, Pass::Picture(format) | Pass::FalseColour(format) if stores_srgb_as_is(format));
         inputs.update(&self.gpu, &Uniforms::new(frame, &cascades, size, encode_srgb), levels);
 
         for (cascade, map) in cascades.iter().zip(&targets.shadow_maps) {
             self.draw_casters(begin(encoder, &[], Some((map, true)), true), frame, cascade, &placed);
+        }
+        if let Some(ruts) = ruts {
+            let pieces = self.gpu.buffer(BufferUsages::VERTEX, &ruts.pieces);
+            for (index, map) in (0..).zip(&inputs.rut_maps) {
+                let mut pass = self.start(encoder, map, Pass::Imprints, &[&inputs.uniforms_group]);
+                pass.set_vertex_buffer(0, pieces.slice(..));
+                pass.draw(4 * index..4 * index + 4, 0..ruts.pieces.len() as u32);
+            }
         }
         self.draw_tiles(begin(encoder, &[], Some((&targets.depth, true)), true), frame, &inputs);
         self.draw_objects(
@@ -100,15 +110,15 @@ impl Renderer {
     }
 
     /// The last frame's textures, or new ones where its sizes differed.
-    fn take_kept(&mut self, shape: (UVec2, u32), level_texels: u32) -> (Targets, FrameInputs) {
+    fn take_kept(&mut self, shape: (UVec2, u32), texels: [u32; 2]) -> (Targets, FrameInputs) {
         let ((targets, inputs), layouts) = (self.kept.take().unzip(), &self.pipelines.layouts);
         (
             targets
                 .filter(|kept| kept.shape == shape)
                 .unwrap_or_else(|| Targets::new(&self.gpu, layouts, shape)),
             inputs
-                .filter(|kept| kept.texels == level_texels)
-                .unwrap_or_else(|| FrameInputs::new(&self.gpu, layouts, level_texels)),
+                .filter(|kept| kept.texels == texels)
+                .unwrap_or_else(|| FrameInputs::new(&self.gpu, layouts, texels)),
         )
     }
 
@@ -192,7 +202,11 @@ impl Renderer {
             return;
         }
         let instances: Vec<_> = seen.iter().map(|&(_, placement)| rows(*placement)).collect();
-        pass.set_pipeline(&self.pipelines.get(Pass::Tiles));
+        pass.set_pipeline(&self.pipelines.get(if ground.ruts.is_some() {
+            Pass::RuttedTiles
+        } else {
+            Pass::Tiles
+        }));
         pass.set_bind_group(0, &inputs.group, &[]);
         pass.set_vertex_buffer(1, self.gpu.buffer(BufferUsages::VERTEX, &instances).slice(..));
         for (instance, (tile, _)) in (0..).zip(seen) {

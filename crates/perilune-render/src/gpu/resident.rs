@@ -9,10 +9,15 @@ use glam::{Affine2, Vec4};
 use perilune_scene::Wrap;
 use wgpu::{BindingResource, Buffer, BufferUsages};
 
-use super::{Gpu, pipelines::Layouts, uniforms::Uniforms, whole};
+use super::{
+    Gpu, layers,
+    pipelines::{Layouts, RUTS},
+    uniforms::Uniforms,
+    whole,
+};
 use crate::{
     Tile,
-    ground::{Level, MOST_LEVELS},
+    ground::{Level, MOST_LEVELS, RUT_MAPS},
     model::{Mesh, Mipmaps, Textures},
 };
 
@@ -104,10 +109,13 @@ fn address_mode(wrap: Wrap) -> wgpu::AddressMode {
     }
 }
 
-/// The frame's uniforms and the levels of heights, one to a layer.
+/// The frame's uniforms, the levels of heights and the maps of wheel tracks, one to a layer.
 pub(super) struct FrameInputs {
-    pub texels: u32,
+    /// The side of a level, and of a map of tracks.
+    pub texels: [u32; 2],
     pub group: wgpu::BindGroup,
+    pub uniforms_group: wgpu::BindGroup,
+    pub rut_maps: Vec<wgpu::TextureView>,
     uniforms: Buffer,
     /// Heights and freshness.
     levels: [wgpu::Texture; 2],
@@ -115,7 +123,7 @@ pub(super) struct FrameInputs {
 }
 
 impl FrameInputs {
-    pub fn new(gpu: &Gpu, layouts: &Layouts, texels: u32) -> Self {
+    pub fn new(gpu: &Gpu, layouts: &Layouts, [texels, rut_texels]: [u32; 2]) -> Self {
         let uniforms =
             gpu.buffer(BufferUsages::UNIFORM | BufferUsages::COPY_DST, &[0_u8; size_of::<Uniforms>()]);
         let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
@@ -124,11 +132,24 @@ impl FrameInputs {
         let (views, sampler) =
             (levels.each_ref().map(whole), gpu.device.create_sampler(&wgpu::SamplerDescriptor::default()));
         let resources = [uniforms.as_entire_binding(), BindingResource::Sampler(&sampler)];
+        let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::RENDER_ATTACHMENT;
+        let ruts = gpu.texture(RUTS, [rut_texels, rut_texels, RUT_MAPS as u32], usage);
+        let (all_ruts, smooth) = (whole(&ruts), gpu.smooth_sampler([wgpu::AddressMode::ClampToEdge; 2]));
+        let maps = views.iter().chain([&all_ruts]).map(BindingResource::TextureView);
         let group = gpu.bind(
             &layouts.frame,
-            resources.into_iter().chain(views.iter().map(BindingResource::TextureView)),
+            resources.into_iter().chain(maps).chain([BindingResource::Sampler(&smooth)]),
         );
-        Self { texels, group, uniforms, levels, uploaded: Default::default() }
+        let uniforms_group = gpu.bind(&layouts.uniforms, [uniforms.as_entire_binding()]);
+        Self {
+            texels: [texels, rut_texels],
+            group,
+            uniforms_group,
+            rut_maps: layers(&ruts),
+            uniforms,
+            levels,
+            uploaded: Default::default(),
+        }
     }
 
     pub fn update(&mut self, gpu: &Gpu, uniforms: &Uniforms, levels: &[Arc<Level>]) {
@@ -148,10 +169,14 @@ impl FrameInputs {
                     bytes,
                     wgpu::TexelCopyBufferLayout {
                         offset: 0,
-                        bytes_per_row: Some(bytes.len() as u32 / self.texels),
+                        bytes_per_row: Some(bytes.len() as u32 / self.texels[0]),
                         rows_per_image: None,
                     },
-                    wgpu::Extent3d { width: self.texels, height: self.texels, depth_or_array_layers: 1 },
+                    wgpu::Extent3d {
+                        width: self.texels[0],
+                        height: self.texels[0],
+                        depth_or_array_layers: 1,
+                    },
                 );
             }
             *uploaded = Arc::downgrade(level);

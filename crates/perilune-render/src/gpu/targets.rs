@@ -6,6 +6,7 @@ use wgpu::{BindingResource, TextureUsages, TextureView};
 use super::{
     Gpu,
     cascades::MOST_CASCADES,
+    layers,
     pipelines::{DEPTH, LIGHT, Layouts, SURFACES},
     whole,
 };
@@ -34,15 +35,6 @@ impl Targets {
         let screen = |format| whole(&gpu.texture(format, [size.x, size.y, 1], usage));
         let (depth, surfaces) = (screen(DEPTH), SURFACES.map(screen));
         let shadows = gpu.texture(DEPTH, [shadow_texels, shadow_texels, MOST_CASCADES as u32], usage);
-        let layer = |base_array_layer| {
-            let dimension = Some(wgpu::TextureViewDimension::D2);
-            shadows.create_view(&wgpu::TextureViewDescriptor {
-                base_array_layer,
-                array_layer_count: Some(1),
-                dimension,
-                ..Default::default()
-            })
-        };
         let all_shadows = whole(&shadows);
         let inputs = [&depth].into_iter().chain(&surfaces).chain([&all_shadows]);
         let surfaces_group = gpu.bind(&layouts.surfaces, inputs.map(BindingResource::TextureView));
@@ -50,7 +42,7 @@ impl Targets {
             let view = screen(LIGHT);
             Output { group: gpu.bind(&layouts.previous, [BindingResource::TextureView(&view)]), view }
         };
-        let shadow_maps = (0..MOST_CASCADES as u32).map(layer).collect();
+        let shadow_maps = layers(&shadows);
         Self { shape, depth, surfaces, shadow_maps, surfaces_group, sunlight: output(), colour: output() }
     }
 }

@@ -42,6 +42,7 @@ pub(super) struct Uniforms {
     globes: [[Vec4; 5]; 3],
     lamps: [[Vec4; 4]; 16],
     octaves: [[Vec4; 2]; 8],
+    ruts: [Vec4; 3],
 }
 
 fn narrow(vector: DVec3, fourth: f64) -> Vec4 {
@@ -127,6 +128,17 @@ impl Uniforms {
             &mut self.levels,
             levels.iter().enumerate().rev().map(|(layer, each)| level(each, layer, view)),
         );
+
+        if let Some(ruts) = &view.ground.ruts {
+            let seen = ruts.pose.relative_to(camera);
+            let along =
+                |axis: DVec3| narrow(seen.rotation * axis, -seen.translation.dot(seen.rotation * axis));
+            self.ruts = [
+                along(DVec3::X),
+                along(DVec3::Z),
+                Vec4::new(ruts.texel_m as f32, ruts.texels as f32, 0.0, 0.0),
+            ];
+        }
 
         let chart = levels.last().map_or_else(|| Chart::nearest(DVec3::Z), |finest| finest.plan.chart);
         for (index, octave) in self.octaves.iter_mut().enumerate() {

@@ -8,18 +8,21 @@ mod level;
 mod quadtree;
 mod request;
 mod rocks;
+mod ruts;
 mod stream;
 mod tile;
 
 use std::sync::Arc;
 
 pub(crate) use chart::Chart;
+use glam::DVec3;
 use level::LevelPlan;
 pub(crate) use level::{Level, MOST_LEVELS};
 use perilune_terrain::Terrain;
 use quadtree::Quadtree;
 pub use quadtree::TILE_BUDGET;
 pub use request::{Detail, GroundRequest};
+pub(crate) use ruts::{RUT_MAPS, Ruts};
 pub use stream::GroundStream;
 pub(crate) use tile::whole_tile_indices;
 pub use tile::{Tile, TileKey};
@@ -32,6 +35,9 @@ pub struct Ground {
     pub(crate) levels: Vec<Arc<Level>>,
     /// From the viewpoint to the nearest ground in view.
     pub(crate) nearest_m: f64,
+    /// That nearest ground, in the body's fixed frame.
+    focus_m: DVec3,
+    pub(crate) ruts: Option<Ruts>,
     request: GroundRequest,
     complete: bool,
 }
@@ -45,6 +51,12 @@ impl Ground {
     /// Tiles that cover the body once.
     pub fn tiles(&self) -> &[Arc<Tile>] {
         &self.tiles
+    }
+
+    /// The same ground with these ruts in it.
+    pub(crate) fn with_ruts(&self, ruts: Ruts) -> Self {
+        let (terrain, tiles, levels) = (self.terrain.clone(), self.tiles.clone(), self.levels.clone());
+        Self { terrain, tiles, levels, ruts: Some(ruts), ..*self }
     }
 
     /// Whether this ground is complete, and was sampled for the `wanted` request or one very like it.
@@ -115,6 +127,8 @@ impl GroundBuilder {
             tiles,
             levels: self.levels.clone(),
             nearest_m,
+            focus_m,
+            ruts: None,
             request: *request,
             complete,
         })

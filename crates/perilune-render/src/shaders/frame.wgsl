@@ -6,6 +6,8 @@ const SKY_OR_GROUND = 0u;
 const ROCK = 2u;
 const FIRST_PRIM = 3u;
 const HIGHLIGHTED = 0x80000000u;
+// How many times wider each map of wheel tracks is than the one before.
+const RUT_RATIO = 3.0;
 
 // One square of heights on a stereographic chart.
 struct Level {
@@ -45,6 +47,13 @@ struct Octave {
     along_v: vec4f,
 }
 
+// The maps of wheel tracks.
+struct Ruts {
+    along_x: vec4f, // xyz: an axis of the maps; w: the camera's place along it, from their centre
+    along_z: vec4f,
+    size: vec4f,    // x: metres per texel of the finest, or 0 with no tracks; y: texels across each
+}
+
 struct Frame {
     lens: vec4f,        // xy: half the view at unit depth; z: near; w: far if orthographic, else 0
     size: vec4f,        // xy: samples; z: samples per pixel along an edge; w: texels across a level
@@ -66,6 +75,7 @@ struct Frame {
     globes: array<Globe, 3>,
     lamps: array<Lamp, 16>,
     octaves: array<Octave, 8>,
+    ruts: Ruts,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

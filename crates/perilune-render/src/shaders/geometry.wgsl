@@ -73,6 +73,27 @@ fn tile(@location(0) position: vec3f, placement: Placement) -> @builtin(position
     return project(place(placement, position));
 }
 
+struct RuttedFragment {
+    @builtin(position) sample: vec4f,
+    @location(0) position: vec3f,
+}
+
+@vertex
+fn rutted_tile(@location(0) position: vec3f, placement: Placement) -> RuttedFragment {
+    return RuttedFragment(project(place(placement, position)), place(placement, position));
+}
+
+// The mesh is too coarse for ruts, so each sample's depth goes on to where its line of sight meets one.
+@fragment
+fn rutted(fragment: RuttedFragment) -> @builtin(frag_depth) f32 {
+    hide_uniforms(fragment.sample.xy);
+    let sight = line_of_sight(fragment.sample.xy);
+    let facing = normalize(cross(dpdy(fragment.position), dpdx(fragment.position)));
+    let further = into_rut(fragment.position, sight, facing * -sign(dot(facing, sight)));
+    let clip = project(fragment.position + sight * further);
+    return select(fragment.sample.z, clip.z / clip.w, further > 0.0);
+}
+
 // The placement leads straight to the cascade's clip space.
 @vertex
 fn caster(@location(0) position: vec3f, placement: Placement) -> @builtin(position) vec4f {

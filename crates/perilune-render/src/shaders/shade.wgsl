@@ -111,16 +111,20 @@ fn surface(sample: vec2f, depth: f32, to_eye: vec3f) -> vec3f {
     var gain = 1.0;
     if id == SKY_OR_GROUND {
         let ground = relief(position);
-        material.albedo = soil_albedo;
-        material.normal = normalize(up - ground.slope);
+        let untouched = normalize(up - ground.slope);
+        let stretched = span * pow(max(dot(untouched, to_eye), 0.05), -0.3);
+        let sun_slope = dot(untouched, to_sun) * f32(direct > 0.0);
+        let tracks = tracked(position, stretched, to_sun, sun_slope, dither(sample));
+        // Disturbed soil looks darker, as the Apollo rovers' tracks do from orbit.
+        material.albedo = soil_albedo * (1.0 - 0.2 * tracks.pressed);
+        material.normal = normalize(up - ground.slope - tracks.slope);
+        direct *= tracks.sunlit;
         if frame.choices.z > opaque_zero {
-            let stretched = span * pow(max(dot(material.normal, to_eye), 0.05), -0.3);
-            let sun_slope = dot(material.normal, to_sun) * f32(direct > 0.0);
             let fine = soil(position, stretched, ground.spacing, to_sun, sun_slope, dither(sample));
             // Space weathering darkens soil; young craters and steep ground have had less of it.
             material.albedo *= fine.tone * (0.93 + 0.5 * min(length(ground.slope), 0.6) / (1.0 + span / 500.0) + 0.35 * ground.freshness * ground.freshness);
-            material.normal = normalize(up - ground.slope - fine.slope);
-            direct *= fine.sunlit;
+            material.normal = normalize(up - ground.slope - tracks.slope - fine.slope * (1.0 - 0.7 * tracks.pressed));
+            direct *= mix(fine.sunlit, 1.0, 0.7 * tracks.pressed);
         }
     } else if id == ROCK {
         let face = rock_face(position, span);

@@ -9,6 +9,7 @@ mod fmu;
 mod grids;
 mod lifecycle;
 mod link;
+mod mobility;
 mod physics;
 mod poses;
 mod power;

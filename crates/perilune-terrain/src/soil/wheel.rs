@@ -12,9 +12,10 @@ use super::{Soil, power};
 
 /// The pressure peaks at this share of the entry angle, and further forward by this much for each unit of slip.
 const PEAK: [f64; 2] = [0.4, 0.15];
-/// The share of Rankine's passive pressure that a grouser's face bears. It is fitted to NASA Glenn's slope
-/// tests, and so is the four times quicker rise of that pressure than of the shear stress.
-const GROUSER_GRIP: f64 = 0.14;
+/// The share of Rankine's passive pressure that a grouser's face bears, and by how much that grows with the
+/// square of the slip. Both are fitted to NASA Glenn's slope tests, and so is the four times quicker rise of
+/// that pressure than of the shear stress.
+const GROUSER_GRIP: [f64; 2] = [0.13, 0.8];
 /// Grousers that are closer together than twice their height share one wedge of soil.
 const DENSEST_GROUSERS: f64 = 0.5;
 /// A slipping wheel carries off a layer of this share of its grousers' height, and this share of its radius.
@@ -146,7 +147,7 @@ impl WheelOnSoil {
         let wedge = friction + (1.0 + friction * friction).sqrt();
         let (surface_pa, passive) = (2.0 * soil.cohesion_pa * wedge, wedge * wedge);
         let faces = f64::from(wheel.grousers) * wheel.grouser_height_m / (TAU * wheel.radius_m);
-        let grip = GROUSER_GRIP * faces.min(DENSEST_GROUSERS);
+        let grip = GROUSER_GRIP[0] * faces.min(DENSEST_GROUSERS);
         Self {
             wheel,
             modulus: soil.modulus(wheel.width_m),
@@ -169,12 +170,14 @@ impl WheelOnSoil {
         let cos_entry = 1.0 - sinkage_m / radius_m;
         let (entry, sin_entry) = (cos_entry.acos(), (1.0 - cos_entry * cos_entry).sqrt());
         let peak = entry * (PEAK[0] + PEAK[1] * (slip * direction).clamp(-1.0, 1.0));
+        let churning = 1.0 + GROUSER_GRIP[1] * (slip * slip).min(1.0);
         let (mut sum, mut strengths_n) = (WheelForces::default(), [0.0; 2]);
         for (share, weight) in GAUSS {
             let ahead = Angle::new(peak + share * (entry - peak));
             let depth_m = (radius_m * (ahead.cos - cos_entry)).max(0.0);
             let pressure_pa = self.modulus * power(depth_m, self.exponent);
             let [soil_pa, grouser_pa] = self.strength.map(|[base, gain]| base + gain * pressure_pa);
+            let grouser_pa = grouser_pa * churning;
             for (angle, arc) in [(ahead, entry - peak), (Angle::new(peak * (1.0 - share)), peak)] {
                 let area_m2 = weight * arc * radius_m * width_m;
                 let (turned, advanced) = (entry - angle.radians, sin_entry - angle.sin);

@@ -51,7 +51,7 @@ proptest! {
     }
 
     #[test]
-    fn the_soil_never_gives_energy_back(soil in 0..3_usize, sunk in 0.005..0.5, slip in -1.0..1.0, side in -2.0..2.0) {
+    fn the_soil_never_gives_energy_back(soil in 0..3_usize, sunk in 0.005..0.5, slip in -1.0..1.0_f64, side in -2.0..2.0_f64) {
         let forces = WheelOnSoil::new(viper_wheel(), &Soil::NAMED[soil].1, EARTH_MPS2).forces(WheelState::new(0.25 * sunk, slip, side));
         // For a rim speed of 1 m/s.
         let (put_in_w, taken_out_w) = (forces.torque_nm / 0.25, forces.pull_n() * (1.0 - slip) - forces.side_n * side);
@@ -59,7 +59,7 @@ proptest! {
     }
 
     #[test]
-    fn reverse_is_the_mirror_of_forward(sunk in 0.005..0.5, slip in -1.0..1.0, side in -2.0..2.0) {
+    fn reverse_is_the_mirror_of_forward(sunk in 0.005..0.5, slip in -1.0..1.0_f64, side in -2.0..2.0_f64) {
         let law = WheelOnSoil::new(viper_wheel(), &Soil::LUNAR, MOON_MPS2);
         let mut backward = WheelState::new(0.25 * sunk, -slip, -side);
         backward.direction = -1.0;

@@ -6,6 +6,7 @@ mod lines;
 mod live;
 mod objects;
 mod shadows;
+mod tracks;
 mod window;
 
 use std::path::Path;

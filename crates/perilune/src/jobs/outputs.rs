@@ -2,6 +2,7 @@
 
 use std::{
     fmt::Display,
+    fs::File,
     io::{self, Write},
     path::{Path, PathBuf},
 };
@@ -87,6 +88,13 @@ impl Output<'_> {
             }
             other => other,
         }
+    }
+
+    /// Empties the file, and gives what it held.
+    pub fn start_again(&mut self) -> io::Result<File> {
+        let written = self.file.take().ok_or(io::ErrorKind::BrokenPipe)?.into_written()?;
+        self.file = Some(StagedFile::create(self.path)?);
+        Ok(written)
     }
 
     /// Finds whatever would stop the file from taking its name.

@@ -5,6 +5,7 @@ mod library;
 mod newcomer;
 mod outputs;
 mod power;
+mod recording;
 #[cfg(feature = "render")]
 mod render;
 mod run;

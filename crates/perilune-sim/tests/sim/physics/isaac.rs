@@ -26,10 +26,10 @@ fn jointed(kind: &str, gravity_mps2: f64, schemas: &[&str], settings: &str) -> T
 fn spin(gravity_mps2: f64, schemas: &[&str], settings: &str, seconds: f64) -> TestResult<[f64; 2]> {
     let mut simulation = jointed("PhysicsRevoluteJoint", gravity_mps2, schemas, settings)?;
     simulation.wait(seconds);
-    Ok([
-        ask(&mut simulation, "joint", "/W/J", "position")?,
-        ask(&mut simulation, "joint", "/W/J", "velocity")?,
-    ])
+    // A joint is read as the last substep began.
+    let speed_dps = simulation.pose("/W/B")?.angular_velocity.x.to_degrees();
+    let since_s = seconds.min(1.0 / 360.0);
+    Ok([ask(&mut simulation, "joint", "/W/J", "position")? + speed_dps * since_s, speed_dps])
 }
 
 #[test]

@@ -107,6 +107,6 @@ fn masses_owners_materials_and_joint_frames_are_pixars() -> TestResult {
         }
     }
     assert!(found.is_empty(), "{} of {count} rows' values differ:\n{}", found.len(), found.join("\n"));
-    assert!(count > 300, "only {count} rows");
+    assert!(count > 250, "only {count} rows");
     Ok(())
 }

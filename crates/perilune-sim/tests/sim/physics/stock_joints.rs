@@ -138,9 +138,9 @@ fn a_heavy_body_on_light_links_sags_on_avians_joints() -> TestResult {
     Ok(())
 }
 
-fn damper(damping: f64) -> MotorModel {
-    MotorModel::AccelerationBased { stiffness: 0.0, damping }
-}
+/// A motor of Avian's that this rover survives, and one that is five times as firm.
+const GENTLE: MotorModel = MotorModel::AccelerationBased { stiffness: 0.0, damping: 0.1 };
+const FIRM: MotorModel = MotorModel::AccelerationBased { stiffness: 0.0, damping: 0.5 };
 
 #[test]
 fn a_braked_rover_creeps_on_avians_motors() -> TestResult {
@@ -149,41 +149,27 @@ fn a_braked_rover_creeps_on_avians_motors() -> TestResult {
     ours.wait(1.0);
     let start = ours.pose("/W/Hull")?.pose.translation;
     ours.wait(10.0);
-    let ours_m = ours.pose("/W/Hull")?.pose.translation.distance(start);
-    println!("creep in 10 s on 15 degrees: {:.4} mm on ours", ours_m * 1e3);
-    for model in MODELS {
+    assert_near(ours.pose("/W/Hull")?.pose.translation.distance(start), 0.0, 1e-6);
+    for model in [GENTLE, FIRM, MotorModel::SpringDamper { frequency: 50.0, damping_ratio: 1.0 }] {
         let (mut stock, hull) = Stock::rover(gravity, model, 0.0);
-        let theirs =
-            stock.wait(1.0, hull).and_then(|start| Some(stock.wait(10.0, hull)?.distance(start) * 1e3));
-        println!("{model:?}: {theirs:?} mm");
+        let start = stock.wait(1.0, hull).ok_or("it blew up")?;
+        let crept_m = stock.wait(10.0, hull).ok_or("it blew up")?.distance(start);
+        println!("creep in 10 s on 15 degrees with {model:?}: {:.0} mm", crept_m * 1e3);
+        assert!(crept_m > 0.1, "Avian's motors no longer creep: {crept_m} m with {model:?}");
     }
-    assert_near(ours_m, 0.0, 1e-4);
-    let _ = damper;
     Ok(())
 }
 
-const MODELS: [MotorModel; 9] = [
-    MotorModel::AccelerationBased { stiffness: 0.0, damping: 0.1 },
-    MotorModel::AccelerationBased { stiffness: 0.0, damping: 0.5 },
-    MotorModel::AccelerationBased { stiffness: 0.0, damping: 1.0 },
-    MotorModel::AccelerationBased { stiffness: 0.0, damping: 10.0 },
-    MotorModel::ForceBased { stiffness: 0.0, damping: 0.02 },
-    MotorModel::ForceBased { stiffness: 0.0, damping: 100.0 },
-    MotorModel::SpringDamper { frequency: 5.0, damping_ratio: 1.0 },
-    MotorModel::SpringDamper { frequency: 50.0, damping_ratio: 1.0 },
-    MotorModel::SpringDamper { frequency: 0.01, damping_ratio: 1000.0 },
-];
-
 #[test]
-fn a_stiff_motor_blows_a_rover_up_on_avians_joints() -> TestResult {
+fn a_firm_motor_blows_a_rover_up_on_avians_joints() -> TestResult {
     let gravity = DVec3::NEG_Y * GRAVITY_MPS2;
     let mut ours = our_rover(gravity, 0.5)?;
     ours.wait(10.0);
-    println!("ours {:?}", ours.pose("/W/Hull")?.velocity);
-    for model in MODELS {
+    assert_near(ours.pose("/W/Hull")?.velocity.distance(DVec3::NEG_Z * 0.5), 0.0, 1e-3);
+    let [gentle, firm] = [GENTLE, FIRM].map(|model| {
         let (mut stock, hull) = Stock::rover(gravity, model, 0.5);
-        let track: Vec<_> = (0..10).map_while(|_| stock.wait(1.0, hull)).collect();
-        println!("drive {model:?}: {} s {:?}", track.len(), track.last());
-    }
+        stock.wait(1.0, hull)
+    });
+    assert!(gentle.is_some() && firm.is_none(), "after 1 s Avian's rovers are at {gentle:?} and {firm:?}");
     Ok(())
 }

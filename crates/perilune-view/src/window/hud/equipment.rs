@@ -66,7 +66,7 @@ fn balance(parts: &[&PrimResults]) -> String {
         let named = parts.iter().flat_map(|part| &part.readings).filter(|reading| reading.name == name);
         named.fold(0.0, |sum_w, reading| sum_w + reading.value)
     };
-    format!("{:.0} W in, {:.0} W out", sum_w("power_w"), sum_w("load_w"))
+    format!("{:.0} W in, {:.0} W out", sum_w("power_w"), sum_w("load_w") + sum_w("motor_w"))
 }
 
 /// A prim's name beside its readings, or beside its flag with the readings beneath.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use perilune_frames::{Diagnostic, inputs::Inputs};
-use perilune_sim::{Simulation, Telemetry, edit};
+use perilune_sim::{Simulation, Telemetry, Warnings, edit};
 
 use super::rows::{Table, Thinned};
 use crate::jobs::{
@@ -42,7 +42,12 @@ impl<'a> Files<'a> {
     }
 
     pub fn take_rows(&mut self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
-        let rows = simulation.world_mut().resource_mut::<Telemetry>().take_rows();
+        let (clock, has_ended) = (simulation.clock(), simulation.has_ended());
+        let mut telemetry = simulation.world_mut().resource_mut::<Telemetry>();
+        let rows = if has_ended { telemetry.take_rows() } else { telemetry.take_settled_rows(&clock) };
+        if let Some(warning) = self.table.as_mut().and_then(|table| table.widen(telemetry.columns())) {
+            simulation.world_mut().resource_mut::<Warnings>().add(warning);
+        }
         self.table.as_mut().map(|table| table.write(&rows)).transpose()?;
         rows.into_iter().for_each(|row| self.plotted.push(row));
         Ok(())
