@@ -4,6 +4,8 @@
 //! counted from the run's start, and each step visits those it passed, in order, with the sky of
 //! each one's own epoch. What is computed there does not depend on where the ticks fell.
 
+use std::collections::BTreeMap;
+
 use bevy::prelude::*;
 use perilune_sky::{Cadence, Epoch, SkySample};
 
@@ -48,11 +50,24 @@ impl TimeGrid {
     }
 }
 
-/// The grids of instants to visit.
+/// Stands among an instant's grids if an appointment falls there.
+const APPOINTED: GridId = GridId(usize::MAX);
+
+/// The instants to visit: the points of grids, and each prim's next appointment in celestial seconds run.
 #[derive(Resource, Default, Debug)]
-pub struct Agenda(Vec<TimeGrid>);
+pub struct Agenda(Vec<TimeGrid>, BTreeMap<Entity, f64>);
 
 impl Agenda {
+    /// Asks for one visit once `elapsed_s` celestial seconds have run, in place of the prim's last such
+    /// request. It is a node for every instrument, so the time must not depend on the rate or on the rows.
+    #[doc(hidden)]
+    pub fn appoint(&mut self, prim: Entity, elapsed_s: Option<f64>) {
+        match elapsed_s {
+            Some(elapsed_s) => self.1.insert(prim, elapsed_s),
+            None => self.1.remove(&prim),
+        };
+    }
+
     /// Asks for a visit at 0, `step_s`, 2 `step_s`... from now on. The step must be positive and finite.
     pub fn every(&mut self, clock: &Clock, base: TimeBase, step_s: f64) -> GridId {
         let shared =
@@ -80,9 +95,12 @@ impl Agenda {
         let earliest =
             |base| self.0.iter().filter(|grid| grid.base == base).map(|grid| grid.next_s).reduce(f64::min);
         let now_s = clock.world.seconds();
-        let celestial = earliest(TimeBase::Celestial)
-            .filter(|elapsed_s| clock.has_reached(*elapsed_s))
-            .map(|elapsed_s| (clock.celestial.world_s_at(elapsed_s).unwrap_or(now_s).min(now_s), elapsed_s));
+        let celestial = (earliest(TimeBase::Celestial)
+            .into_iter()
+            .chain(self.1.values().copied())
+            .reduce(f64::min))
+        .filter(|elapsed_s| clock.has_reached(*elapsed_s))
+        .map(|elapsed_s| (clock.celestial.world_s_at(elapsed_s).unwrap_or(now_s).min(now_s), elapsed_s));
         let world = earliest(TimeBase::World)
             .filter(|world_s| at_or_before(*world_s, now_s))
             .map(|world_s| (world_s, clock.celestial.elapsed_at(world_s)));
@@ -100,6 +118,9 @@ impl Agenda {
                 grid.advance();
                 due.push(GridId(index));
             }
+        }
+        if self.1.extract_if(.., |_, next_s| at_or_before(*next_s, elapsed_s)).count() > 0 {
+            due.push(APPOINTED);
         }
         Some((world_s, elapsed_s))
     }
@@ -149,10 +170,16 @@ impl Instant {
         self.due.contains(&grid)
     }
 
+    /// Whether some prim has an [appointment](Agenda::appoint) here.
+    #[doc(hidden)]
+    pub fn is_appointed(&self) -> bool {
+        self.is_due(APPOINTED)
+    }
+
     /// Whether an instrument that is sampled on `grid` keeps what it finds here.
     #[doc(hidden)]
     pub fn is_node(&self, grid: GridId) -> bool {
-        self.is_due(grid) || !matches!(self.cause, Cause::Due | Cause::Glance)
+        self.is_due(grid) || self.is_appointed() || !matches!(self.cause, Cause::Due | Cause::Glance)
     }
 }
 

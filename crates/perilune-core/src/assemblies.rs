@@ -7,7 +7,7 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use glam::DVec3;
 use perilune_frames::{Code, Motion, Pose};
 
-use crate::{PrimRef, SitePose, Warnings};
+use crate::{PoseSource, PrimRef, SitePose, Warnings};
 
 /// Bodies that joints hold together, as the prim above them stands for them.
 #[derive(Clone, Copy, Debug)]
@@ -44,7 +44,8 @@ pub fn assembly_pose(world: &World, prim: Entity) -> Option<SitePose> {
 
 /// Warns if a prim that is asked about stays put above the body that commands take its path to mean.
 pub fn warn_if_left_behind(world: &mut World, prim: Entity) {
-    let assembly = world.resource::<Assemblies>().0.get(&prim).filter(|assembly| assembly.body != prim);
+    let stays = |assembly: &&Assembly| assembly.body != prim && world.get::<PoseSource>(prim).is_none();
+    let assembly = world.resource::<Assemblies>().0.get(&prim).filter(stays);
     let body = assembly.and_then(|assembly| world.get::<PrimRef>(assembly.body));
     if let Some((holder, body)) = world.get::<PrimRef>(prim).zip(body) {
         let text =

@@ -82,6 +82,7 @@ pub use {
     diagnostics::Refusal,
     lifecycle::{plugin, require_loaded},
     movement::{MovementTracker, Tolerance},
+    pose_source::{GroundMotion, Stage, follow_sources},
     prims::{PrimSpawn, adopt},
     queries::query_without_history,
     signals::Connection,

@@ -1,9 +1,9 @@
-//! Prims that move on celestial time, such as a spacecraft on its trajectory.
+//! Prims that move on celestial time, such as a spacecraft on its trajectory or a rover on its route.
 
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use perilune_frames::Motion;
+use perilune_frames::{Motion, Pose};
 use perilune_sky::{Epoch, SkySample};
 
 use crate::{Cause, Clock, Driven, Instant, Sky, Tick, TickSet, Visit, VisitSet, settle_poses};
@@ -15,6 +15,34 @@ pub trait CelestialMotion: Send + Sync + 'static {
 
     /// Whether its data reach this epoch. Where they do not, the motion is only a place to wait.
     fn covers(&self, epoch: Epoch) -> bool;
+
+    /// The same motion as a [`GroundMotion`], if it keeps to the ground.
+    #[doc(hidden)]
+    fn on_ground(&self) -> Option<&dyn GroundMotion> {
+        None
+    }
+}
+
+/// The motion of a vehicle on a route, or of one of its bodies. The way is cut into short stages, each of
+/// which ends at an [appointment](crate::Agenda::appoint), so instruments need no finer grid than at rest.
+pub trait GroundMotion {
+    /// The prim that follows the route.
+    fn vehicle(&self) -> Entity;
+
+    /// The pose in the site frame.
+    fn pose(&self, epoch: Epoch) -> Pose;
+
+    /// The stage that is being driven, or that begins at the epoch. There is none at rest.
+    fn stage(&self, epoch: Epoch) -> Option<Stage>;
+}
+
+/// A few metres of a route, which are driven at one speed.
+#[derive(Clone, Copy, Debug)]
+pub struct Stage {
+    /// The poses in the site frame at which it begins and ends.
+    pub ends: [Pose; 2],
+    /// How much of it lies behind, from 0 to 1.
+    pub share: f64,
 }
 
 /// Makes a prim, and all that it carries, follow a [`CelestialMotion`].
@@ -28,6 +56,12 @@ impl PoseSource {
         (source.driven(sky, clock), source)
     }
 
+    /// The prim whose route this is, if it is a route.
+    #[doc(hidden)]
+    pub fn vehicle(&self) -> Option<Entity> {
+        self.0.on_ground().map(GroundMotion::vehicle)
+    }
+
     fn driven(&self, sky: &SkySample, clock: &Clock) -> Driven {
         let (Motion { pose, velocity, angular_velocity }, rate) =
             (self.0.motion(sky), clock.celestial.rate());
@@ -39,6 +73,13 @@ fn follow(mut prims: Query<(&PoseSource, &mut Driven)>, sky: Res<Sky>, clock: Re
     for (source, mut driven) in &mut prims {
         driven.set_if_neq(source.driven(&sky, &clock));
     }
+}
+
+/// Puts every prim that has a [`PoseSource`] where that now has it, after a source has changed its course.
+pub fn follow_sources(world: &mut World) {
+    // It fails only with no mission loaded, and then there is nothing to place.
+    let _ = world.run_system_cached(follow);
+    settle_poses(world);
 }
 
 /// A jump of the epoch moves them at once, even while the clock is paused.

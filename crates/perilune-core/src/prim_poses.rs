@@ -2,23 +2,26 @@
 //!
 //! | source | known |
 //! | --- | --- |
-//! | a [`PoseSource`], such as a trajectory | at any epoch that it covers |
+//! | a [`PoseSource`], such as a trajectory or a route | at any epoch that it covers |
 //! | USD animation | at any epoch that the clock can reach at its present rate |
 //! | physics | within the last step, by interpolation |
 //!
 //! A prim with none of these goes with its parent.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
+use glam::{DQuat, DVec4};
 use perilune_frames::{Code, Diagnostic, Motion, Pose};
 use perilune_sky::{Epoch, SkySample};
 
 use crate::{
-    Animated, Clock, Driven, Mission, OnGround, Placement, PoseSource, PrimIndex, PrimParent, PrimRef,
-    SitePose, Step, animation::time_code, poses::place,
+    Animated, Clock, Driven, GroundMotion, Mission, OnGround, Placement, PoseSource, PrimIndex, PrimParent,
+    PrimRef, SitePose, Stage, Step, animation::time_code, poses::place,
 };
 
 /// An epoch this near the last step counts as within it. Epochs resolve 0.1 µs.
 const EPOCH_ROUNDING_S: f64 = 1e-6;
+/// A mounting on a vehicle is rounded to about a micrometre and a nanoradian.
+const MOUNTING_STEPS: [f64; 2] = [(1 << 20) as f64, (1 << 30) as f64];
 
 /// Gives a system any prim's pose at an instant of the last step, so that an instrument need not know
 /// what carries it. [`pose_at`] reaches other epochs.
@@ -30,6 +33,7 @@ pub struct PrimPoses<'w, 's> {
     poses: Query<'w, 's, &'static SitePose>,
     parents: Query<'w, 's, &'static PrimParent>,
     sources: Query<'w, 's, (&'static PoseSource, &'static SitePose)>,
+    sourced: Query<'w, 's, Entity, With<PoseSource>>,
 }
 
 impl PrimPoses<'_, '_> {
@@ -41,6 +45,56 @@ impl PrimPoses<'_, '_> {
     /// Whether a prim moves on celestial time: it has a [`PoseSource`], or is carried by one that has.
     pub fn is_aboard(&self, entity: Entity) -> bool {
         self.carrier(entity).is_some()
+    }
+
+    /// Whether a prim moves on celestial time and off the ground, as a spacecraft does.
+    #[doc(hidden)]
+    pub fn is_flying(&self, entity: Entity) -> bool {
+        self.carrier(entity).is_some_and(|(source, _)| source.0.on_ground().is_none())
+    }
+
+    /// The prim on a route that carries this one, which may be itself.
+    #[doc(hidden)]
+    pub fn vehicle(&self, entity: Entity) -> Option<Entity> {
+        self.carrier(entity)?.0.vehicle()
+    }
+
+    /// Every prim that is on a route.
+    #[doc(hidden)]
+    pub fn vehicles(&self) -> impl Iterator<Item = Entity> {
+        self.sourced.iter().filter(|entity| self.vehicle(*entity) == Some(*entity))
+    }
+
+    /// A prim's pose at any epoch, if a route carries it.
+    #[doc(hidden)]
+    pub fn pose_on_route(&self, entity: Entity, epoch: Epoch) -> Option<Pose> {
+        let (motion, mounting) = self.on_route(entity)?;
+        Some(motion.pose(epoch) * mounting)
+    }
+
+    /// The stage that a prim is carried along at an epoch, if it is on a route and moving.
+    #[doc(hidden)]
+    pub fn stage(&self, entity: Entity, epoch: Epoch) -> Option<Stage> {
+        let (motion, mounting) = self.on_route(entity)?;
+        motion.stage(epoch).map(|stage| Stage { ends: stage.ends.map(|end| end * mounting), ..stage })
+    }
+
+    /// The speed over the ground, per celestial second, of what carries a prim along a route.
+    #[doc(hidden)]
+    pub fn speed_on_route_mps(&self, entity: Entity, sky: &SkySample) -> Option<f64> {
+        let (source, _) = self.carrier(entity)?;
+        source.0.on_ground().map(|_| source.0.motion(sky).velocity.length())
+    }
+
+    fn on_route(&self, entity: Entity) -> Option<(&dyn GroundMotion, Pose)> {
+        let (source, carrier) = self.carrier(entity)?;
+        let motion = source.0.on_ground()?;
+        // Its last digits depend on where the step ended. Without them, a parked eye keeps its skyline,
+        // and every rate gives the same bytes.
+        let Pose { translation, rotation } = self.site_pose(entity).now.pose.relative_to(carrier.now.pose);
+        let [per_metre, per_unit] = MOUNTING_STEPS;
+        let rotation = DQuat::from_vec4((DVec4::from(rotation) * per_unit).round()).normalize();
+        Some((motion, Pose::new((translation * per_metre).round() / per_metre, rotation)))
     }
 
     /// False for a prim that has been removed, or whose source does not cover the epoch.
@@ -57,6 +111,9 @@ impl PrimPoses<'_, '_> {
 
     pub(crate) fn pose_aboard(&self, entity: Entity, sky: &SkySample) -> Option<Pose> {
         let (source, carrier) = self.carrier(entity)?;
+        if source.0.on_ground().is_some() {
+            return self.pose_on_route(entity, sky.epoch());
+        }
         let mounting = self.site_pose(entity).now.pose.relative_to(carrier.now.pose);
         Some(source.0.motion(sky).pose * mounting)
     }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use bevy::prelude::Component;
 use glam::DVec3;
-use perilune_core::Mission;
+use perilune_core::{Mission, Stage};
 use perilune_survey::Lookout;
 
 /// The view from a point of the site frame. The skyline is kept for as long as the point stays put.
 #[derive(Component, Default)]
-pub struct Vantage(Option<(DVec3, Arc<Lookout>)>);
+pub struct Vantage(Option<(DVec3, Arc<Lookout>)>, Option<Box<Lookout>>);
 
 impl Vantage {
     /// The lookout at `point_m`; there is none in a scene without a site.
@@ -18,6 +18,19 @@ impl Vantage {
             self.0 = Some((point_m, mission.lookout(point_m)?));
         }
         self.0.as_ref().map(|(_, lookout)| &**lookout)
+    }
+
+    /// The lookout at `point_m`, which takes its skyline from the ends of a route's stage if it is on one.
+    pub(crate) fn along(
+        &mut self,
+        mission: &Mission,
+        point_m: DVec3,
+        stage: Option<Stage>,
+    ) -> Option<&Lookout> {
+        let Some(Stage { ends, share }) = stage else { return self.at(mission, point_m) };
+        let [behind, ahead] = ends.map(|end| mission.lookout(end.translation));
+        let eye_fixed_m = mission.site?.pose.transform_point(point_m);
+        Some(self.1.insert(Box::new(Lookout::passing([behind?, ahead?], share, eye_fixed_m))))
     }
 
     /// The lookout that is kept, if it is at this point.

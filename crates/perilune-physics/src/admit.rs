@@ -114,6 +114,7 @@ fn add(dynamics: &mut Dynamics, world: &mut World, parts: Parts) -> Result<(), D
             thrust,
             exhaust: thrust,
             waiting: false,
+            carried: false,
             group: 0,
         });
     }

@@ -1,7 +1,9 @@
 //! Tells the rest of the simulation which prims stand for which free assemblies of bodies.
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
-use perilune_core::{Animated, Assemblies, Assembly, Mission, PrimChildren, PrimParent, PrimRef, SitePose};
+use perilune_core::{
+    Animated, Assemblies, Assembly, Mission, PoseSource, PrimChildren, PrimParent, PrimRef, SitePose,
+};
 use perilune_frames::Pose;
 use perilune_scene::Content;
 
@@ -46,7 +48,8 @@ fn is_plain_group(world: &World, prim: Entity) -> bool {
     let (scene, held) = (&world.resource::<Mission>().scene, world.entity(prim));
     let mut site = scene.site.iter().flat_map(|site| scene.ancestry(site.prim));
     let is_site = held.get::<PrimRef>().is_some_and(|prim| site.any(|id| scene.prim(id).path == *prim.path));
-    let is_driven = held.get::<SitePose>().is_some_and(SitePose::is_driven);
+    let is_on_route = held.get::<PoseSource>().is_some_and(|source| source.vehicle().is_some());
+    let is_driven = held.get::<SitePose>().is_some_and(SitePose::is_driven) && !is_on_route;
     !is_site && !is_driven && !held.contains::<Animated>() && !held.contains::<Member>()
 }
 

@@ -23,7 +23,9 @@ pub(super) fn follow(
     prims: Query<(&PrimRef, &SitePose)>,
     (clock, mut faults): (Res<Clock>, ResMut<RuntimeFaults>),
 ) {
-    let Some(Dynamics { engine, spaces, followers, rest, .. }) = physics.0.as_deref_mut() else { return };
+    let Some(Dynamics { engine, spaces, followers, rest, bodies, .. }) = physics.0.as_deref_mut() else {
+        return;
+    };
     let observer = spaces
         .carrier(spaces.active)
         .and_then(|carrier| prims.get(carrier.prim).ok())
@@ -49,8 +51,19 @@ pub(super) fn follow(
         moved.iter().for_each(|(prim, follower)| place(Some(prim), follower.0));
     }
     if any {
-        engine.refresh_bounds();
         rest.wake();
+    }
+    for body in bodies.iter_mut().filter(|body| body.carried) {
+        if let Some((_, pose)) =
+            prims.get(body.prim).ok().filter(|(_, pose)| pose.now.pose != body.motion.pose)
+        {
+            body.motion = Motion::at_rest(pose.now.pose);
+            engine.set_motion(body.id, body.motion);
+            any = true;
+        }
+    }
+    if any {
+        engine.refresh_bounds();
     }
 }
 
@@ -67,7 +80,7 @@ pub(super) fn plan(
     };
     // Animation asks for its own ticks, but a trajectory does not, and could strike a resting body.
     let may_move = || !dynamics.rest.is_resting() || flown.iter().any(SitePose::is_driven);
-    if (!dynamics.bodies.is_empty() && may_move())
+    if (dynamics.free_bodies().next().is_some() && may_move())
         || !dynamics.spaces.carriers.is_empty()
         || dynamics.walkers.iter().any(|walker| !walker.is_idle())
     {
@@ -83,7 +96,7 @@ pub(super) fn step(
     prims: Query<(&PrimRef, &SitePose)>,
 ) -> bool {
     let Some(dynamics) = physics.0.as_deref_mut() else { return false };
-    dynamics.has_stepped = faults.is_empty() && !dynamics.bodies.is_empty() && !dynamics.rest.is_resting();
+    dynamics.has_stepped = faults.is_empty() && dynamics.free_bodies().next().is_some() && !dynamics.rest.is_resting();
     if !faults.is_empty() {
         return false;
     }
@@ -127,7 +140,7 @@ pub(super) fn publish(
     mut driven: Query<&mut Driven>,
 ) {
     let Some(dynamics) = physics.0.as_deref().filter(|_| changed) else { return };
-    let bodies = dynamics.bodies.iter().map(|body| (body.prim, body.motion, body.frame));
+    let bodies = dynamics.free_bodies().map(|body| (body.prim, body.motion, body.frame));
     for (prim, motion, frame) in
         bodies.chain(dynamics.walkers.iter().map(|walker| (walker.prim, walker.motion, walker.frame)))
     {

@@ -41,6 +41,7 @@ impl TypedCommand for Drive {
             bounded("turn_dps", self.turn_dps, FASTEST_TURN_DPS)?.to_radians(),
         ];
         with_target(world, &self.path, |target| {
+            target.require_free()?;
             let (index, _) = target.vehicle()?;
             let vehicle = &mut target.dynamics.vehicles[index];
             vehicle.route = None;
@@ -82,6 +83,7 @@ impl TypedCommand for FollowWaypoints {
             .map(|waypoint| site_point(world.resource(), *waypoint))
             .collect::<Result<_, _>>()?;
         with_target(world, &self.path, |target| {
+            target.require_free()?;
             let (index, _) = target.vehicle()?;
             let vehicle = &mut target.dynamics.vehicles[index];
             (vehicle.route, vehicle.wanted) = (Some(Route { points_m, speed_mps, radius_m }), Some([0.0; 2]));
@@ -150,6 +152,7 @@ impl TypedCommand for Torque {
 
 fn exert(world: &mut World, path: &str, part: usize, effort: DVec3) -> Result<(), Diagnostic> {
     with_target(world, path, |target| {
+        target.require_free()?;
         let place = target.body()?;
         if std::mem::replace(&mut target.dynamics.bodies[place].thrust[part], effort) != effort {
             target.dynamics.rest.wake();
@@ -178,6 +181,7 @@ impl TypedCommand for SetVelocity {
             bounded_vector("angular_velocity_dps", self.angular_velocity_dps.unwrap_or_default(), 1e5)?
                 .map(f64::to_radians);
         with_target(world, &self.path, |target| {
+            target.require_free()?;
             let (body, frames) = (&target.dynamics.bodies[target.body()?], target.world.resource::<Frames>());
             let centre_m = target.dynamics.site_motion(frames, body).pose.transform_point(body.mass.centre_m);
             let rigid = |Motion { pose, .. }| Motion {

@@ -8,6 +8,7 @@ mod admit;
 mod assemblies;
 mod avatar;
 mod bridge;
+mod carried;
 mod commands;
 pub mod description;
 mod engine;
@@ -42,6 +43,8 @@ mod wheels;
 use bevy::prelude::*;
 use perilune_core::{Adopt, AdoptSet, AppExt, SimAppExt, Tick, TickSet, Visit, VisitSet, refuse};
 
+#[doc(hidden)]
+pub use self::carried::{MountedWheel, RunningGear, bodies_to_carry, carry, running_gear, set_down};
 pub use self::{
     avatar::Avatar,
     commands::{

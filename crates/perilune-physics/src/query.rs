@@ -103,7 +103,21 @@ impl GridSpatialQuery<'_, '_> {
     /// Whether a collider lies along a ray of the site frame. The ground does not count, nor do the
     /// colliders at or beneath the prim `except`, nor those that hold the origin.
     pub fn is_blocked(&self, origin_m: DVec3, direction: DVec3, except: Entity) -> bool {
-        let counts = |prim| prim != except && self.parents.iter_ancestors(prim).all(|above| above != except);
+        self.is_blocked_by(origin_m, direction, except, |_| true)
+    }
+
+    /// Whether a ray [is blocked](Self::is_blocked) by one of the colliders whose prims are `chosen`.
+    #[doc(hidden)]
+    pub fn is_blocked_by(
+        &self,
+        origin_m: DVec3,
+        direction: DVec3,
+        except: Entity,
+        chosen: impl Fn(Entity) -> bool,
+    ) -> bool {
+        let counts = |prim| {
+            prim != except && self.parents.iter_ancestors(prim).all(|above| above != except) && chosen(prim)
+        };
         let cast = |from: Pose, along| self.ray_on_colliders(from.translation, along, FURTHEST_M, counts);
         !self.is_empty()
             && self

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 use perilune_core::{
-    Assemblies, Instant, Mission, PrimIndex, PrimRef, SignalId, Signals, SitePose, Warnings,
+    Assemblies, Instant, Mission, PrimIndex, PrimPoses, PrimRef, SignalId, Signals, SitePose, Warnings,
 };
 use perilune_frames::{Code, Diagnostic, Pose};
 
@@ -143,16 +143,17 @@ impl Dynamics {
 
 pub(super) fn publish(
     bodies: Query<(Entity, &Recorded, &SitePose)>,
-    (physics, instant): (Res<Physics>, Res<Instant>),
+    (physics, instant, poses): (Res<Physics>, Res<Instant>, PrimPoses),
     mut signals: ResMut<Signals>,
 ) {
     let Some(dynamics) = &physics.0 else { return };
     for (prim, recorded, site_pose) in &bodies {
         let Some(body) = dynamics.body_of(prim) else { continue };
-        let pose = site_pose.at(instant.share);
+        let pose = poses.pose(prim, &instant.sky, instant.share);
+        let speed_mps =
+            poses.speed_on_route_mps(prim, &instant.sky).unwrap_or(site_pose.now.velocity.length());
         let ([x, y, z], [qx, qy, qz, qw]) = (pose.translation.to_array(), pose.rotation.to_array());
-        let values =
-            [x, y, z, qx, qy, qz, qw, site_pose.now.velocity.length(), dynamics.tilt_deg(body, pose)];
+        let values = [x, y, z, qx, qy, qz, qw, speed_mps, dynamics.tilt_deg(body, pose)];
         recorded.0.into_iter().zip(values).for_each(|(signal, value)| signals.set(signal, value));
     }
 }
@@ -160,6 +161,7 @@ pub(super) fn publish(
 pub(super) fn publish_extras(
     bodies: Query<(Entity, &Extras, &SitePose, Option<&Journey>)>,
     (physics, mission, instant, index): (Res<Physics>, Res<Mission>, Res<Instant>, Res<PrimIndex>),
+    poses: PrimPoses,
     mut signals: ResMut<Signals>,
 ) {
     let Some(dynamics) = &physics.0 else { return };
@@ -168,7 +170,7 @@ pub(super) fn publish_extras(
     };
     for (prim, extras, pose, journey) in &bodies {
         if let Some(ids) = &extras.place {
-            let at = mission.geodetic(pose.at(instant.share).translation);
+            let at = mission.geodetic(poses.pose(prim, &instant.sky, instant.share).translation);
             set(
                 ids,
                 &at.map_or([f64::NAN; 3], |at| [at.place.latitude_deg, at.place.longitude_deg, at.height_m]),

@@ -58,6 +58,8 @@ pub(super) struct Body {
     pub exhaust: [DVec3; 2],
     /// Whether it waits on the ground while another frame is active.
     pub waiting: bool,
+    /// Whether a route moves it, and physics only follows.
+    pub carried: bool,
     /// Its place among the groups.
     pub group: usize,
 }
@@ -236,7 +238,7 @@ impl Dynamics {
         for place in &self.groups[group].bodies {
             let body = &mut self.bodies[*place];
             (body.motion, body.frame, body.waiting) =
-                (convert(frames, body.motion, body.frame, frame), frame, false);
+                (convert(frames, body.motion, body.frame, frame), frame, body.carried);
             self.engine.set_solid(body.id, false);
             self.engine.set_motion(body.id, body.motion);
             self.engine.set_solid(body.id, frame == self.spaces.active);

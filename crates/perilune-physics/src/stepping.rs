@@ -27,7 +27,10 @@ impl Dynamics {
         (soil, tracks): (Option<&SoilMap>, &mut Tracks),
     ) -> Vec<Flaw> {
         if self.spaces.active == self.spaces.site {
-            for body in self.bodies.iter().filter(|body| body.frame == self.spaces.site && body.reach_m > 0.0)
+            for body in self
+                .bodies
+                .iter()
+                .filter(|body| body.frame == self.spaces.site && body.reach_m > 0.0 && !body.carried)
             {
                 let Motion { pose, velocity, .. } = body.motion;
                 if let Err(flaw) =
@@ -213,7 +216,7 @@ impl Dynamics {
         if turning || active || !self.spaces.carriers.is_empty() {
             return self.rest.wake();
         }
-        self.rest.observe(self.bodies.iter().map(|body| body.motion.pose));
+        self.rest.observe(self.bodies.iter().filter(|body| !body.carried).map(|body| body.motion.pose));
         if self.rest.is_resting() {
             for body in &mut self.bodies {
                 body.motion = Motion::at_rest(body.motion.pose);

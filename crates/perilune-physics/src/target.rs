@@ -79,6 +79,14 @@ impl Target<'_> {
         }
     }
 
+    /// Refuses to push or steer a body that a route carries.
+    pub fn require_free(&self) -> Result<(), Diagnostic> {
+        match self.dynamics.bodies[self.body()?].carried {
+            true => Err(self.refusal(Code::Conflict, "is on a route; send LeaveRoute first")),
+            false => Ok(()),
+        }
+    }
+
     /// The place among the vehicles of the one that the prim is part of, and that of its chassis.
     pub fn vehicle(&self) -> Result<(usize, usize), Diagnostic> {
         let (dynamics, group) = (&*self.dynamics, self.dynamics.bodies[self.body()?].group);

@@ -69,6 +69,11 @@ impl Wheeled {
         }
     }
 
+    /// Forgets what it was asked to do, and brakes at once.
+    pub fn stop(&mut self) {
+        (self.wanted, self.route, self.eased, self.trim_rad_s) = (Some([0.0; 2]), None, [0.0; 2], 0.0);
+    }
+
     /// Stops setting its joints' targets, if this is one of them.
     pub fn release(&mut self, joint: Entity) {
         let mut pivots =

@@ -72,6 +72,8 @@ pub const PROPERTY_TYPES: &[(&str, &str)] = &[
     ("perilune:physics:record", "bool"),
     ("perilune:probe", "bool"),
     ("perilune:record", "token[]"),
+    ("perilune:route:file", "asset"),
+    ("perilune:route:speed", "double"),
     ("perilune:script", "asset"),
     ("perilune:site:body", "token"),
     ("perilune:site:height", "double"),

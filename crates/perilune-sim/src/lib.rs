@@ -3,7 +3,7 @@
 //! [`Simulation`] owns such an app. To run inside your own, add [`SimulationPlugin`], then call
 //! [`load`] once and [`tick`] as time passes.
 //!
-//! This crate holds the cameras, editing and spacecraft. It assembles them with the core, physics and
+//! This crate holds the cameras, editing, routes and spacecraft. It assembles them with the core, physics and
 //! equipment, and re-exports those. Each is a plugin that meets the others in a few places:
 //!
 //! | schedule | runs | for |
@@ -18,6 +18,7 @@
 
 pub mod camera;
 pub mod edit;
+pub mod route;
 pub mod spacecraft;
 
 mod release_0_1;

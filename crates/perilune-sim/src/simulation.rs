@@ -17,7 +17,7 @@ use perilune_sky::Epoch;
 use perilune_survey::SkyReading;
 use serde_json::{Map, Value};
 
-use crate::{camera, edit, spacecraft};
+use crate::{camera, edit, route, spacecraft};
 
 /// Everything that a [`Mission`] needs to run. It brings big_space's transform propagation, so
 /// Bevy's own `TransformPlugin` must be disabled.
@@ -26,7 +26,7 @@ pub struct SimulationPlugin;
 impl Plugin for SimulationPlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins((perilune_core::plugin, camera::plugin, edit::plugin, perilune_physics::plugin))
-            .add_plugins((spacecraft::plugin, perilune_equipment::plugin));
+            .add_plugins((spacecraft::plugin, perilune_equipment::plugin, route::plugin));
     }
 }
 

@@ -7,9 +7,12 @@
 mod conditions;
 mod events;
 mod lookout;
+#[doc(hidden)]
+pub mod places;
 pub mod raster;
 mod reading;
 pub mod report;
+pub mod route;
 mod windows;
 
 pub use conditions::{Conditions, EventKind};

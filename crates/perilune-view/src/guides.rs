@@ -4,7 +4,9 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use glam::DVec3;
 use perilune_frames::{BodyId, Pose, ReferenceFrame};
 use perilune_render::Line;
-use perilune_sim::{Clock, FramePose, Frames, SimAppExt, SitePose, spacecraft::Spacecraft};
+use perilune_sim::{
+    Clock, FramePose, Frames, Mission, SimAppExt, SitePose, route::Traverse, spacecraft::Spacecraft,
+};
 use perilune_sky::Epoch;
 
 use crate::ViewPoint;
@@ -14,13 +16,17 @@ const PATH_FLOWN: [f32; 4] = [0.45, 0.2, 0.04, 0.8];
 const PATH_AHEAD: [f32; 4] = [1.0, 0.55, 0.12, 0.9];
 const MARKER: [f32; 4] = [1.0; 4];
 const MARKER_PX: f64 = 5.0;
+/// A route is drawn this far above the ground, and this share of its distance more, where the mesh is coarser.
+const ROUTE_LIFT: (f64, f64) = (0.05, 0.005);
+/// A route's straight pieces are about this share of their distance long.
+const DRAPE_SHARE: f64 = 0.05;
 /// A path is worked out again once the clock has moved this far.
 const PATH_KEPT_S: f64 = 86_400.0;
 
 /// Which lines are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Guides {
-    /// Each spacecraft's path, in the frame that it names.
+    /// Each route on the ground, and each spacecraft's path in the frame that it names.
     pub paths: bool,
     /// The line from the site to the Earth's centre.
     pub earth_line: bool,
@@ -34,14 +40,53 @@ impl Default for Guides {
 
 impl Guides {
     pub(crate) fn lines(self, world: &mut World, view: &ViewPoint) -> Vec<Line> {
-        let mut lines = if self.paths {
-            world.resource_scope(|world, mut paths: Mut<Paths>| paths.lines(world, view))
-        } else {
-            Vec::new()
-        };
+        let mut lines = Vec::new();
+        if self.paths {
+            lines = world.resource_scope(|world, mut paths: Mut<Paths>| paths.lines(world, view));
+            lines.extend(route_lines(world, view));
+        }
         lines.extend(self.earth_line.then(|| earth_line(world, view)).flatten());
         lines
     }
+}
+
+/// Each route, as the part that is driven and the part to come.
+fn route_lines(world: &mut World, view: &ViewPoint) -> Vec<Line> {
+    let (mut traverses, mut lines) = (world.query::<&Traverse>(), Vec::new());
+    let (now, mission) = (world.resource::<Clock>().epoch(), world.resource::<Mission>());
+    for traverse in traverses.iter(world) {
+        let (mut points_m, behind) = traverse.drawn_path(now);
+        let driven: Vec<_> = points_m.by_ref().take(behind).chain(traverse.ground_point_m(now)).collect();
+        let ahead: Vec<_> = driven.last().copied().into_iter().chain(points_m).collect();
+        let parts = [(driven, PATH_FLOWN), (ahead, PATH_AHEAD)]
+            .into_iter()
+            .filter(|(points_m, _)| points_m.len() > 1);
+        lines.extend(
+            parts.map(|(points_m, colour)| Line { points: draped(mission, view, &points_m), colour }),
+        );
+    }
+    lines
+}
+
+/// A line on the ground, in the camera's space. Near the camera it gains points, so that no rise hides it.
+fn draped(mission: &Mission, view: &ViewPoint, points_m: &[DVec3]) -> Vec<DVec3> {
+    let away_m = |point_m: DVec3| point_m.distance(view.in_site.translation);
+    let pieces = points_m.array_windows().flat_map(|&[from_m, to_m]| {
+        let count = (from_m.distance(to_m) / (DRAPE_SHARE * away_m(from_m).min(away_m(to_m))))
+            .clamp(1.0, 16.0) as u32;
+        (1..=count).map(move |piece| match from_m.lerp(to_m, f64::from(piece) / f64::from(count)) {
+            point_m if piece == count => point_m,
+            point_m => point_m - DVec3::Y * mission.clearance_m(point_m).unwrap_or(0.0),
+        })
+    });
+    let lifted = |point_m: DVec3| point_m + DVec3::Y * (ROUTE_LIFT.0 + ROUTE_LIFT.1 * away_m(point_m));
+    points_m
+        .first()
+        .copied()
+        .into_iter()
+        .chain(pieces)
+        .map(|point_m| view.in_site.inverse_transform_point(lifted(point_m)))
+        .collect()
 }
 
 fn earth_line(world: &World, view: &ViewPoint) -> Option<Line> {

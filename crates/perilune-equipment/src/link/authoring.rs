@@ -75,7 +75,7 @@ pub(super) fn adopt_antennas(
         let mut links = Vec::new();
         for (name, target) in targets {
             let ends = Ends { antenna, target };
-            if ends.mounts().any(|mount| poses.is_aboard(mount.entity())) {
+            if ends.mounts().any(|mount| poses.is_flying(mount.entity())) {
                 step_s = NODE_WITH_SPACECRAFT_S;
             }
             links.push(Link::new(name, Sightline::new(site, mask_deg, max_range_m), ends, now_s));

@@ -2,7 +2,7 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use glam::DVec3;
-use perilune_core::{Mission, MovementTracker, PrimPoses, Site};
+use perilune_core::{Mission, MovementTracker, PrimPoses, Site, Stage};
 use perilune_frames::{AzEl, BodyId, LatLon, Pose};
 use perilune_sky::SkySample;
 use perilune_terrain::Terrain;
@@ -138,7 +138,10 @@ impl Sightline {
         // The ground is the costly condition, so it is looked at last.
         if margins.iter().all(Margin::is_met) {
             margins[5] = match &ends.target {
-                Target::Earth => self.earth_above_ground(mission, sky, own_m, to_m),
+                Target::Earth => {
+                    let stage = poses.stage(ends.antenna.entity(), sky.epoch());
+                    self.earth_above_ground(mission, sky, (own_m, stage), to_m)
+                }
                 Target::Station(_) if site.body == BodyId::EARTH => Margin::MET,
                 Target::Station(_) | Target::Prim(_) => self.clears_ground(mission, from_m, to_m),
             };
@@ -151,7 +154,7 @@ impl Sightline {
         &mut self,
         mission: &Mission,
         sky: &SkySample,
-        own_m: DVec3,
+        (own_m, stage): (DVec3, Option<Stage>),
         earth_m: DVec3,
     ) -> Margin {
         let eye_m = self.site.pose.transform_point(own_m);
@@ -171,7 +174,7 @@ impl Sightline {
             let (is_clear, top_rad) = past_limb(&mission.terrain, eye_m, &seen.earth);
             return Margin::new(is_clear && seen.earth_unocculted > 0.0, top_rad, [line_m, eye_m]);
         }
-        let Some(lookout) = self.vantage.at(mission, own_m) else { return Margin::FAILED };
+        let Some(lookout) = self.vantage.along(mission, own_m, stage) else { return Margin::FAILED };
         let Some(seen) = lookout.read(sky) else { return Margin::FAILED };
         let centre_deg = seen.earth_el_deg - lookout.horizon_deg(seen.earth_az_deg);
         Margin::new(seen.earth_visible > 0.0, centre_deg.to_radians() + earth_rad, [line_m, eye_m])

@@ -106,7 +106,7 @@ pub(super) fn adopt_panels_and_loads(
                     "a panel needs a site; set perilune:site:latitude and :longitude",
                 )
             })?;
-            let aboard = poses.is_aboard(entity);
+            let aboard = poses.is_flying(entity);
             if let Some(clearance_m) =
                 mission.clearance_m(pose.now.pose.translation).filter(|above_m| *above_m < -0.01)
             {

@@ -105,12 +105,21 @@ impl Battery {
         self.now.store.stored_j <= self.rating.floor_j
     }
 
+    /// How long it could meet the present demand with no sunlight.
+    #[doc(hidden)]
+    pub fn endurance_s(&self) -> f64 {
+        let usable_j = (self.now.store.stored_j - self.rating.floor_j) * self.rating.discharge_efficiency;
+        usable_j / self.demand_w.max(f64::MIN_POSITIVE)
+    }
+
     /// What has happened to it, oldest first.
     pub fn events(&self) -> &[BatteryEvent] {
         &self.events
     }
 
-    pub(super) fn demand_w(&self) -> f64 {
+    /// What its loads ask for, from the last instant onward.
+    #[doc(hidden)]
+    pub fn demand_w(&self) -> f64 {
         self.demand_w
     }
 

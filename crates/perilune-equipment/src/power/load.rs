@@ -1,7 +1,9 @@
 //! Whatever draws power.
 
 use bevy::prelude::*;
-use perilune_core::{Instant, PrimIndex, SignalId, Signals, SitePose, TypedCommand, refresh_signals};
+use perilune_core::{
+    Instant, PrimIndex, PrimPoses, SignalId, Signals, SitePose, TypedCommand, refresh_signals,
+};
 use perilune_frames::{Code, Diagnostic};
 use serde::Deserialize;
 
@@ -18,6 +20,8 @@ const TURNING_DPS: f64 = 1.0;
 pub struct Load {
     demand: Demand,
     on: bool,
+    /// What a halt has switched it to, for as long as the halt lasts.
+    held_on: Option<bool>,
     /// For a load that draws only on the move, whether it is.
     moving: Option<bool>,
     signals: [SignalId; 2],
@@ -52,12 +56,18 @@ impl Load {
             Demand::Steady { power_w } if on && !while_moving => power_w,
             _ => 0.0,
         };
-        Self { demand, on, moving, signals, drawing_w, since: (elapsed_s, 0.0), energy_j: 0.0 }
+        Self { demand, on, held_on: None, moving, signals, drawing_w, since: (elapsed_s, 0.0), energy_j: 0.0 }
     }
 
     /// Whether it is switched on.
     pub fn is_on(&self) -> bool {
-        self.on
+        self.held_on.unwrap_or(self.on)
+    }
+
+    /// Holds it on or off from the instant that is being visited, or with `None` puts it back as it was.
+    #[doc(hidden)]
+    pub fn hold(&mut self, on: Option<bool>) {
+        self.held_on = on;
     }
 
     /// The power that it asks for, whether or not its battery can give it.
@@ -72,7 +82,7 @@ impl Load {
 
     fn wanted_w(&self, signals: &Signals) -> f64 {
         match self.demand {
-            _ if !self.on || self.moving == Some(false) => 0.0,
+            _ if !self.is_on() || self.moving == Some(false) => 0.0,
             Demand::Steady { power_w } => power_w,
             Demand::Following(signal) => signals.get(signal).clamp(0.0, MOST_POWER_W),
         }
@@ -111,7 +121,7 @@ impl TypedCommand for SetLoad {
             )
         };
         let mut load = world.get_mut::<Load>(entity).ok_or_else(not_a_load)?;
-        load.on = self.on.unwrap_or(load.on);
+        (load.on, load.held_on) = (self.on.unwrap_or(load.on), load.held_on.filter(|_| self.on.is_none()));
         load.demand = self.power_w.map_or(load.demand, |power_w| Demand::Steady { power_w });
         refresh_signals(world);
         Ok(())
@@ -133,34 +143,40 @@ pub(super) fn integrate(mut loads: Query<&mut Load>, instant: Res<Instant>, mut 
 
 /// Starts what the loads draw from this instant on, now that all before it is counted.
 pub(super) fn switch(
-    mut loads: Query<&mut Load>,
+    mut loads: Query<(Entity, &mut Load)>,
     mut batteries: Query<(&mut Battery, Option<&Circuit>)>,
-    (instant, signals): (Res<Instant>, Res<Signals>),
+    (instant, signals, poses): (Res<Instant>, Res<Signals>, PrimPoses),
 ) {
-    for mut load in &mut loads {
+    for (entity, mut load) in &mut loads {
+        if load.moving.is_some() && poses.vehicle(entity).is_some() {
+            load.moving = Some(poses.stage(entity, instant.epoch()).is_some());
+        }
         let wanted_w = load.wanted_w(&signals);
         if wanted_w != load.drawing_w {
             (load.drawing_w, load.since) = (wanted_w, (instant.elapsed_s, load.energy_j));
         }
     }
     for (mut battery, circuit) in &mut batteries {
-        battery.supply(demand_w(circuit, |part| loads.get(part).ok().map(Load::power_w)));
+        battery.supply(demand_w(circuit, |part| loads.get(part).ok().map(|(_, load)| load.power_w())));
     }
 }
 
 /// Whether a load has started or stopped moving, or has been added or removed.
 pub(super) fn note_changes(
-    mut loads: Query<(&mut Load, &SitePose)>,
+    mut loads: Query<(&mut Load, &SitePose, Entity)>,
     batteries: Query<(&Battery, Option<&Circuit>)>,
-    signals: Res<Signals>,
+    (signals, poses): (Res<Signals>, PrimPoses),
 ) -> bool {
     let mut any = false;
-    for (mut load, pose) in &mut loads {
+    for (mut load, pose, entity) in &mut loads {
         let moving = pose.now.velocity.length() > MOVING_MPS
             || pose.now.angular_velocity.length().to_degrees() > TURNING_DPS;
-        load.moving = load.moving.and(Some(moving));
+        // On a route, it starts and stops at instants of its own.
+        if load.moving.is_some() && poses.vehicle(entity).is_none() {
+            load.moving = Some(moving);
+        }
         any |= load.wanted_w(&signals) != load.drawing_w;
     }
-    let drawing_w = |part| loads.get(part).ok().map(|(load, _)| load.drawing_w);
+    let drawing_w = |part| loads.get(part).ok().map(|(load, ..)| load.drawing_w);
     any || batteries.iter().any(|(battery, circuit)| battery.demand_w() != demand_w(circuit, drawing_w))
 }

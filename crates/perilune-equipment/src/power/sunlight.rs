@@ -3,8 +3,9 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 use glam::DVec3;
 use perilune_core::{Mission, MovementTracker, PrimPoses};
+use perilune_frames::Pose;
 use perilune_physics::GridSpatialQuery;
-use perilune_sky::SkySample;
+use perilune_sky::{Epoch, SkySample};
 
 use crate::Vantage;
 
@@ -58,6 +59,7 @@ pub(super) struct Light {
     pub shaded: f64,
     /// In the prim's axes.
     to_sun: DVec3,
+    epoch: Epoch,
 }
 
 impl Light {
@@ -83,7 +85,9 @@ impl Surroundings<'_, '_> {
         sky: &SkySample,
     ) -> Light {
         let pose = mount.pose(&self.poses, sky);
-        let seen = vantage.at(&self.mission, pose.translation).and_then(|lookout| lookout.sunlight(sky));
+        let stage = self.poses.stage(mount.entity(), sky.epoch());
+        let seen =
+            vantage.along(&self.mission, pose.translation, stage).and_then(|lookout| lookout.sunlight(sky));
         let Some(((sun, visible), site)) = seen.zip(self.mission.site) else { return Light::default() };
         let to_sun = (site.pose.rotation * pose.rotation).conjugate() * sun.direction;
         let light = Light {
@@ -92,23 +96,39 @@ impl Surroundings<'_, '_> {
             visible,
             shaded: 0.0,
             to_sun,
+            epoch: sky.epoch(),
         };
         Light { shaded: self.shaded(cells, mount.entity(), &light), ..light }
     }
 
-    /// The share of a square panel that the colliders, where they are now, keep from this light.
+    /// The share of a square panel that the colliders keep from this light. Those on a route count where they
+    /// were at its epoch, and the rest where they are now.
     pub(super) fn shaded(&self, cells: &Cells, panel: Entity, light: &Light) -> f64 {
         if light.cosine * light.visible == 0.0 || self.colliders.is_empty() {
             return 0.0;
         }
-        let pose = self.poses.site_pose(panel).now.pose;
+        let now = |prim| self.poses.site_pose(prim).now.pose;
+        let pose = self.poses.pose_on_route(panel, light.epoch).unwrap_or_else(|| now(panel));
+        // A vehicle's colliders have gone on to the step's end, so a ray at them goes along too.
+        let gone_on = |vehicle| {
+            Some((Some(vehicle), now(vehicle) * self.poses.pose_on_route(vehicle, light.epoch)?.inverse()))
+        };
+        let vehicles: Vec<(_, Pose)> = self.poses.vehicles().filter_map(gone_on).collect();
         let (normal, side_m) = (cells.normal(light.to_sun), cells.area_m2.sqrt());
         let across = DVec3::Y.cross(normal).normalize_or(DVec3::X);
         let (up, to_sun) = (normal.cross(across), pose.rotation * light.to_sun);
         let points =
             SHADE_OFFSETS.iter().flat_map(|x| SHADE_OFFSETS.map(|y| (across * *x + up * y) * side_m));
         let blocked = |point: &DVec3| {
-            self.colliders.is_blocked(pose.transform_point(*point + normal * STANDOFF_M), to_sun, panel)
+            let origin_m = pose.transform_point(*point + normal * STANDOFF_M);
+            let is_blocked = |vehicle: Option<Entity>, origin_m, to_sun| {
+                self.colliders
+                    .is_blocked_by(origin_m, to_sun, panel, |prim| self.poses.vehicle(prim) == vehicle)
+            };
+            is_blocked(None, origin_m, to_sun)
+                || (vehicles.iter()).any(|(vehicle, shift)| {
+                    is_blocked(*vehicle, shift.transform_point(origin_m), shift.rotation * to_sun)
+                })
         };
         points.filter(blocked).count() as f64 / SHADE_OFFSETS.len().pow(2) as f64
     }

@@ -93,7 +93,11 @@ impl ProbeLog {
 
     /// Adds the time up to `elapsed_s` for an eye that moves with the epoch. Changes are found by
     /// bisection, so one that is undone within the span is missed.
-    pub(super) fn extend_flying(&mut self, seen_at: impl Fn(Epoch) -> Option<Conditions>, elapsed_s: f64) {
+    pub(super) fn extend_flying(
+        &mut self,
+        mut seen_at: impl FnMut(Epoch) -> Option<Conditions>,
+        elapsed_s: f64,
+    ) {
         let Some(leg) = self.0.last_mut().filter(|leg| leg.elapsed_s.end < elapsed_s) else { return };
         let (mut from, to) = (leg.epoch_at(leg.elapsed_s.end), leg.epoch_at(elapsed_s));
         leg.elapsed_s.end = elapsed_s;

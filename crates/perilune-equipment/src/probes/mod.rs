@@ -54,7 +54,8 @@ fn publish(
     mut signals: ResMut<Signals>,
 ) {
     for (entity, probe, mut vantage) in &mut probes {
-        let lookout = vantage.at(&mission, poses.pose(entity, &instant.sky, instant.share).translation);
+        let point_m = poses.pose(entity, &instant.sky, instant.share).translation;
+        let lookout = vantage.along(&mission, point_m, poses.stage(entity, instant.epoch()));
         let values = lookout.and_then(|lookout| lookout.read(&instant.sky)).map(|reading| reading.values());
         for (signal, value) in probe.signals.into_iter().zip(values.into_iter().flatten()) {
             signals.set(signal, value);

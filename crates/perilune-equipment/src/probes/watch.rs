@@ -14,6 +14,8 @@ use crate::Vantage;
 
 /// A probe aboard a spacecraft is looked at this often, in celestial time.
 const FLYING_STEP_S: f64 = 60.0;
+/// One on a route is looked at this often, and at the end of each stage.
+const ROUTE_STEP_S: f64 = 300.0;
 
 /// Where a probe's log sees the sky from.
 #[derive(Component)]
@@ -22,6 +24,21 @@ pub(super) enum Watch {
     Staying { place: MovementTracker, view: Box<Vantage> },
     /// Wherever its spacecraft is, at the points of a grid.
     Flying(GridId),
+    /// Wherever its route has it, at the points of a grid and between stages.
+    OnRoute { grid: GridId, view: Box<Vantage> },
+}
+
+impl Watch {
+    fn new(entity: Entity, poses: &PrimPoses, clock: &Clock, agenda: &mut Agenda) -> Self {
+        if poses.is_flying(entity) {
+            Self::Flying(agenda.every(clock, TimeBase::Celestial, FLYING_STEP_S))
+        } else if poses.is_aboard(entity) {
+            Self::OnRoute { grid: agenda.every(clock, TimeBase::Celestial, ROUTE_STEP_S), view: default() }
+        } else {
+            let place = MovementTracker::new(entity, poses, Tolerance::Position, clock.world.ticks());
+            Self::Staying { place, view: default() }
+        }
+    }
 }
 
 pub(super) fn begin(
@@ -32,12 +49,7 @@ pub(super) fn begin(
     mut agenda: ResMut<Agenda>,
 ) {
     for entity in &probes {
-        let watch = if poses.is_aboard(entity) {
-            Watch::Flying(agenda.every(&clock, TimeBase::Celestial, FLYING_STEP_S))
-        } else {
-            let place = MovementTracker::new(entity, &poses, Tolerance::Position, clock.world.ticks());
-            Watch::Staying { place, view: default() }
-        };
+        let watch = Watch::new(entity, &poses, &clock, &mut agenda);
         let mut log = ProbeLog::default();
         log.resume_at(clock.elapsed_s(), clock.epoch());
         commands.entity(entity).insert((watch, log));
@@ -71,11 +83,13 @@ pub(super) fn visit(
     mut probes: Query<(Entity, &PrimRef, &mut Watch, &mut ProbeLog)>,
     poses: PrimPoses,
     (mission, clock, instant): (Res<Mission>, Res<Clock>, Res<Instant>),
-    (mut faults, mut warnings): (ResMut<RuntimeFaults>, ResMut<Warnings>),
+    (mut faults, mut warnings, mut agenda): (ResMut<RuntimeFaults>, ResMut<Warnings>, ResMut<Agenda>),
 ) {
     let closing = matches!(instant.cause, Cause::BeforeJump | Cause::End);
     let mut warned: BTreeMap<String, Vec<&str>> = BTreeMap::new();
     for (entity, prim, mut watch, mut log) in &mut probes {
+        // A vehicle takes to a route, or leaves one, between two visits at the same instant.
+        let changes_over = matches!(*watch, Watch::OnRoute { .. }) != poses.vehicle(entity).is_some();
         match &mut *watch {
             _ if instant.cause == Cause::AfterJump => log.resume_at(instant.elapsed_s, instant.epoch()),
             Watch::Flying(grid) if closing || instant.is_due(*grid) => {
@@ -86,7 +100,20 @@ pub(super) fn visit(
                 };
                 log.extend_flying(seen_at, instant.elapsed_s);
             }
-            Watch::Staying { place, view } if closing => {
+            Watch::OnRoute { grid, view } if instant.is_node(*grid) => {
+                let seen_at = |epoch| {
+                    let point_m = poses.pose_on_route(entity, epoch)?.translation;
+                    let lookout = view.along(&mission, point_m, poses.stage(entity, epoch))?;
+                    lookout.conditions(&mission.ephemeris.sample(epoch).ok()?)
+                };
+                log.extend_flying(seen_at, instant.elapsed_s);
+                let last =
+                    poses.pose_on_route(entity, instant.epoch()).filter(|_| instant.cause == Cause::End);
+                if let Some(warning) = last.and_then(|pose| view.at(&mission, pose.translation)?.warning()) {
+                    warned.entry(warning).or_default().push(&prim.path);
+                }
+            }
+            Watch::Staying { place, view } if closing || changes_over => {
                 let Some(lookout) = view.at(&mission, place.held().translation) else { continue };
                 if let Err(error) = log.extend(lookout, &mission.ephemeris, instant.elapsed_s) {
                     faults.raise(&clock, &prim.path, error);
@@ -96,6 +123,9 @@ pub(super) fn visit(
                 }
             }
             _ => {}
+        }
+        if changes_over {
+            *watch = Watch::new(entity, &poses, &clock, &mut agenda);
         }
     }
     for (warning, mut paths) in warned {

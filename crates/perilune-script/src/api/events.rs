@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::prelude::World;
 use glam::DVec3;
 use perilune_frames::{Code, Diagnostic, text::did_you_mean};
-use perilune_sim::{Clock, Mission, PrimIndex, SitePose, Sky, TICK_S};
+use perilune_sim::{Clock, Mission, PrimIndex, PrimParent, SitePose, Sky, TICK_S, route::Traverse};
 use perilune_sky::Epoch;
 use perilune_survey::{Conditions, EventKind, Lookout};
 use rhai::{Dynamic, Engine, Map};
@@ -28,6 +28,8 @@ const SEARCH_STEP_S: f64 = 5.0 * DAY_S;
 const MOVED_M: f64 = 0.05;
 /// A prim on the move has no forecast, and is looked at this many ticks apart.
 const MOVING_TICKS: f64 = 15.0;
+/// But no more than this many celestial seconds apart, which is how often one on a route is looked at.
+const MOVING_STEP_S: f64 = 60.0;
 
 pub(super) fn names() -> impl Iterator<Item = String> {
     EVENTS.iter().map(|(name, _)| format!("wait_for_{name}")).chain(["next_event".to_owned()])
@@ -38,6 +40,8 @@ struct Observation {
     lookout: Arc<Lookout>,
     point_m: DVec3,
     is_moving: bool,
+    /// Whether a route has yet to take it anywhere.
+    is_under_way: bool,
     conditions: Conditions,
     clock: Clock,
 }
@@ -61,8 +65,14 @@ impl Observation {
         let point_m = now.pose.translation;
         let lookout = mission.lookout(point_m).ok_or_else(no_sky)?;
         let conditions = lookout.conditions(world.resource::<Sky>()).ok_or_else(no_sky)?;
-        let is_moving = now.velocity.length() * MOVING_TICKS * TICK_S > MOVED_M;
-        Ok(Self { lookout, point_m, is_moving, conditions, clock: *world.resource() })
+        let clock = *world.resource::<Clock>();
+        let prim = world.resource::<PrimIndex>().get(path);
+        let mut lineage = std::iter::successors(prim, |link| Some(world.get::<PrimParent>(*link)?.0));
+        let is_under_way = lineage
+            .find_map(|link| world.get::<Traverse>(link)?.end())
+            .is_some_and(|end| end > clock.epoch());
+        let is_moving = is_under_way || now.velocity.length() * MOVING_TICKS * TICK_S > MOVED_M;
+        Ok(Self { lookout, point_m, is_moving, is_under_way, conditions, clock })
     }
 
     /// When the event next happens, if the prim stays where it is.
@@ -130,8 +140,12 @@ fn wait_for_event(waiter: &Waiter, path: &str, kind: EventKind) -> Answer<String
                 }
             }
             None if observation.is_moving && now_s < give_up_s => {
-                let pause_s =
-                    (MOVING_TICKS * TICK_S * observation.clock.celestial.rate()).clamp(TICK_S, 60.0);
+                let ticks_s = MOVING_TICKS * TICK_S * observation.clock.celestial.rate();
+                let pause_s = if observation.is_under_way {
+                    MOVING_STEP_S
+                } else {
+                    ticks_s.clamp(TICK_S, MOVING_STEP_S)
+                };
                 waiter.until_elapsed(now_s + pause_s, |_| false)?;
             }
             None => {

@@ -7,7 +7,10 @@ use std::sync::{
 
 use bevy::prelude::World;
 use perilune_frames::Setting;
-use perilune_sim::{Clock, Run, TICK_S};
+use perilune_sim::{
+    Clock, PrimIndex, Run, TICK_S,
+    route::{RouteState, Traverse},
+};
 use perilune_sky::parse_duration;
 use rhai::{Dynamic, Engine, FnPtr, NativeCallContext};
 
@@ -17,7 +20,10 @@ use crate::{
     values::amount,
 };
 
-pub(super) const NAMES: &[&str] = &["wait", "wait_for", "wait_until"];
+pub(super) const NAMES: &[&str] = &["wait", "wait_for", "wait_for_arrival", "wait_until"];
+
+/// A wait for an arrival looks up at least this often, in celestial time.
+const ARRIVAL_LOOK_S: f64 = 300.0;
 
 /// Suspends a script, and notices when it would never be done.
 #[derive(Clone)]
@@ -92,6 +98,31 @@ impl Waiter {
         self.until_elapsed(now_s + seconds, |_| false)
     }
 
+    /// Waits until a prim has come to the end of its route, has been stopped, or has left it.
+    fn arrival(&self, path: &str) -> Answer<bool> {
+        let path = path.to_owned();
+        let entity = self.session.call(move |world| {
+            let entity = world.resource::<PrimIndex>().require(&path).map_err(|error| error.to_string())?;
+            let no_route = format!("{path} is on no route; name a prim that follows one");
+            world.get::<Traverse>(entity).and_then(Traverse::end).map(|_| entity).ok_or(no_route)
+        })??;
+        let end = move |world: &World| world.get::<Traverse>(entity).and_then(Traverse::end);
+        loop {
+            let (clock, planned, state) = self.session.call(move |world| {
+                let clock = *world.resource::<Clock>();
+                (clock, end(world), world.get::<Traverse>(entity).map(|it| it.state(clock.epoch())))
+            })?;
+            let (Some(planned), Some(RouteState::Waiting | RouteState::Driving | RouteState::Halted)) =
+                (planned, state)
+            else {
+                return Ok(state == Some(RouteState::Arrived));
+            };
+            // A battery may run out at any time, and the script should hear of it soon.
+            let wait_s = planned.since_s(clock.epoch()).clamp(1e-6, ARRIVAL_LOOK_S);
+            self.until_elapsed(clock.elapsed_s() + wait_s, move |world| end(world) != Some(planned))?;
+        }
+    }
+
     fn until(
         &self,
         context: &NativeCallContext,
@@ -143,7 +174,7 @@ fn to_ticks(name: &str, seconds: &Dynamic) -> Answer<u64> {
 
 pub(super) fn register(engine: &mut Engine, waiter: &Waiter) {
     type Context<'a> = NativeCallContext<'a>;
-    let [a, b, c, d] = std::array::from_fn(|_| waiter.clone());
+    let [a, b, c, d, e] = std::array::from_fn(|_| waiter.clone());
     engine
         .register_fn("wait", move |seconds: Dynamic| a.ticks(to_ticks("the time to wait", &seconds)?, true))
         .register_fn("wait_for", move |duration: Dynamic| {
@@ -152,6 +183,7 @@ pub(super) fn register(engine: &mut Engine, waiter: &Waiter) {
                 false => amount("the duration", &duration)?,
             })
         })
+        .register_fn("wait_for_arrival", move |path: &str| e.arrival(path))
         .register_fn("wait_until", move |context: Context, condition: Dynamic, timeout_s: Dynamic| {
             c.until(&context, &condition, &timeout_s, 1)
         })

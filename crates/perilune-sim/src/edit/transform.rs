@@ -2,7 +2,9 @@
 
 use bevy::prelude::*;
 use glam::{DAffine3, DMat3, DVec3};
-use perilune_core::{Animated, Driven, Placement, PrimIndex, PrimRef, TypedCommand, Warnings, assembly_pose};
+use perilune_core::{
+    Animated, Driven, Placement, PoseSource, PrimIndex, PrimRef, TypedCommand, Warnings, assembly_pose,
+};
 use perilune_frames::{Code, Diagnostic, Pose};
 use serde::Deserialize;
 
@@ -103,6 +105,11 @@ impl TypedCommand for TransformEntity {
             )
         })?;
         let held = world.entity(entity);
+        if held.get::<PoseSource>().is_some_and(|source| source.vehicle().is_some()) {
+            return Err(
+                prim.diagnostic(Code::Conflict, "its route dictates where it is; send LeaveRoute first")
+            );
+        }
         if held.contains::<Driven>()
             && !held.contains::<physics::RigidBody>()
             && !held.contains::<physics::Avatar>()

@@ -14,6 +14,7 @@ mod physics;
 mod poses;
 mod power;
 mod probes;
+mod routes;
 mod runs;
 mod spacecraft;
 mod vehicle_paths;

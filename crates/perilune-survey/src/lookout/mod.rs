@@ -1,5 +1,6 @@
 //! One eye above the ground.
 
+mod passing;
 mod rays;
 mod ridge;
 
@@ -10,7 +11,11 @@ use perilune_frames::{AzEl, BodyId, Diagnostic, LatLon};
 use perilune_sky::{Disc, Observation, SkySample, SunState};
 use perilune_terrain::Terrain;
 
-use self::{rays::Rays, ridge::Ridge};
+use self::{
+    passing::{Detail, Passing},
+    rays::Rays,
+    ridge::Ridge,
+};
 use crate::SkyReading;
 
 /// From farther than this many radii, the eye's own body is a smooth disc and no longer a skyline.
@@ -40,6 +45,14 @@ impl Lookout {
             distant_body: distant.then(|| Disc::of_sphere(-eye_fixed_m, terrain.radius_m())),
             rays: Rays::new(terrain, eye_fixed_m),
         }
+    }
+
+    /// An eye on the move, a `share` of the way between two eyes that are a few metres apart. Its skyline
+    /// is interpolated between theirs, so any number of eyes on that stretch share the same few rays.
+    pub fn passing(ends: [Arc<Self>; 2], share: f64, eye_fixed_m: DVec3) -> Self {
+        let mut lookout = Self::new(ends[0].rays.terrain.clone(), ends[0].body, eye_fixed_m);
+        lookout.rays.passing = Some(Passing::new(ends, share, lookout.to_local));
+        lookout
     }
 
     /// Where the eye is, in its body's fixed frame.
@@ -78,7 +91,10 @@ impl Lookout {
 
     /// The skyline's elevation at an azimuth.
     pub fn horizon_deg(&self, azimuth_deg: f64) -> f64 {
-        self.rays.between(azimuth_deg)
+        match &self.rays.passing {
+            Some(passing) => passing.elevation_deg(azimuth_deg, Detail::COARSE),
+            None => self.rays.between(azimuth_deg, 1),
+        }
     }
 
     /// A caution, if ground that is only roughly known sets part of the skyline.

@@ -9,7 +9,10 @@ use std::ops::RangeInclusive;
 use glam::DVec2;
 use perilune_frames::AzEl;
 
-use super::rays::{Rays, SPACING_DEG};
+use super::{
+    passing::Detail,
+    rays::{Rays, SPACING_DEG},
+};
 
 /// Near the zenith a disc spans every azimuth. No skyline is there, so the chart stops widening.
 const LEAST_COSINE: f64 = 0.1;
@@ -21,13 +24,17 @@ pub(super) struct Ridge<'a> {
     /// Chart units in a degree of azimuth and of elevation.
     scale: DVec2,
     indices: RangeInclusive<i32>,
+    /// How closely an eye on the move looks.
+    detail: Detail,
 }
 
 impl<'a> Ridge<'a> {
     pub(super) fn around(rays: &'a Rays, centre: AzEl, radius_deg: f64) -> Self {
         let scale = DVec2::new(centre.elevation_deg.to_radians().cos().max(LEAST_COSINE), 1.0) / radius_deg;
-        let index = |x: f64| (centre.azimuth_deg + x / scale.x) / SPACING_DEG;
-        Self { rays, centre, scale, indices: index(-1.0).floor() as i32..=index(1.0).ceil() as i32 }
+        let detail =
+            rays.passing.as_ref().map_or(Detail::EVERY_RAY, |passing| passing.detail(centre, radius_deg));
+        let index = |x: f64| (centre.azimuth_deg + x / scale.x) / (SPACING_DEG * f64::from(detail.stride));
+        Self { rays, centre, scale, indices: index(-1.0).floor() as i32..=index(1.0).ceil() as i32, detail }
     }
 
     /// The share of the circle's area that lies above the skyline.
@@ -69,14 +76,24 @@ impl<'a> Ridge<'a> {
     }
 
     fn height_at(&self, x: f64) -> f64 {
-        (self.rays.between(self.centre.azimuth_deg + x / self.scale.x) - self.centre.elevation_deg)
-            * self.scale.y
+        let azimuth_deg = self.centre.azimuth_deg + x / self.scale.x;
+        let elevation_deg = match &self.rays.passing {
+            Some(passing) => passing.elevation_deg(azimuth_deg, self.detail),
+            None => self.rays.between(azimuth_deg, 1),
+        };
+        (elevation_deg - self.centre.elevation_deg) * self.scale.y
     }
 
     fn points(&self) -> impl Iterator<Item = DVec2> {
         let centre = DVec2::new(self.centre.azimuth_deg, self.centre.elevation_deg);
-        let point =
-            move |index| DVec2::new(f64::from(index) * SPACING_DEG, self.rays.elevation_deg(index)) - centre;
+        let point = move |index: i32| {
+            let azimuth_deg = f64::from(index * self.detail.stride) * SPACING_DEG;
+            let elevation_deg = match &self.rays.passing {
+                Some(passing) => passing.elevation_deg(azimuth_deg, self.detail),
+                None => self.rays.elevation_deg(index),
+            };
+            DVec2::new(azimuth_deg, elevation_deg) - centre
+        };
         self.indices.clone().map(move |index| point(index) * self.scale)
     }
 

@@ -4,4 +4,5 @@ mod events;
 mod lookout;
 mod raster;
 mod report;
+mod route;
 mod sites;

@@ -7,7 +7,7 @@ mod pds3;
 mod sidecars;
 mod tiff_file;
 mod units;
-mod wkt;
+pub(crate) mod wkt;
 mod writer;
 
 use std::{

@@ -71,7 +71,7 @@ impl Node {
     }
 }
 
-pub(super) fn geokeys(text: &str) -> Result<GeoKeys, DemProblem> {
+pub(crate) fn geokeys(text: &str) -> Result<GeoKeys, DemProblem> {
     let unreadable =
         || DemProblem::NoGeoreferencing("its coordinate system is not well-known text of a body");
     let root = Node::parse(text).ok_or_else(unreadable)?;

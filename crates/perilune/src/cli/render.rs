@@ -50,7 +50,7 @@ pub struct Args {
     /// Leave out the stars, as a camera exposed for sunlight would
     #[arg(long)]
     no_stars: bool,
-    /// Leave out spacecraft paths
+    /// Leave out spacecraft paths and routes
     #[arg(long)]
     no_paths: bool,
     /// Draw the line from the site to the Earth

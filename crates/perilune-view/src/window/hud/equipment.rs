@@ -4,11 +4,12 @@ use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
 use bevy_egui::egui::{RichText, Ui};
-use perilune_core::{PrimResults, Quantity, Unit, readings};
+use perilune_core::{Describe, PrimResults, Quantity, Unit, readings};
 use perilune_sim::{
     PrimIndex,
     power::{Load, SetLoad},
     refresh_signals,
+    route::Traverse,
 };
 use perilune_survey::report::Topic;
 
@@ -23,7 +24,12 @@ const REFRESH_EVERY: Duration = Duration::from_millis(100);
 const LOW_SHARE: f64 = 0.2;
 /// The most prims of one kind that get a line.
 const MOST_LINES: usize = 8;
-const CARDS: [(Topic, &str); 3] = [(Topic::Power, "Power"), (Topic::Link, "Link"), (Topic::Other, "Models")];
+const CARDS: [(Topic, &str); 4] = [
+    (Topic::Other, Traverse::KIND),
+    (Topic::Power, "Power"),
+    (Topic::Link, "Link"),
+    (Topic::Other, "Models"),
+];
 
 #[derive(Resource, Default)]
 pub(super) struct LastRefresh(Option<Instant>);
@@ -41,7 +47,10 @@ pub(super) fn show(world: &mut World, ui: &mut Ui) {
     // What has a gauge heads its card.
     parts.sort_by_key(|part| share(part).is_none());
     for (topic, title) in CARDS {
-        let parts: Vec<_> = parts.iter().filter(|part| part.topic == topic).collect();
+        let parts: Vec<_> = parts
+            .iter()
+            .filter(|part| part.topic == topic && (part.kind == Traverse::KIND) == (title == Traverse::KIND))
+            .collect();
         if !parts.is_empty() {
             widgets::card(ui, RIGHT_WIDTH, |ui| {
                 widgets::title(

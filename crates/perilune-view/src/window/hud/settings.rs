@@ -43,7 +43,7 @@ fn picture(settings: &mut DrawSettings, ui: &mut Ui) {
         }
     });
     line(ui, "Stars", |ui| ui.checkbox(&mut settings.stars, ""));
-    line(ui, "Spacecraft paths", |ui| ui.checkbox(&mut settings.guides.paths, ""));
+    line(ui, "Paths and routes", |ui| ui.checkbox(&mut settings.guides.paths, ""));
     line(ui, "Line from site to Earth", |ui| ui.checkbox(&mut settings.guides.earth_line, ""));
 }
 

@@ -1,36 +1,40 @@
-//! A list of candidate sites, as a spreadsheet saves it.
+//! A table of places, such as candidate sites or waypoints, as a spreadsheet saves it.
 
 mod header;
 
-use std::path::Path;
-
 use csv::StringRecord;
-use perilune_frames::{Code, Diagnostic, LatLon, text};
+use perilune_frames::LatLon;
 
 use self::header::Header;
 
-/// A row of the list. One that gives no place is a failed case, and does not stop the others.
-pub(super) struct Candidate {
+pub(crate) const DELIMITERS: [u8; 3] = [b'\t', b';', b','];
+
+/// The header of a table that has columns of latitude and longitude, and the rows beneath it.
+pub struct Table {
+    pub headings: Vec<String>,
+    pub rows: Vec<Row>,
+}
+
+/// A row of a [`Table`]. One that gives no place says why, and does not spoil the others.
+pub struct Row {
+    pub line: usize,
     pub name: String,
-    pub place: Result<LatLon, Diagnostic>,
+    pub place: Result<LatLon, String>,
+    pub cells: Vec<String>,
 }
 
-pub(super) fn read(path: &Path) -> Result<Vec<Candidate>, Diagnostic> {
-    let text =
-        text::read(path).map_err(|error| Diagnostic::new(Code::Unreadable, error).in_file(path.display()))?;
-    parse(&text).map_err(|problem| Diagnostic::new(Code::Malformed, problem).in_file(path.display()))
-}
-
-fn parse(text: &str) -> Result<Vec<Candidate>, String> {
-    if text.contains(char::REPLACEMENT_CHARACTER) {
-        return Err("this is not UTF-8 text; save it as \"CSV UTF-8\"".into());
+impl Table {
+    /// Finds the delimiter and the header. `noun` is what a row stands for, in messages.
+    pub fn parse(text: &str, noun: &str) -> Result<Self, String> {
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            return Err("this is not UTF-8 text; save it as \"CSV UTF-8\"".into());
+        }
+        // A title can look like a header under the wrong delimiter, but the true header comes after it.
+        let sheets = DELIMITERS.into_iter().filter_map(|delimiter| Sheet::split(text, delimiter));
+        let sheet = sheets.max_by_key(|sheet| (sheet.numeric_rows(), line_of(&sheet.rows[0])));
+        let absent = "no row has the headings `latitude` and `longitude`; add a header such as name,latitude,longitude";
+        sheet.ok_or(absent)?.table(text, noun)
     }
-    // A title can look like a header under the wrong delimiter, but the true header comes after it.
-    let sheets = [b'\t', b';', b','].into_iter().filter_map(|delimiter| Sheet::split(text, delimiter));
-    let sheet = sheets.max_by_key(|sheet| (sheet.numeric_rows(), line_of(&sheet.rows[0])));
-    let absent =
-        "no row has the headings `latitude` and `longitude`; add a header such as name,latitude,longitude";
-    sheet.ok_or(absent)?.candidates(text)
 }
 
 /// The rows that are not blank, from the header on.
@@ -59,7 +63,7 @@ impl Sheet {
         self.rows.iter().filter(|row| has_angles(row)).count()
     }
 
-    fn candidates(&self, text: &str) -> Result<Vec<Candidate>, String> {
+    fn table(&self, text: &str, noun: &str) -> Result<Table, String> {
         let (headings, rest) = (&self.rows[0], &self.rows[1..]);
         // Lists that were joined end to end repeat their header.
         let mut body: Vec<_> = rest.iter().filter(|row| *row != headings).collect();
@@ -79,12 +83,20 @@ impl Sheet {
             if self.swallows_sites(&header, row, text.get(start(row)..end).unwrap_or_default()) {
                 let line = line_of(row);
                 return Err(format!(
-                    "a quote on line {line} is not closed, and would take in the sites after it; close it or remove it"
+                    "a quote on line {line} is not closed, and would take in the {noun}s after it; close it or remove it"
                 ));
             }
         }
-        let sites: Vec<_> = body.iter().map(|row| candidate(&header, row)).collect();
-        if sites.is_empty() { Err("no site follows the header".into()) } else { Ok(sites) }
+        if body.is_empty() {
+            return Err(format!("no {noun} follows the header"));
+        }
+        let rows = body.iter().map(|row| Row {
+            line: line_of(row),
+            name: header.name(row).to_owned(),
+            place: header.place(row),
+            cells: cells(row),
+        });
+        Ok(Table { headings: cells(headings), rows: rows.collect() })
     }
 
     /// Whether a row, which is `source` in the file, has a quoted cell that runs on over other rows. A note
@@ -98,15 +110,15 @@ impl Sheet {
     }
 }
 
-fn rows(text: &str, delimiter: u8) -> Vec<StringRecord> {
+pub(crate) fn rows(text: &str, delimiter: u8) -> Vec<StringRecord> {
     let mut reader = csv::ReaderBuilder::new();
     reader.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
     let rows = reader.from_reader(text.as_bytes()).into_records().map_while(Result::ok);
     rows.filter(|row| row.iter().any(|cell| !cell.is_empty())).collect()
 }
 
-fn line_of(row: &StringRecord) -> u64 {
-    row.position().map_or(0, csv::Position::line)
+pub(crate) fn line_of(row: &StringRecord) -> usize {
+    row.position().map_or(0, |position| position.line() as usize)
 }
 
 /// Whether two of its cells are numbers, with or without a hemisphere's letter.
@@ -120,11 +132,6 @@ fn has_angles(row: &StringRecord) -> bool {
     row.iter().filter(is_angle).count() >= 2
 }
 
-fn candidate(header: &Header, row: &StringRecord) -> Candidate {
-    let place = header.place(row).map_err(|problem| {
-        let line = line_of(row);
-        let worded = format!("line {line} of the sites: {problem}");
-        Diagnostic::new(Code::InvalidValue, problem).on_line(line as usize).worded(worded)
-    });
-    Candidate { name: header.name(row).to_owned(), place }
+pub(crate) fn cells(row: &StringRecord) -> Vec<String> {
+    row.iter().map(str::to_owned).collect()
 }
