@@ -24,6 +24,7 @@ mod clock;
 mod clock_commands;
 mod commands;
 mod diagnostics;
+mod extremes;
 mod frames;
 mod grids;
 mod lifecycle;
@@ -39,11 +40,13 @@ mod prims;
 mod queries;
 mod recording;
 mod results;
+mod rules;
 mod run;
 mod schedule;
 mod signals;
 mod sim_error;
 mod telemetry;
+mod watch;
 
 pub use agenda::{Agenda, Cause, GridId, Instant, TimeBase, refresh_signals};
 pub use animation::Animated;
@@ -53,6 +56,7 @@ pub use clock::{Clock, SimulationPresentationTime, Sky, Step, Stride, TICK_S};
 pub use clock_commands::{Pause, RateLocks, Resume, SetClockRate, SetEpoch};
 pub use commands::{CommandQueue, CommandRegistry, SimCommand, TypedCommand, apply_named};
 pub use diagnostics::{RuntimeFault, RuntimeFaults, Warnings, refuse};
+pub use extremes::{ColumnRange, Extremes, column_ranges};
 pub use frames::{ActiveCamera, FramePose, Frames};
 pub use grids::{FrameGrids, GridProjection, OriginAnchor, Presented};
 pub use lifecycle::{SceneEntity, is_loaded, load, tick, unload};
@@ -68,6 +72,7 @@ pub use recording::Record;
 pub use results::{
     Availability, Describe, History, Lane, Occurrence, PrimResults, Quantity, Role, Unit, readings, results,
 };
+pub use rules::{Breach, FlightRules, Limit, RuleResult, rule_results};
 pub use run::{Run, RunMode};
 pub use schedule::{Adopt, AdoptSet, SceneLoaded, Tick, TickSet, Unload, Visit, VisitSet};
 pub use signals::{SignalId, Signals};
@@ -75,7 +80,7 @@ pub use sim_error::SimError;
 pub use telemetry::{Row, Telemetry};
 #[doc(hidden)]
 pub use {
-    agenda::visit_now,
+    agenda::{visit_change, visit_now},
     animation::time_code,
     assemblies::{Assemblies, Assembly, assembly_pose, warn_if_left_behind},
     attributes::{KnownProperties, choice, number_within, with_misspellings},
@@ -85,5 +90,6 @@ pub use {
     pose_source::{GroundMotion, Stage, follow_sources},
     prims::{PrimSpawn, adopt},
     queries::query_without_history,
+    results::significant,
     signals::Connection,
 };

@@ -16,6 +16,7 @@ pub fn plugin(app: &mut App) {
         (prims::plugin, crate::attributes::plugin, crate::animation::plugin),
         (crate::poses::plugin, crate::pose_source::plugin, crate::pose_queries::plugin),
         (agenda::plugin, crate::signals::plugin, crate::telemetry::plugin, crate::recording::plugin),
+        (crate::watch::plugin, crate::rules::plugin),
     ));
 }
 

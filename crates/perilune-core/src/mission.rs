@@ -10,7 +10,7 @@ use perilune_sky::{Cadence, CelestialTime, Ephemeris, Epoch, parse_duration};
 use perilune_survey::Lookout;
 use perilune_terrain::{Base, Terrain, TerrainSpec};
 
-use crate::{lookouts::Lookouts, read_scene};
+use crate::{Limit, lookouts::Lookouts, read_scene};
 
 /// For a scene that gives no epoch.
 const DEFAULT_EPOCH: &str = "2027-01-01T00:00:00Z";
@@ -74,6 +74,7 @@ pub struct Mission {
     pub warnings: Vec<String>,
     diagnostics: Vec<Diagnostic>,
     cadence: Option<Cadence>,
+    limits: Vec<Limit>,
     terrain_spec: Option<TerrainSpec>,
     lookouts: Arc<Lookouts>,
 }
@@ -84,7 +85,7 @@ impl Mission {
         Self::assemble(Arc::new(read_scene(source, &options.scene)?), options, None)
     }
 
-    /// Reads the scene afresh under `options`, and keeps the kernels and terrain that are still named.
+    /// Reads the scene afresh under `options`, and keeps the limits, and the kernels and terrain that are still named.
     pub fn reopen(&self, options: &MissionOptions) -> Result<Self, Diagnostic> {
         Self::assemble(Arc::new(read_scene(&self.scene.source, &options.scene)?), options, Some(self))
     }
@@ -175,6 +176,7 @@ impl Mission {
             warnings: diagnostics.iter().map(Diagnostic::to_string).collect(),
             diagnostics,
             cadence: None,
+            limits: earlier.map(|earlier| earlier.limits.clone()).unwrap_or_default(),
             terrain_spec,
             lookouts,
         })
@@ -198,6 +200,16 @@ impl Mission {
                 .filter(|cadence| cadence.nominal_s() == every_s)
                 .unwrap_or(Cadence::of_seconds(every_s)),
         )
+    }
+
+    /// Holds the run to these flight rules, as well as to the scene's own.
+    pub fn add_limits(&mut self, limits: &[Limit]) {
+        self.limits.extend_from_slice(limits);
+    }
+
+    /// The flight rules that have been added to the scene's own.
+    pub fn limits(&self) -> &[Limit] {
+        &self.limits
     }
 
     /// The mission's [`warnings`](Self::warnings), each with its code, place and remedy.

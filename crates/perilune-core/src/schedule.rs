@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use crate::{Run, Step};
+use crate::{Instant, Run, Step};
 
 /// Runs when prims have appeared, at load or later, and have their first [`SitePose`](crate::SitePose).
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
@@ -43,6 +43,8 @@ pub enum AdoptSet {
     Power,
     /// Antennas find their targets.
     Links,
+    /// Flight rules find their columns, now that every signal has been added.
+    Rules,
 }
 
 /// The parts of a [`Tick`], in order. Once the run has ended, those after `Plan` are skipped.
@@ -101,10 +103,12 @@ pub(crate) fn plugin(app: &mut App) {
         AdoptSet::Probes,
         AdoptSet::Power,
         AdoptSet::Links,
+        AdoptSet::Rules,
     );
     app.configure_sets(Adopt, adopt.chain());
     app.configure_sets(Tick, (TickSet::Commands, TickSet::Scripts, TickSet::Plan, advancing).chain());
-    let visit =
-        (VisitSet::Sky, VisitSet::Panels, VisitSet::ModelOutputs, VisitSet::Row, VisitSet::ModelInputs);
+    // What is read or switched here holds from the instant on, and a trial may lie in the past.
+    let inputs = VisitSet::ModelInputs.run_if(|instant: Res<Instant>| !instant.is_trial());
+    let visit = (VisitSet::Sky, VisitSet::Panels, VisitSet::ModelOutputs, VisitSet::Row, inputs);
     app.configure_sets(Visit, visit.chain());
 }

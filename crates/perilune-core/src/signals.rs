@@ -12,15 +12,26 @@ use crate::{AppExt, PrimRef, SimAppExt, refresh_signals};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SignalId(pub(crate) usize);
 
+impl SignalId {
+    pub(crate) fn index(self) -> usize {
+        self.0
+    }
+}
+
 /// Every signal, as of the last [`Instant`](crate::Instant) visited. Those there once the scene has
 /// loaded are recorded.
 #[derive(Resource, Default, Debug)]
 pub struct Signals {
     names: Vec<String>,
     values: Vec<f64>,
+    /// Whether each has been given a value, and so no longer holds the 0 that it was made with.
+    is_published: Vec<bool>,
     by_name: HashMap<String, SignalId>,
     /// Those that change only at the points of a grid.
     stepwise: HashSet<SignalId>,
+    pub(crate) is_in_visit: bool,
+    /// The values published between visits that the watch has still to count.
+    pub(crate) uncounted: Vec<(SignalId, f64)>,
 }
 
 impl Signals {
@@ -33,6 +44,7 @@ impl Signals {
         *self.by_name.entry(name).or_insert_with_key(|name| {
             self.names.push(name.clone());
             self.values.push(0.0);
+            self.is_published.push(false);
             SignalId(self.names.len() - 1)
         })
     }
@@ -61,9 +73,14 @@ impl Signals {
         self.values[signal.0]
     }
 
-    /// Publishes a value.
+    /// Publishes a value. One that is published outside a visit, as by a script or at the end of a tick, always
+    /// counts toward the signal's extremes and is held to the flight rules.
     pub fn set(&mut self, signal: SignalId, value: f64) {
         self.values[signal.0] = value;
+        self.is_published[signal.0] = true;
+        if !self.is_in_visit && !value.is_nan() {
+            self.uncounted.push((signal, value));
+        }
     }
 
     /// The names, oldest first.
@@ -74,6 +91,24 @@ impl Signals {
     /// The values, in the order of the names.
     pub fn values(&self) -> &[f64] {
         &self.values
+    }
+
+    /// Every signal, in the order of the names.
+    pub(crate) fn ids(&self) -> impl Iterator<Item = SignalId> + use<> {
+        (0..self.names.len()).map(SignalId)
+    }
+
+    /// A signal's value, if it has been given one that is a number.
+    pub(crate) fn published(&self, signal: SignalId) -> Option<f64> {
+        Some(self.get(signal)).filter(|value| self.is_published[signal.0] && !value.is_nan())
+    }
+
+    pub(crate) fn named(&self, name: &str) -> Option<SignalId> {
+        self.by_name.get(name).copied()
+    }
+
+    pub(crate) fn is_stepwise(&self, signal: SignalId) -> bool {
+        self.stepwise.contains(&signal)
     }
 }
 

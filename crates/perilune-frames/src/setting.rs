@@ -29,6 +29,8 @@ pub enum Setting {
     Epoch,
     /// The range of epochs at which a sweep's cases start.
     Epochs,
+    /// The table of a run's events.
+    Events,
     /// The celestial time between rows or samples.
     Every,
     /// The frames for each second of world time.
@@ -59,6 +61,8 @@ pub enum Setting {
     Report,
     /// The script that drives a run.
     Script,
+    /// Whether a map also keeps every epoch.
+    Series,
     /// The part of a sweep to run.
     Shard,
     /// The latitude and longitude of the site.
@@ -71,6 +75,8 @@ pub enum Setting {
     Telemetry,
     /// The wall time that a test may take.
     Timeout,
+    /// The GeoJSON file of where a run's vehicles went.
+    Track,
     /// The attributes that a sweep varies.
     Vary,
 }

@@ -41,7 +41,7 @@ mod vehicle;
 mod wheels;
 
 use bevy::prelude::*;
-use perilune_core::{Adopt, AdoptSet, AppExt, SimAppExt, Tick, TickSet, Visit, VisitSet, refuse};
+use perilune_core::{Adopt, AdoptSet, AppExt, Clock, Run, SimAppExt, Tick, TickSet, Visit, VisitSet, refuse};
 
 #[doc(hidden)]
 pub use self::carried::{MountedWheel, RunningGear, bodies_to_carry, carry, running_gear, set_down};
@@ -87,6 +87,9 @@ pub struct PlaceColliders;
 #[doc(hidden)]
 pub fn plugin(app: &mut App) {
     let exists = |physics: Res<state::Physics>| physics.0.is_some();
+    // The last tick may overshoot the duration, and the visit at the end then has the say.
+    let counts =
+        |run: Res<Run>, clock: Res<Clock>| !run.until_s.is_some_and(|until_s| clock.has_reached(until_s));
     let tick = (
         (removal::forget_lost, bridge::follow, bridge::plan)
             .chain()
@@ -129,6 +132,10 @@ pub fn plugin(app: &mut App) {
         .add_systems(Adopt, adopt.chain().in_set(AdoptSet::Bodies))
         .add_systems(Tick, (tick.run_if(exists), soil::place_patches.in_set(TickSet::Plan)))
         .add_systems(Visit, publish.in_set(VisitSet::Sky).run_if(exists))
+        .add_systems(
+            Tick,
+            records::publish_tick.after(TickSet::Instruments).before(TickSet::Camera).run_if(counts),
+        )
         .add_command::<Drive>()
         .add_command::<FollowWaypoints>()
         .add_command::<Thrust>()

@@ -139,6 +139,13 @@ impl Dynamics {
         let (own, vertical) = (pose.rotation * body.up, self.spaces.gravity.up(pose.translation));
         own.cross(vertical).length().atan2(own.dot(vertical)).to_degrees()
     }
+
+    /// A body's quantities, if it had this pose and speed.
+    fn quantities(&self, prim: Entity, pose: Pose, speed_mps: f64) -> Option<[f64; QUANTITIES.len()]> {
+        let body = &self.bodies[*self.places.get(&prim)?];
+        let ([x, y, z], [qx, qy, qz, qw]) = (pose.translation.to_array(), pose.rotation.to_array());
+        Some([x, y, z, qx, qy, qz, qw, speed_mps, self.tilt_deg(body, pose)])
+    }
 }
 
 pub(super) fn publish(
@@ -148,12 +155,24 @@ pub(super) fn publish(
 ) {
     let Some(dynamics) = &physics.0 else { return };
     for (prim, recorded, site_pose) in &bodies {
-        let Some(body) = dynamics.body_of(prim) else { continue };
         let pose = poses.pose(prim, &instant.sky, instant.share);
         let speed_mps =
             poses.speed_on_route_mps(prim, &instant.sky).unwrap_or(site_pose.now.velocity.length());
-        let ([x, y, z], [qx, qy, qz, qw]) = (pose.translation.to_array(), pose.rotation.to_array());
-        let values = [x, y, z, qx, qy, qz, qw, speed_mps, dynamics.tilt_deg(body, pose)];
+        let Some(values) = dynamics.quantities(prim, pose, speed_mps) else { continue };
+        recorded.0.into_iter().zip(values).for_each(|(signal, value)| signals.set(signal, value));
+    }
+}
+
+/// A jolt may last a single tick, so the extremes and the flight rules hear of every one. What a route
+/// carries is left to the visits, which do not depend on the rate.
+pub(super) fn publish_tick(
+    bodies: Query<(Entity, &Recorded, &SitePose)>,
+    (physics, poses): (Res<Physics>, PrimPoses),
+    mut signals: ResMut<Signals>,
+) {
+    let Some(dynamics) = &physics.0 else { return };
+    for (prim, recorded, SitePose { now, .. }) in bodies.iter().filter(|(prim, ..)| !poses.is_aboard(*prim)) {
+        let Some(values) = dynamics.quantities(prim, now.pose, now.velocity.length()) else { continue };
         recorded.0.into_iter().zip(values).for_each(|(signal, value)| signals.set(signal, value));
     }
 }

@@ -52,6 +52,7 @@ pub const PROPERTY_TYPES: &[(&str, &str)] = &[
     ("perilune:fmu:file", "asset"),
     ("perilune:fmu:step", "double"),
     ("perilune:frame:radius", "double"),
+    ("perilune:limits", "string[]"),
     ("perilune:load:on", "bool"),
     ("perilune:load:power", "double"),
     ("perilune:load:whileMoving", "bool"),

@@ -27,7 +27,7 @@ mod simulation;
 
 pub use perilune_core::{
     ActiveCamera, Adopt, Agenda, Animated, BUNDLE, Cause, Clock, CommandQueue, CommandRegistry, Driven,
-    FrameGrids, FramePose, Frames, GridId, GridProjection, Instant, Mission, MissionOptions, OnGround,
+    FrameGrids, FramePose, Frames, GridId, GridProjection, Instant, Limit, Mission, MissionOptions, OnGround,
     OriginAnchor, Pause, Placement, Presented, PrimChildren, PrimIndex, PrimParent, PrimPoses, PrimRef,
     QueryRegistry, RateLocks, Record, Resume, Row, Run, RunMode, RuntimeFault, RuntimeFaults, SceneEntity,
     SceneLoaded, SetClockRate, SetEpoch, SignalId, Signals, SimAppExt, SimCommand, SimError,
@@ -43,5 +43,8 @@ pub use simulation::{Simulation, SimulationPlugin};
 
 /// What each feature has measured, as data: see [`Simulation::results`].
 pub mod results {
-    pub use perilune_core::{Availability, History, Lane, Occurrence, PrimResults, Quantity, Role, Unit};
+    pub use perilune_core::{
+        Availability, Breach, ColumnRange, History, Lane, Occurrence, PrimResults, Quantity, Role,
+        RuleResult, Unit,
+    };
 }

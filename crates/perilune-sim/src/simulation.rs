@@ -8,9 +8,9 @@ use bevy::{
     prelude::*,
 };
 use perilune_core::{
-    Clock, Mission, Pace, PrimIndex, PrimRef, PrimResults, Run, RunMode, RuntimeFault, RuntimeFaults,
-    SimCommand, SimError, SitePose, Stride, TICK_S, Warnings, is_loaded, require_loaded, warn_if_left_behind,
-    with_misspellings,
+    Clock, ColumnRange, FlightRules, Mission, Pace, PrimIndex, PrimRef, PrimResults, RuleResult, Run,
+    RunMode, RuntimeFault, RuntimeFaults, SimCommand, SimError, SitePose, Stride, TICK_S, Warnings,
+    is_loaded, require_loaded, warn_if_left_behind, with_misspellings,
 };
 use perilune_frames::{Diagnostic, Motion, Pose};
 use perilune_sky::Epoch;
@@ -129,6 +129,7 @@ impl Simulation {
         mut after_step: impl FnMut(&mut Self) -> Result<(), E>,
     ) -> Result<(), E> {
         require_loaded(self.world()).map_err(&refusal)?;
+        self.check_rules().map_err(&refusal)?;
         self.world_mut().resource_mut::<Run>().set_mode(mode);
         if mode != RunMode::Endless {
             let can_end = self.world().resource::<Run>().check_can_end();
@@ -206,6 +207,26 @@ impl Simulation {
     /// then by path. It is whole once the run has ended.
     pub fn results(&self) -> Vec<PrimResults> {
         perilune_core::results(self.world())
+    }
+
+    /// The least and greatest value of each recorded quantity. They are whole once the run has ended.
+    pub fn ranges(&self) -> Vec<ColumnRange> {
+        perilune_core::column_ranges(self.world())
+    }
+
+    /// Each flight rule's margin and breaches. They are whole once the run has ended.
+    pub fn rules(&self) -> Vec<RuleResult> {
+        perilune_core::rule_results(self.world())
+    }
+
+    /// Refuses a flight rule on a column that only a script could add, if none is running.
+    #[doc(hidden)]
+    pub fn check_rules(&self) -> Result<(), Diagnostic> {
+        let (world, run) = (self.world(), self.world().resource::<Run>());
+        if run.script_running || run.has_ended() {
+            return Ok(());
+        }
+        world.resource::<FlightRules>().require_columns(world.resource())
     }
 
     /// Whether the run is over, as it is while no scene is loaded.

@@ -6,6 +6,8 @@
 
 mod conditions;
 mod events;
+#[doc(hidden)]
+pub mod features;
 mod lookout;
 #[doc(hidden)]
 pub mod places;

@@ -29,7 +29,9 @@ pub use perilune_scene as scene;
 pub use perilune_scene::Asset;
 pub use perilune_script as script;
 pub use perilune_sim as sim;
-pub use perilune_sim::{Mission, MissionOptions, SimError, Simulation, SimulationPlugin, builtin_scene};
+pub use perilune_sim::{
+    Limit, Mission, MissionOptions, SimError, Simulation, SimulationPlugin, builtin_scene,
+};
 pub use perilune_sky as sky;
 pub use perilune_sky::Epoch;
 pub use perilune_survey as survey;

@@ -145,6 +145,10 @@ pub struct Occurrence {
     pub name: String,
     /// What happened, in words that stand alone: `Battery empty`.
     pub label: String,
+    /// What it happened to or with, if the prim and the name do not say: the target of a contact.
+    pub detail: String,
+    /// What its `end` is called in a table of events, unless another occurrence tells of that.
+    pub ending: Option<String>,
     /// What it is about, which gives it its colour.
     pub topic: Topic,
     /// When it happened or began.
@@ -163,14 +167,18 @@ impl Occurrence {
     /// Something that happened at one epoch, with a label that is its name.
     pub fn new(name: impl Into<String>, topic: Topic, start: Epoch) -> Self {
         let name = name.into();
-        Self { label: name.clone(), name, topic, start, end: None, is_open: false, is_minor: false }
+        let (label, detail, ending) = (name.clone(), String::new(), Some(format!("{name} ends")));
+        Self { name, label, detail, ending, topic, start, end: None, is_open: false, is_minor: false }
     }
 }
 
-fn as_utc<S: Serializer>(epoch: &Epoch, serializer: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn as_utc<S: Serializer>(epoch: &Epoch, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(epoch)
 }
 
-fn as_optional_utc<S: Serializer>(epoch: &Option<Epoch>, serializer: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn as_optional_utc<S: Serializer>(
+    epoch: &Option<Epoch>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     epoch.map(|epoch| epoch.to_string()).serialize(serializer)
 }

@@ -1,7 +1,7 @@
 //! What each feature has measured, described once, as data.
 //!
-//! The summary, the report, the HUD and a sweep's table all draw on [`PrimResults`], so a feature that
-//! implements [`Describe`] appears in each of them with no further code.
+//! The summary, the report, the HUD, the table of events and a sweep's table all draw on [`PrimResults`], so a
+//! feature that implements [`Describe`] appears in each of them with no further code.
 
 mod history;
 mod quantity;
@@ -10,11 +10,12 @@ use bevy::prelude::*;
 use perilune_survey::report::Topic;
 use serde::Serialize;
 
+pub(crate) use self::history::{as_optional_utc, as_utc};
 pub use self::{
     history::{Availability, History, Lane, Occurrence},
-    quantity::{Quantity, Role, Unit},
+    quantity::{Quantity, Role, Unit, significant},
 };
-use crate::{Clock, PrimRef, Run};
+use crate::{Clock, PrimRef, Run, rules};
 
 /// A component that has results to show. [`AppExt::add_results`](crate::AppExt::add_results) registers it.
 pub trait Describe: Component {
@@ -41,7 +42,7 @@ pub trait Describe: Component {
 pub struct PrimResults {
     /// The prim's path.
     pub prim: String,
-    /// What the feature is: such as `Probe`, `Battery`, `Drive` or `Tank`.
+    /// What the feature is: such as `Probe`, `Battery`, `Drive` or `Rule`.
     pub kind: &'static str,
     /// What it is about.
     pub topic: Topic,
@@ -77,7 +78,7 @@ impl Describers {
 
 fn describe(world: &World, run_s: Option<f64>) -> Vec<PrimResults> {
     let describers = world.get_resource::<Describers>().into_iter().flat_map(|describers| &describers.0);
-    describers.flat_map(|describe| describe(world, run_s)).collect()
+    describers.flat_map(|describe| describe(world, run_s)).chain(rules::describe(world, run_s)).collect()
 }
 
 /// Every feature's results, by kind and then by path. They are whole once the run has ended.

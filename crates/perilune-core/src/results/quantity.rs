@@ -130,3 +130,14 @@ impl Quantity {
         }
     }
 }
+
+/// A number of any size to six significant figures, with no trailing zeros.
+pub fn significant(value: f64) -> String {
+    // Adding zero turns -0 into 0.
+    let rounded = format!("{value:.5e}").parse().unwrap_or(value) + 0.0;
+    if rounded == 0.0 || (1e-4..1e7).contains(&rounded.abs()) {
+        rounded.to_string()
+    } else {
+        format!("{rounded:e}")
+    }
+}

@@ -17,6 +17,8 @@ pub struct Antenna {
     /// The celestial seconds run at which it began, and at the last instant.
     pub(super) span_s: (f64, f64),
     pub(super) wants_node: bool,
+    /// The celestial seconds run at the last node, and the least and greatest `contact` up to then.
+    pub(super) at_node: Option<(f64, [f64; 2])>,
 }
 
 impl Antenna {
@@ -68,6 +70,20 @@ impl Antenna {
         ContactTally { share, longest_gap_s: contact.longest_gap_s() }
     }
 
+    /// The least and greatest `contact` so far, however short the gap or the window. Only the windows since
+    /// the last node are read, so the cost does not grow with the run.
+    pub(super) fn contact_range(&self) -> [f64; 2] {
+        let now = f64::from(self.in_contact());
+        let Some((node_s, [least, greatest])) = self.at_node else { return [now; 2] };
+        let recent = || {
+            let links = self.links.iter().map(|link| link.windows().iter().rev());
+            links.flat_map(move |windows| windows.take_while(move |window| window.to_s >= node_s))
+        };
+        let is_handed_over = |end_s: f64| recent().any(|next| (next.from_s..next.to_s).contains(&end_s));
+        let has_gap = recent().any(|window| window.to_s < self.span_s.1 && !is_handed_over(window.to_s));
+        [if has_gap { 0.0 } else { least.min(now) }, greatest.max(f64::from(recent().next().is_some()))]
+    }
+
     fn contact(&self) -> Availability {
         let mut contact =
             Availability::new(["Link", "in contact", "gap"], spans_s(&self.windows()), self.span_s.1);
@@ -105,7 +121,8 @@ impl Describe for Antenna {
         for (target, windows) in self.windows_by_target() {
             history.lanes.push(Lane::new(format!("Link to {}", leaf(target)), Topic::Link, spans_s(windows)));
             history.events.extend(windows.iter().map(|window| {
-                let mut contact = Occurrence::new(format!("Link to {target}"), Topic::Link, window.from);
+                let mut contact = Occurrence::new("contact", Topic::Link, window.from);
+                (contact.label, contact.detail) = (format!("Link to {target}"), target.to_owned());
                 (contact.end, contact.is_minor) = (Some(window.to), true);
                 contact
             }));

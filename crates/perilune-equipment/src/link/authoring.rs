@@ -86,6 +86,7 @@ pub(super) fn adopt_antennas(
             signals: Antenna::QUANTITIES.map(|quantity| signals.add(&prim.path, quantity)),
             span_s: (now_s, now_s),
             wants_node: true,
+            at_node: None,
         });
     }
     Ok(())

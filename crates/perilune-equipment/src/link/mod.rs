@@ -13,8 +13,8 @@ mod station;
 
 use bevy::prelude::*;
 use perilune_core::{
-    Adopt, AdoptSet, AppExt, Clock, Instant, PrimIndex, PrimPoses, PrimRef, RuntimeFaults, Signals,
-    SimAppExt, Tick, TickSet, Visit, VisitSet, refresh_signals, refuse,
+    Adopt, AdoptSet, AppExt, Clock, Extremes, Instant, PrimIndex, PrimPoses, PrimRef, RuntimeFaults, Signals,
+    SimAppExt, Tick, TickSet, Visit, VisitSet, refresh_signals, refuse, visit_change,
 };
 use perilune_frames::{BodyId, Code, Diagnostic};
 use serde_json::{Value, json};
@@ -28,7 +28,7 @@ use self::{contact::Link, sight::Scenery};
 fn look(
     mut antennas: Query<(&PrimRef, &mut Antenna)>,
     (instant, clock, scenery): (Res<Instant>, Res<Clock>, Scenery),
-    (mut signals, mut faults): (ResMut<Signals>, ResMut<RuntimeFaults>),
+    (mut signals, mut extremes, mut faults): (ResMut<Signals>, ResMut<Extremes>, ResMut<RuntimeFaults>),
 ) {
     for (prim, mut antenna) in &mut antennas {
         if antenna.links.iter().any(Link::is_to_station)
@@ -37,11 +37,17 @@ fn look(
             faults.raise(&clock, &prim.path, format!("its ground stations cannot be placed: {error}"));
             continue;
         }
-        let on_node = std::mem::take(&mut antenna.wants_node) || instant.is_node(antenna.grid);
+        let on_node =
+            (!instant.is_trial() && std::mem::take(&mut antenna.wants_node)) || instant.is_node(antenna.grid);
         for link in &mut antenna.links {
             link.visit(&instant, clock.world.ticks(), &scenery, on_node);
         }
         antenna.span_s.1 = instant.elapsed_s;
+        let contact_range = antenna.contact_range();
+        if on_node {
+            antenna.at_node = Some((instant.elapsed_s, contact_range));
+        }
+        extremes.set_exact(antenna.signals[0], contact_range);
         let values = [f64::from(antenna.in_contact()), antenna.range_m(), antenna.light_time_s()];
         for (signal, value) in antenna.signals.into_iter().zip(values) {
             signals.set(signal, value);
@@ -63,7 +69,7 @@ fn note_movement(
         any |= antenna.wants_node;
     }
     if any {
-        commands.queue(refresh_signals);
+        commands.queue(visit_change);
     }
 }
 

@@ -1,7 +1,7 @@
 //! A battery between its panels and its loads.
 
 use bevy::prelude::*;
-use perilune_core::{Cause, Instant, PrimIndex, SignalId, Signals, refresh_signals};
+use perilune_core::{Cause, Extremes, Instant, PrimIndex, SignalId, Signals, refresh_signals};
 use perilune_frames::{Code, Diagnostic};
 use perilune_physics::Motors;
 use perilune_sky::Epoch;
@@ -78,6 +78,12 @@ impl Battery {
     /// The lowest state of charge so far.
     pub fn lowest_charge(&self) -> f64 {
         self.now.store.lowest_j / self.rating.capacity_j
+    }
+
+    /// The most energy that has been drawn from it since it last peaked, with whatever it lacked while it
+    /// was empty. A battery that starts full needs this much between its least and greatest charge.
+    pub fn deepest_discharge_wh(&self) -> f64 {
+        self.now.store.deepest_j / JOULES_PER_WH
     }
 
     /// The energy that it holds.
@@ -188,7 +194,7 @@ pub(super) fn integrate(
     mut batteries: Query<(&mut Battery, Option<&Circuit>)>,
     (panels, loads, motors): (Query<&Panel>, Query<&Load>, Query<&Motors>),
     instant: Res<Instant>,
-    mut signals: ResMut<Signals>,
+    (mut signals, mut extremes): (ResMut<Signals>, ResMut<Extremes>),
 ) {
     for (mut battery, circuit) in &mut batteries {
         let feeding: Vec<&Panel> =
@@ -203,6 +209,10 @@ pub(super) fn integrate(
         let values = [battery.charge(), battery.stored_wh(), battery.net_w, battery.unmet_wh()];
         for (signal, value) in battery.signals.into_iter().zip(values) {
             signals.set(signal, value);
+        }
+        let ([charge, stored, ..], store) = (battery.signals, battery.now.store);
+        for (signal, unit_j) in [(charge, battery.rating.capacity_j), (stored, JOULES_PER_WH)] {
+            extremes.set_exact(signal, [store.lowest_j / unit_j, store.highest_j / unit_j]);
         }
     }
 }
@@ -221,6 +231,7 @@ pub(super) fn query(world: &mut World, (path,): (String,), wants_events: bool) -
     Ok(json!({
         "charge": battery.charge(),
         "lowest_charge": battery.lowest_charge(),
+        "deepest_discharge_wh": battery.deepest_discharge_wh(),
         "stored_wh": battery.stored_wh(),
         "net_w": battery.net_w,
         "unmet_wh": battery.unmet_wh(),

@@ -46,6 +46,12 @@ pub(super) struct Rating {
 pub(super) struct Store {
     pub stored_j: f64,
     pub lowest_j: f64,
+    pub highest_j: f64,
+    /// How far below its last peak it would be, if it could not run empty.
+    drawdown_j: f64,
+    /// The greatest of those, which is the least store that would have met the demand: the sequent-peak
+    /// method, by which reservoirs are sized.
+    pub deepest_j: f64,
     /// What the loads asked for and did not get.
     pub unmet_j: f64,
     /// The limit that it was last at, until it is clear of it.
@@ -55,7 +61,8 @@ pub(super) struct Store {
 impl Rating {
     pub(super) fn holding(&self, stored_j: f64) -> Store {
         let limit = (stored_j >= self.ceiling_j).then_some(BatteryEventKind::Full);
-        Store { stored_j, lowest_j: stored_j, unmet_j: 0.0, limit }
+        let (lowest_j, highest_j) = (stored_j, stored_j);
+        Store { stored_j, lowest_j, highest_j, drawdown_j: 0.0, deepest_j: 0.0, unmet_j: 0.0, limit }
     }
 
     /// The power that enters the terminals, of a surplus (or, if negative, a shortfall).
@@ -112,6 +119,9 @@ impl Rating {
         let unbounded_j = before_j + change_j;
         store.stored_j = unbounded_j.clamp(self.floor_j, self.ceiling_j);
         store.lowest_j = store.lowest_j.min(store.stored_j);
+        store.highest_j = store.highest_j.max(store.stored_j);
+        store.drawdown_j = (store.drawdown_j - change_j).max(0.0);
+        store.deepest_j = store.deepest_j.max(store.drawdown_j);
 
         if asked_j > 0.0 {
             if store.limit == Some(BatteryEventKind::Empty) && store.stored_j >= self.floor_j + margin_j {

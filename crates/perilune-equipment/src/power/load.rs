@@ -1,9 +1,7 @@
 //! Whatever draws power.
 
 use bevy::prelude::*;
-use perilune_core::{
-    Instant, PrimIndex, PrimPoses, SignalId, Signals, SitePose, TypedCommand, refresh_signals,
-};
+use perilune_core::{Instant, PrimIndex, PrimPoses, SignalId, Signals, SitePose, TypedCommand, visit_change};
 use perilune_frames::{Code, Diagnostic};
 use serde::Deserialize;
 
@@ -123,7 +121,7 @@ impl TypedCommand for SetLoad {
         let mut load = world.get_mut::<Load>(entity).ok_or_else(not_a_load)?;
         (load.on, load.held_on) = (self.on.unwrap_or(load.on), load.held_on.filter(|_| self.on.is_none()));
         load.demand = self.power_w.map_or(load.demand, |power_w| Demand::Steady { power_w });
-        refresh_signals(world);
+        visit_change(world);
         Ok(())
     }
 }

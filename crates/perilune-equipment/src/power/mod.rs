@@ -17,7 +17,7 @@ mod sunlight;
 use bevy::prelude::*;
 use perilune_core::{
     Adopt, AdoptSet, AppExt, Clock, PrimPoses, PrimRef, SimAppExt, SitePose, Tick, TickSet, Visit, VisitSet,
-    Warnings, refresh_signals, refuse,
+    Warnings, refuse, visit_change,
 };
 use perilune_frames::Code;
 use perilune_physics::PlaceColliders;
@@ -82,7 +82,7 @@ fn visit_changes(world: &mut World) {
     let loads = world.run_system_cached(load::note_changes);
     let motors = world.run_system_cached(motor::note_changes);
     if panels.is_ok_and(|moved| moved) || loads.is_ok_and(|changed| changed) || motors.is_ok_and(|due| due) {
-        refresh_signals(world);
+        visit_change(world);
     }
 }
 

@@ -114,7 +114,8 @@ impl Panel {
             self.now.energy_j +=
                 (start.light.power_w() + end.light.power_w()) / 2.0 * (end.elapsed_s - start.elapsed_s);
         }
-        self.on_node = std::mem::take(&mut self.wants_node) || instant.is_node(self.grid);
+        self.on_node =
+            (!instant.is_trial() && std::mem::take(&mut self.wants_node)) || instant.is_node(self.grid);
     }
 
     /// Extends the trace to `end`, through as many moments as the change in the light calls for.

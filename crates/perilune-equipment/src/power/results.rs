@@ -57,6 +57,9 @@ impl Describe for Battery {
                 .headline("Lowest charge")
                 .column(),
             Quantity::new("unmet_wh", self.unmet_wh(), Unit::WattHours).worded("", " of demand unmet"),
+            Quantity::new("deepest_discharge_wh", self.deepest_discharge_wh(), Unit::WattHours)
+                .worded("deepest discharge ", "")
+                .column(),
         ]);
         let mut empty_s = Vec::new();
         for (index, event) in self.events().iter().enumerate() {
@@ -65,7 +68,7 @@ impl Describe for Battery {
             if event.kind == BatteryEventKind::Empty {
                 let next = self.events().get(index + 1);
                 empty_s.push(event.elapsed_s..next.map_or(run_s, |next| next.elapsed_s));
-                occurrence.topic = Topic::Alert;
+                (occurrence.topic, occurrence.ending) = (Topic::Alert, None);
                 (occurrence.end, occurrence.is_open) = (next.map(|next| next.epoch), next.is_none());
             }
             history.events.push(occurrence);

@@ -6,7 +6,7 @@ use bevy::prelude::Component;
 use perilune_core::{Availability, Describe, History, Occurrence, Quantity};
 use perilune_sky::{Ephemeris, Epoch, SkyError};
 use perilune_survey::{
-    Conditions, Lookout, SkyEvent, Window, WindowKind, report::Topic, visible_events, windows,
+    Conditions, Lookout, SkyEvent, SkyReading, Window, WindowKind, report::Topic, visible_events, windows,
 };
 
 /// How closely a flying probe's events are found.
@@ -71,17 +71,24 @@ impl ProbeLog {
         self.0.push(Leg { start, elapsed_s: elapsed_s..elapsed_s, conditions: None, events: Vec::new() });
     }
 
-    /// Adds the time up to `elapsed_s`, as seen from one place.
+    /// Adds the time up to `elapsed_s`, as seen from one place. `note` hears the sky midway between each two
+    /// events, where a night or an eclipse is at its deepest.
     pub(super) fn extend(
         &mut self,
         lookout: &Lookout,
         ephemeris: &Ephemeris,
         elapsed_s: f64,
+        mut note: impl FnMut(SkyReading),
     ) -> Result<(), SkyError> {
         let Some(leg) = self.0.last_mut().filter(|leg| leg.elapsed_s.end < elapsed_s) else { return Ok(()) };
         let (from, to) = (leg.epoch_at(leg.elapsed_s.end), leg.epoch_at(elapsed_s));
         let Some(arriving) = lookout.conditions(&ephemeris.sample(from)?) else { return Ok(()) };
         let events = lookout.events(ephemeris, from, to)?;
+        let ends = || events.iter().map(|event| event.epoch).chain([to]);
+        for (start, end) in [from].into_iter().chain(ends()).zip(ends()) {
+            let middle = ephemeris.sample(start.plus_s(end.since_s(start) / 2.0))?;
+            lookout.read(&middle).into_iter().for_each(&mut note);
+        }
         let (_, latest) = leg.conditions.get_or_insert((arriving, arriving));
         // A probe that moves into a shadow has a sunset of its own making.
         leg.events.extend(latest.events_to(arriving).map(|kind| SkyEvent { epoch: from, kind }));

@@ -1,7 +1,7 @@
 //! The component that marks a probe.
 
 use bevy::prelude::Component;
-use perilune_core::SignalId;
+use perilune_core::{Extremes, SignalId};
 use perilune_survey::SkyReading;
 
 use crate::Vantage;
@@ -11,4 +11,14 @@ use crate::Vantage;
 #[require(Vantage)]
 pub struct Probe {
     pub(super) signals: [SignalId; SkyReading::COLUMNS.len()],
+}
+
+impl Probe {
+    /// Counts what the probe saw at some time toward its columns' least and greatest values.
+    pub(super) fn include(&self, extremes: &mut Extremes, reading: SkyReading) {
+        self.signals
+            .into_iter()
+            .zip(reading.values())
+            .for_each(|(signal, value)| extremes.include(signal, value));
+    }
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use perilune_core::{
-    Agenda, Cause, Clock, GridId, Instant, Mission, MovementTracker, PrimPoses, PrimRef, Run, RuntimeFaults,
-    TimeBase, Tolerance, Warnings,
+    Agenda, Cause, Clock, Extremes, GridId, Instant, Mission, MovementTracker, PrimPoses, PrimRef, Run,
+    RuntimeFaults, TimeBase, Tolerance, Warnings,
 };
 use perilune_frames::{Code, Diagnostic};
 
@@ -58,19 +58,20 @@ pub(super) fn begin(
 
 /// Ends the stay of each probe that has moved on.
 pub(super) fn follow(
-    mut probes: Query<(&PrimRef, &mut Watch, &mut ProbeLog)>,
+    mut probes: Query<(&PrimRef, &Probe, &mut Watch, &mut ProbeLog)>,
     poses: PrimPoses,
     (mission, clock, run): (Res<Mission>, Res<Clock>, Res<Run>),
-    mut faults: ResMut<RuntimeFaults>,
+    (mut faults, mut extremes): (ResMut<RuntimeFaults>, ResMut<Extremes>),
 ) {
     let tick = clock.world.ticks();
-    for (prim, mut watch, mut log) in &mut probes {
+    for (prim, probe, mut watch, mut log) in &mut probes {
         let Watch::Staying { place, view } = &mut *watch else { continue };
         if !place.needs_sample(&poses, tick) {
             continue;
         }
+        let note = |reading| probe.include(&mut extremes, reading);
         if let Some(lookout) = view.at(&mission, place.held().translation)
-            && let Err(error) = log.extend(lookout, &mission.ephemeris, run.counted_s(&clock))
+            && let Err(error) = log.extend(lookout, &mission.ephemeris, run.counted_s(&clock), note)
         {
             faults.raise(&clock, &prim.path, error);
         }
@@ -80,14 +81,15 @@ pub(super) fn follow(
 
 /// Brings logs up to an instant: a flying probe's at its grid, and all at a jump and at the end.
 pub(super) fn visit(
-    mut probes: Query<(Entity, &PrimRef, &mut Watch, &mut ProbeLog)>,
+    mut probes: Query<(Entity, &PrimRef, &Probe, &mut Watch, &mut ProbeLog)>,
     poses: PrimPoses,
     (mission, clock, instant): (Res<Mission>, Res<Clock>, Res<Instant>),
-    (mut faults, mut warnings, mut agenda): (ResMut<RuntimeFaults>, ResMut<Warnings>, ResMut<Agenda>),
+    (mut faults, mut warnings): (ResMut<RuntimeFaults>, ResMut<Warnings>),
+    (mut agenda, mut extremes): (ResMut<Agenda>, ResMut<Extremes>),
 ) {
     let closing = matches!(instant.cause, Cause::BeforeJump | Cause::End);
     let mut warned: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-    for (entity, prim, mut watch, mut log) in &mut probes {
+    for (entity, prim, probe, mut watch, mut log) in &mut probes {
         // A vehicle takes to a route, or leaves one, between two visits at the same instant.
         let changes_over = matches!(*watch, Watch::OnRoute { .. }) != poses.vehicle(entity).is_some();
         match &mut *watch {
@@ -115,7 +117,8 @@ pub(super) fn visit(
             }
             Watch::Staying { place, view } if closing || changes_over => {
                 let Some(lookout) = view.at(&mission, place.held().translation) else { continue };
-                if let Err(error) = log.extend(lookout, &mission.ephemeris, instant.elapsed_s) {
+                let note = |reading| probe.include(&mut extremes, reading);
+                if let Err(error) = log.extend(lookout, &mission.ephemeris, instant.elapsed_s, note) {
                     faults.raise(&clock, &prim.path, error);
                 }
                 if let Some(warning) = lookout.warning() {

@@ -183,6 +183,13 @@ impl From<ReportError> for Diagnostic {
 impl Report {
     /// Draws the report as one HTML page.
     pub fn html(&self) -> Result<String, ReportError> {
-        page::render(self)
+        page::render(self, 0.0)
+    }
+
+    /// Draws the report with this azimuth, clockwise from north, at the top of its map. The
+    /// [`relief`](Self::relief) must have been surveyed in a frame that is turned so.
+    #[doc(hidden)]
+    pub fn html_turned(&self, up_azimuth_rad: f64) -> Result<String, ReportError> {
+        page::render(self, up_azimuth_rad)
     }
 }

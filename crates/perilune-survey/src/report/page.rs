@@ -16,7 +16,7 @@ const TEMPLATES: [(&str, &str); 3] = [
     ("page.css", include_str!("page.css")),
 ];
 
-pub(super) fn render(report: &Report) -> Result<String, ReportError> {
+pub(super) fn render(report: &Report, up_azimuth_rad: f64) -> Result<String, ReportError> {
     let headlined = report.probes.iter().take(MOST_HEADLINED_PROBES).filter(|_| report.duration_s > 0.0);
     let mut figures: Vec<Figure> =
         headlined.flat_map(|probe| probe_figures(report, probe)).chain(report.figures.clone()).collect();
@@ -35,7 +35,7 @@ pub(super) fn render(report: &Report) -> Result<String, ReportError> {
         probes => report.probes.iter().map(|each| probe(report, each)).collect::<Vec<_>>(),
         tables => tables(report),
         timeline => (report.duration_s > 0.0).then(|| timeline::chart(report)),
-        map => report.relief.as_ref().map(|ground| relief::chart(report, ground)).transpose()?,
+        map => report.relief.as_ref().map(|ground| relief::chart(report, ground, up_azimuth_rad)).transpose()?,
         telemetry => plot::charts(report),
         inputs => report.inputs,
         version => env!("CARGO_PKG_VERSION"),

@@ -58,7 +58,7 @@ impl Relief {
         Self { centre_m, width_m, heights_m, resolution_m: terrain.resolution_m(up(centre_m)) }
     }
 
-    /// A hillshade lit from the north-west, tinted by height, with contours.
+    /// A hillshade lit from the upper left, tinted by height, with contours.
     fn picture(&self, lowest_m: f64, range_m: f64, contour_m: f64) -> RgbImage {
         let side = self.heights_m.len().isqrt() as i64;
         let pixel_m = self.width_m / side as f64;
@@ -91,7 +91,7 @@ impl Relief {
     }
 }
 
-pub(super) fn chart(report: &Report, relief: &Relief) -> Result<Value, ReportError> {
+pub(super) fn chart(report: &Report, relief: &Relief, up_azimuth_rad: f64) -> Result<Value, ReportError> {
     let Some(heights_m) = extent(relief.heights_m.iter().copied()) else { return Ok(Value::UNDEFINED) };
     let range_m = (heights_m.end - heights_m.start).max(0.1);
     let contour_m = round_step(range_m / CONTOURS);
@@ -102,7 +102,9 @@ pub(super) fn chart(report: &Report, relief: &Relief) -> Result<Value, ReportErr
         .map_err(|error| ReportError(error.to_string()))?;
 
     let scale = Scale { values: -relief.width_m / 2.0..relief.width_m / 2.0, chart: 0.0..SIDE as f64 };
-    let place = |point_m: &DVec3| (point_m.xz() - relief.centre_m).map(|metres| scale.at(metres));
+    let turn = DVec2::from_angle(-up_azimuth_rad);
+    let place =
+        |point_m: &DVec3| (turn.rotate(point_m.xz()) - relief.centre_m).map(|metres| scale.at(metres));
     let trail = |trail: &Trail| {
         let ends =
             [trail.points_m.first(), trail.points_m.last()].map(|end| end.map(|end| place(end).to_array()));
@@ -117,6 +119,7 @@ pub(super) fn chart(report: &Report, relief: &Relief) -> Result<Value, ReportErr
     let bar_m = round_step(relief.width_m / 10.0);
     Ok(context! {
         side => SIDE,
+        north_deg => (-up_azimuth_rad.to_degrees() * 10.0).round() / 10.0 + 0.0,
         jpeg => base64::encode(jpeg),
         trails => report.trails.iter().map(trail).collect::<Vec<_>>(),
         pins => pins.iter().map(|(at, name)| context! { x => at.x, y => at.y, name }).collect::<Vec<_>>(),

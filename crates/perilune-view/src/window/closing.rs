@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use bevy::prelude::*;
 use bevy_egui::egui;
 use perilune_frames::Diagnostic;
-use perilune_sim::{Clock, CommandQueue, Run, RuntimeFaults, edit, is_loaded};
+use perilune_sim::{Clock, CommandQueue, Run, RuntimeFaults, edit, is_loaded, results::RuleResult};
 
 use super::{Closed, ViewerOptions, editor, hud::theme};
 
@@ -26,17 +26,23 @@ struct Closing {
 
 /// What outlives the app.
 #[derive(Resource, Clone, Default)]
-pub(super) struct ExitReport(Arc<Mutex<Closed>>);
+pub(super) struct ExitReport(Arc<Mutex<(Closed, Vec<RuleResult>)>>);
 
 impl ExitReport {
     pub fn note(&self, change: impl FnOnce(&mut Closed)) {
-        if let Ok(mut closed) = self.0.lock() {
-            change(&mut closed);
+        if let Ok(mut report) = self.0.lock() {
+            change(&mut report.0);
         }
     }
 
-    pub fn take(&self) -> Closed {
-        self.0.lock().map(|mut closed| std::mem::take(&mut *closed)).unwrap_or_default()
+    fn note_rules(&self, rules: Vec<RuleResult>) {
+        if let Ok(mut report) = self.0.lock() {
+            report.1 = rules;
+        }
+    }
+
+    pub fn take(&self) -> (Closed, Vec<RuleResult>) {
+        self.0.lock().map(|mut report| std::mem::take(&mut *report)).unwrap_or_default()
     }
 }
 
@@ -54,6 +60,7 @@ pub(super) fn close(world: &mut World) {
         closed.faults = world.resource::<RuntimeFaults>().all().to_vec();
         closed.script_error = perilune_script::outcome(world).and_then(|outcome| outcome.error);
     });
+    world.resource::<ExitReport>().note_rules(perilune_core::rule_results(world));
     world.write_message(AppExit::Success);
 }
 

@@ -16,7 +16,9 @@ use bevy::{
 use bevy_egui::{EguiContext, EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass, PrimaryEguiContext};
 use perilune_render::Renderer;
 use perilune_script::ScriptPlugin;
-use perilune_sim::{Mission, Run, SimError, SimulationPlugin, TICK_S, camera, is_loaded};
+use perilune_sim::{
+    Mission, Run, SimError, SimulationPlugin, TICK_S, camera, is_loaded, results::RuleResult,
+};
 
 use super::{
     Closed, Level, Rescue, ViewerOptions, ViewerPlugin, benchmark, capture, closing, editor, input::chords,
@@ -49,6 +51,14 @@ pub enum WindowError {
 
 /// Runs a mission in a window until that closes. Call it once, on the main thread.
 pub fn open(mission: Mission, options: ViewerOptions) -> Result<Closed, WindowError> {
+    open_with_rules(mission, options).map(|(closed, _)| closed)
+}
+
+/// Runs a mission in a window as [`open`] does, and also tells how its flight rules had fared when it closed.
+pub fn open_with_rules(
+    mission: Mission,
+    options: ViewerOptions,
+) -> Result<(Closed, Vec<RuleResult>), WindowError> {
     Renderer::check_size(options.size)?;
     stage::rehearse(&mission, &options).map_err(SimError::from)?;
     let mut app = connect(&options)?;

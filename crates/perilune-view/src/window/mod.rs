@@ -28,6 +28,8 @@ use perilune_sim::{CommandQueue, RuntimeFault, SimCommand, is_loaded};
 
 use crate::DrawSettings;
 pub use benchmark::Measurements;
+#[doc(hidden)]
+pub use launch::open_with_rules;
 pub use launch::{WindowError, open};
 pub use notices::Level;
 pub use pace::advance;

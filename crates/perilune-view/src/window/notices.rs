@@ -8,7 +8,8 @@ use std::{
 };
 
 use bevy::prelude::*;
-use perilune_sim::{CommandQueue, RuntimeFaults, SimAppExt, Warnings};
+use perilune_core::FlightRules;
+use perilune_sim::{CommandQueue, Limit, RuntimeFaults, SimAppExt, Warnings};
 
 use super::ViewerOptions;
 
@@ -25,7 +26,7 @@ pub enum Level {
     Note,
     /// Something could not be honoured, such as a command.
     Warning,
-    /// A broken scene or script, or a fault.
+    /// A broken scene, script or flight rule, or a fault.
     Error,
 }
 
@@ -67,6 +68,10 @@ struct Heard {
     script_error: bool,
 }
 
+/// The flight rules that have been said to be broken. Each is said once, and its card then keeps count.
+#[derive(Resource, Default)]
+struct HeardBroken(Vec<Limit>);
+
 pub(super) fn post(world: &mut World, level: Level, text: impl Display) {
     let text = text.to_string();
     (world.resource::<ViewerOptions>().report)(level, &text);
@@ -104,6 +109,11 @@ pub(super) fn gather(world: &mut World) {
     );
     let heard =
         Heard { warnings: warnings.len(), faults: faults.len(), script_error: script_error.is_some() };
+    let (rules, said) = (world.resource::<FlightRules>(), &world.resource::<HeardBroken>().0);
+    let broken: Vec<_> =
+        rules.broken(world.resource()).filter(|limit| !said.contains(limit)).cloned().collect();
+    news.extend(broken.iter().map(|limit| (Level::Error, format!("The rule `{limit}` is broken."))));
+    world.resource_mut::<HeardBroken>().0.extend(broken);
     world.insert_resource(heard);
     for (level, text) in news {
         post(world, level, text);
@@ -111,5 +121,5 @@ pub(super) fn gather(world: &mut World) {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Notices>().init_scene_resource::<Heard>();
+    app.init_resource::<Notices>().init_scene_resource::<Heard>().init_scene_resource::<HeardBroken>();
 }

@@ -129,9 +129,14 @@ fn start_loading(world: &mut World) {
     let (inputs, reads_all) = (reload.inputs.clone(), reload.reads_all);
     reload.loading = Some(thread::spawn(move || {
         let _recording = inputs.enter();
+        let open = |source: &Asset| {
+            let mut mission = Mission::open(source, &running.options)?;
+            mission.add_limits(running.limits());
+            Ok::<_, Diagnostic>(mission)
+        };
         let mission = match layer {
-            Some(layer) => Mission::open(&layer, &running.options)?,
-            None if reads_all => Mission::open(&running.scene.source, &running.options)?,
+            Some(layer) => open(&layer)?,
+            None if reads_all => open(&running.scene.source)?,
             None => running.reopen(&running.options)?,
         };
         stage::rehearse(&mission, &options).map(|()| mission)

@@ -48,7 +48,7 @@ pub(super) fn rehearse(mission: &Mission, options: &ViewerOptions) -> Result<(),
                 format!("nothing would end this run; give {duration} or {script}, or leave out {quit}"),
             ))
         }
-        None => Ok(()),
+        None => trial.check_rules(),
     }
 }
 

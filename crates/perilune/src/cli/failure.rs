@@ -17,7 +17,7 @@ pub type Outcome<T = ()> = Result<T, Failure>;
 pub enum Failure {
     /// Status 2: bad usage or input.
     Input(String),
-    /// Status 1: a test or an assertion failed, or the simulation faulted.
+    /// Status 1: a test or an assertion failed, a flight rule was broken, or the simulation faulted.
     Verdict(String),
     /// Status 130: Ctrl-C, or a signal to terminate.
     Interrupted,

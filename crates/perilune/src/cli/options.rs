@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use perilune::{
-    Diagnostic, MissionOptions, Setting,
+    Diagnostic, Limit, MissionOptions, Setting,
     frames::LatLon,
     jobs::script_asset,
     scene::{Asset, LoadOptions, Override},
@@ -37,6 +37,15 @@ pub struct KernelArgs {
     /// A SPICE kernel (SPK, PCK or FK). Repeat it for more; later ones win, and all over the built-in ones
     #[arg(long = "kernel", value_name = "FILE")]
     pub kernels: Vec<PathBuf>,
+}
+
+/// What a run is held to.
+#[derive(clap::Args, Clone, Default)]
+#[command(next_help_heading = "Flight rules")]
+pub struct RuleArgs {
+    /// Fail if a column ever leaves this bound, as in '/Site/Battery.charge>0.3'. Also <, >= and <=. Repeat it for more
+    #[arg(long = "limit", value_name = "COLUMN>VALUE")]
+    pub limits: Vec<Limit>,
 }
 
 /// How a scene is read.
@@ -133,6 +142,7 @@ pub fn flag(setting: Setting) -> Option<&'static str> {
         Setting::Duration => "--duration",
         Setting::Epoch => "--epoch",
         Setting::Epochs => "--epochs",
+        Setting::Events => "--events",
         Setting::Every => "--every",
         Setting::Fps => "--fps",
         Setting::Kernels => "--kernel",
@@ -148,12 +158,14 @@ pub fn flag(setting: Setting) -> Option<&'static str> {
         Setting::Rate => "--rate",
         Setting::Report => "--report",
         Setting::Script => "--script",
+        Setting::Series => "--series",
         Setting::Shard => "--shard",
         Setting::Site => "--site",
         Setting::Sites => "--sites",
         Setting::Step => "--step",
         Setting::Telemetry => "--telemetry",
         Setting::Timeout => "--timeout",
+        Setting::Track => "--track",
         Setting::Vary => "--vary",
         _ => return None,
     })

@@ -10,7 +10,7 @@ use perilune::{
 use super::{
     Outcome,
     failure::judge,
-    options::{MissionArgs, command_line, script},
+    options::{MissionArgs, RuleArgs, command_line, script},
     terminal::{self, Progress},
 };
 
@@ -19,7 +19,8 @@ Examples:
   perilune run
   perilune run builtin:eclipse --report eclipse.html
   perilune run lander.usda --dem site.tif --duration 30d --every 1h --telemetry sky.csv
-  perilune run rover.usda --script traverse.rhai";
+  perilune run rover.usda --script traverse.rhai --track track.geojson --events events.csv
+  perilune run rover.usda --limit '/Site/Rover/Battery.charge>0.3' --limit '/Site/Rover.tilt_deg<20'";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -42,12 +43,20 @@ pub struct Args {
     /// Celestial time between rows; "1h UTC" keeps them on the UTC hour [default: a round step that gives 500 rows or more; 1s with no duration]
     #[arg(long, value_name = "S", allow_hyphen_values = true)]
     every: Option<Cadence>,
+    /// Write what happened to this CSV file: light, Earth view, contacts, batteries, halts and broken rules
+    #[arg(long, value_name = "F.csv")]
+    events: Option<PathBuf>,
+    /// Write where each vehicle went, for a GIS
+    #[arg(long, value_name = "F.geojson")]
+    track: Option<PathBuf>,
     /// Write a self-contained HTML report
     #[arg(long, value_name = "F.html")]
     report: Option<PathBuf>,
     /// Write the scene with the run's motion as time-sampled USD
     #[arg(long, value_name = "F.usda")]
     export: Option<PathBuf>,
+    #[command(flatten)]
+    rules: RuleArgs,
     #[command(flatten)]
     mission: MissionArgs,
 }
@@ -57,6 +66,7 @@ pub fn run(args: Args) -> Outcome {
     (job.options, job.script) = (args.mission.options(), script(args.script)?);
     (job.user_settings, job.real_time, job.every) = (args.user_settings, args.real_time, args.every);
     (job.telemetry, job.report, job.export) = (args.telemetry, args.report, args.export);
+    (job.limits, job.events, job.track) = (args.rules.limits, args.events, args.track);
     job.command = Some(command_line());
     let outcome = Progress::counting("s simulated").follow(|monitor| job.run(monitor))?;
     let printed = terminal::Stdout.write_all(outcome.summary.to_string().as_bytes());

@@ -10,7 +10,7 @@ use perilune::{
 use super::{
     Outcome,
     failure::judge,
-    options::{MissionArgs, script},
+    options::{MissionArgs, RuleArgs, script},
     terminal::{self, Progress},
 };
 
@@ -53,6 +53,8 @@ pub struct Args {
     #[arg(long, conflicts_with = "shard")]
     merge: bool,
     #[command(flatten)]
+    rules: RuleArgs,
+    #[command(flatten)]
     mission: MissionArgs,
 }
 
@@ -61,6 +63,7 @@ pub fn run(args: Args) -> Outcome {
     (job.options, job.script) = (args.mission.options(), script(args.script)?);
     (job.epochs, job.step, job.sites, job.vary) = (args.epochs, args.step, args.sites, args.vary);
     (job.out, job.shard, job.merge) = (Some(args.out.clone()), args.shard, args.merge);
+    job.limits = args.rules.limits;
     judge(Progress::counting("cases").follow(|monitor| job.run(monitor))?.verdict)?;
     terminal::note(match args.shard {
         Some(shard) => format!("shard {shard} is done; when all are, repeat the command with --merge"),

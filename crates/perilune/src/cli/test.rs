@@ -7,7 +7,7 @@ use perilune::jobs::{Event, Monitor, TestJob, TestOutcome, TestRecord, TestStatu
 use super::{
     Failure, Outcome,
     failure::judge,
-    options::{KernelArgs, MissionArgs, SceneArgs, TerrainArgs},
+    options::{KernelArgs, MissionArgs, RuleArgs, SceneArgs, TerrainArgs},
     signals, terminal,
 };
 
@@ -47,6 +47,8 @@ pub struct Args {
     #[arg(long)]
     user_settings: bool,
     #[command(flatten)]
+    rules: RuleArgs,
+    #[command(flatten)]
     terrain: TerrainArgs,
     #[command(flatten)]
     kernels: KernelArgs,
@@ -59,7 +61,7 @@ pub fn run(args: Args) -> Outcome {
     let Args { terrain, kernels, scene, .. } = args;
     job.options = MissionArgs { terrain, kernels, scene, ..MissionArgs::default() }.options();
     (job.filters, job.junit, job.timeout) = (args.filter, args.junit, args.timeout);
-    (job.bless, job.user_settings) = (args.bless, args.user_settings);
+    (job.bless, job.user_settings, job.limits) = (args.bless, args.user_settings, args.rules.limits);
     if args.list {
         return Ok(job.list().iter().try_for_each(|name| terminal::print(&format!("{name}\n")))?);
     }

@@ -16,7 +16,8 @@ use perilune::{
 
 use super::{
     Failure, Outcome,
-    options::{MissionArgs, script},
+    failure::judge,
+    options::{MissionArgs, RuleArgs, script},
     render, signals, terminal,
 };
 
@@ -56,6 +57,8 @@ pub struct Args {
     #[arg(long)]
     log_commands: bool,
     #[command(flatten)]
+    rules: RuleArgs,
+    #[command(flatten)]
     mission: MissionArgs,
 }
 
@@ -77,8 +80,9 @@ pub fn run(args: Args) -> Outcome {
     }
     let inputs = Inputs::default();
     let entered = inputs.enter();
-    let (mission, script) =
+    let (mut mission, script) =
         (Mission::open(&scene_asset(&args.scene)?, &args.mission.options())?, script(args.script)?);
+    mission.add_limits(&args.rules.limits);
     args.screenshot.iter().try_for_each(|path| check_output(path, &inputs, &mission, script.as_ref()))?;
     drop(entered);
     let options = ViewerOptions {
@@ -92,7 +96,7 @@ pub fn run(args: Args) -> Outcome {
         is_interrupted: signals::poll,
         ..ViewerOptions::default()
     };
-    let closed = window::open(mission, options)?;
+    let (closed, rules) = window::open_with_rules(mission, options)?;
     if signals::poll() {
         return Err(Failure::Interrupted);
     }
@@ -101,7 +105,7 @@ pub fn run(args: Args) -> Outcome {
     }
     match closed.screenshot_error {
         Some(error) => Err(Failure::Input(error)),
-        None if args.quit => verdict(&closed),
+        None if args.quit => verdict(&closed).and_then(|()| judge(Verdict::default().with_rules(&rules))),
         None => Ok(()),
     }
 }

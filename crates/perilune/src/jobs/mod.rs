@@ -33,6 +33,7 @@ mod summary;
 mod survey;
 mod sweep;
 mod test_record;
+mod trails;
 mod verdict;
 
 pub use inspection::{InspectJob, InspectedPrim, InspectedSpawnPoint, Inspection};

@@ -1,11 +1,12 @@
 //! What a run ends with: each feature's results, as data and as text.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
+use perilune_core::significant;
 use perilune_frames::{BodyId, LatLon, Setting};
 use perilune_sim::{
     Simulation,
-    results::{Availability, PrimResults, Quantity, Unit},
+    results::{Availability, ColumnRange, PrimResults, Quantity, RuleResult, Unit},
 };
 use perilune_sky::{Epoch, format_duration};
 use serde::Serialize;
@@ -15,10 +16,12 @@ use super::context::as_text;
 /// With more events than this, the list would bury the figures.
 const MOST_LISTED_EVENTS: usize = 8;
 const TIMELINE_CELLS: usize = 60;
+const MOST_LISTED_RANGES: usize = 60;
 
 /// Where and when a run took place, and what it measured.
 ///
-/// It prints as the text that `perilune run` ends with, which is empty if nothing was measured.
+/// It prints as the text that `perilune run` ends with, which is empty if the scene has no equipment and
+/// no flight rule.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Summary {
@@ -38,6 +41,10 @@ pub struct Summary {
     pub world_s: f64,
     /// The results of each feature of each prim, by kind and then by path.
     pub results: Vec<PrimResults>,
+    /// The least, greatest and last value of each recorded quantity.
+    pub ranges: Vec<ColumnRange>,
+    /// Each flight rule's margin and breaches.
+    pub rules: Vec<RuleResult>,
 }
 
 /// The site of a run.
@@ -76,6 +83,8 @@ impl Summary {
             elapsed_s,
             world_s: clock.world.seconds(),
             results: simulation.results(),
+            ranges: simulation.ranges(),
+            rules: simulation.rules(),
         }
     }
 
@@ -112,8 +121,53 @@ impl Summary {
             0..=MOST_LISTED_EVENTS => {
                 events.try_for_each(|event| writeln!(f, "  {}  {}", event.start, event.name))
             }
-            count => writeln!(f, "  {count} events; {} lists them", Setting::Report),
+            count => writeln!(f, "  {count} events; {} or {} lists them", Setting::Events, Setting::Report),
         }
+    }
+
+    /// A table of the quantities that changed. The parts of a quaternion mean nothing apart, and are left out.
+    fn write_ranges(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_telling = |range: &&ColumnRange| {
+            ![".qx", ".qy", ".qz", ".qw"].iter().any(|part| range.column.ends_with(part))
+                && significant(range.least) != significant(range.greatest)
+        };
+        let ranges: Vec<_> = self.ranges.iter().filter(is_telling).collect();
+        let (listed, others) = ranges.split_at(ranges.len().min(MOST_LISTED_RANGES));
+        let Some(longest) = listed.iter().map(|range| range.column.chars().count()).max() else {
+            return Ok(());
+        };
+        let (title, width) = ("Quantities that changed", longest.max(24));
+        writeln!(f, "\n{title:<width$} {:>12} {:>12} {:>12}", "least", "greatest", "last")?;
+        for range in listed {
+            let [least, greatest, last] = [range.least, range.greatest, range.last].map(significant);
+            writeln!(f, "{:<width$} {least:>12} {greatest:>12} {last:>12}", range.column)?;
+        }
+        match others.len() {
+            0 => Ok(()),
+            count => writeln!(f, "and {count} more, which a sweep's table has"),
+        }
+    }
+
+    fn write_rule(&self, f: &mut fmt::Formatter<'_>, rule: &RuleResult) -> fmt::Result {
+        let (limit, margin) = (&rule.limit, significant(rule.margin));
+        if rule.margin.is_nan() {
+            return writeln!(f, "  unknown {limit}, as its column never had a value");
+        }
+        let Some(first) = rule.breaches.first() else {
+            return writeln!(f, "  kept    {limit}, margin {margin}");
+        };
+        let lengths_s =
+            rule.breaches.iter().map(|breach| breach.end_s.unwrap_or(self.elapsed_s) - breach.start_s);
+        let [after, total] = [first.start_s, lengths_s.sum()].map(format_duration);
+        let times = match rule.breaches.len() {
+            1 => format!("once, for {total}"),
+            count => format!("{count} times, for {total} in all"),
+        };
+        writeln!(
+            f,
+            "  BROKEN  {limit}, margin {margin}\n          first at {}, after {after}; {times}",
+            first.start
+        )
     }
 }
 
@@ -132,17 +186,24 @@ impl fmt::Display for Summary {
             )?;
         }
         let [span, world] = [self.elapsed_s, self.world_s].map(format_duration);
-        writeln!(f, "  {} to {}: {span} in {world} of world time\n", self.start, self.end)?;
+        writeln!(f, "  {} to {}: {span} in {world} of world time", self.start, self.end)?;
 
-        let mut by_prim: Vec<_> = self.results.iter().collect();
+        let mut by_prim: Vec<_> =
+            self.results.iter().filter(|results| results.kind != RuleResult::KIND).collect();
         by_prim.sort_by_key(|results| &results.prim);
         for features in by_prim.chunk_by(|a, b| a.prim == b.prim) {
-            writeln!(f, "{}", features[0].prim)?;
+            writeln!(f, "\n{}", features[0].prim)?;
             features.iter().try_for_each(|results| self.write_feature(f, results))?;
-            f.write_char('\n')?;
         }
-        let cell = format_duration(self.elapsed_s / TIMELINE_CELLS as f64);
-        writeln!(f, "{cell} a character: █ throughout, ▓▒░ in part, · never")
+        if by_prim.iter().any(|results| !results.history.availabilities.is_empty()) {
+            let cell = format_duration(self.elapsed_s / TIMELINE_CELLS as f64);
+            writeln!(f, "\n{cell} a character: █ throughout, ▓▒░ in part, · never")?;
+        }
+        self.write_ranges(f)?;
+        if !self.rules.is_empty() {
+            writeln!(f, "\nFlight rules")?;
+        }
+        self.rules.iter().try_for_each(|rule| self.write_rule(f, rule))
     }
 }
 

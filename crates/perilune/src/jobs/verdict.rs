@@ -4,7 +4,7 @@ use std::fmt;
 
 use perilune_frames::{Code, Diagnostic};
 use perilune_script::ScriptError;
-use perilune_sim::{RuntimeFault, Simulation};
+use perilune_sim::{RuntimeFault, Simulation, results::RuleResult};
 use serde::{Deserialize, Serialize};
 
 /// Whether a run, a case or a set of them went well. The command line exits with 0, 1 and 2 for these.
@@ -15,7 +15,7 @@ pub enum Status {
     /// Nothing went wrong.
     #[default]
     Ok,
-    /// An assertion failed, or the simulation faulted.
+    /// An assertion failed, a flight rule was broken, or the simulation faulted.
     Failed,
     /// The input was bad, as when a script has a mistake in it, so the results say little.
     Error,
@@ -32,10 +32,21 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    /// Judges a simulation by its faults so far, and by how its script has ended.
+    /// Judges a simulation by its faults and its broken flight rules so far, and by how its script has ended.
     pub fn of(simulation: &Simulation) -> Self {
         let error = perilune_script::outcome(simulation.world()).and_then(|outcome| outcome.error);
-        Self::from_parts(simulation.faults(), error)
+        Self::from_parts(simulation.faults(), error).with_rules(&simulation.rules())
+    }
+
+    /// Adds a problem for each of these flight rules that was broken, or that could not be judged.
+    #[must_use]
+    pub fn with_rules(mut self, rules: &[RuleResult]) -> Self {
+        self.problems.splice(..0, rules.iter().filter_map(RuleResult::problem));
+        if self.is_ok() && !self.problems.is_empty() {
+            let is_bad_input = rules.iter().any(|rule| rule.unjudged.is_some());
+            self.status = if is_bad_input { Status::Error } else { Status::Failed };
+        }
+        self
     }
 
     /// Judges a run by its faults and by the error that stopped its script, as a closed window gives them.

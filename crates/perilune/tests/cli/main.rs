@@ -4,10 +4,13 @@ mod inspect;
 mod library;
 mod newcomer;
 mod outputs;
+#[path = "../../../perilune-terrain/tests/terrain/polar_dem.rs"]
+mod polar_dem;
 mod power;
 mod recording;
 #[cfg(feature = "render")]
 mod render;
+mod rules;
 mod run;
 mod scene_tests;
 mod sky;
@@ -15,6 +18,7 @@ mod starter;
 mod stored;
 mod sweep;
 mod terrain;
+mod track;
 #[cfg(feature = "render")]
 mod view;
 

@@ -132,7 +132,7 @@ fn standard_output_is_written_in_place_whether_it_is_added_to_or_not() -> TestRe
     let desk = desk();
     let run = ["run", "site.usda", "--duration", "2s", "--telemetry", "/dev/stdout"];
     let piped = desk.succeed(&run);
-    assert!(piped.starts_with("utc,") && piped.ends_with("never\n"), "{piped}");
+    assert!(piped.starts_with("utc,") && piped.contains("· never\n"), "{piped}");
     for (appends, start) in [(true, "earlier\n"), (false, "")] {
         desk.write("log", start);
         let log = fs::File::options().write(true).append(appends).open(desk.path("log"))?;

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
 use bevy_egui::egui::{RichText, Ui};
-use perilune_core::{Describe, PrimResults, Quantity, Unit, readings};
+use perilune_core::{Describe, PrimResults, Quantity, RuleResult, Unit, readings};
 use perilune_sim::{
     PrimIndex,
     power::{Load, SetLoad},
@@ -24,7 +24,8 @@ const REFRESH_EVERY: Duration = Duration::from_millis(100);
 const LOW_SHARE: f64 = 0.2;
 /// The most prims of one kind that get a line.
 const MOST_LINES: usize = 8;
-const CARDS: [(Topic, &str); 4] = [
+const CARDS: [(Topic, &str); 5] = [
+    (Topic::Alert, "Flight rules"),
     (Topic::Other, Traverse::KIND),
     (Topic::Power, "Power"),
     (Topic::Link, "Link"),
@@ -49,7 +50,7 @@ pub(super) fn show(world: &mut World, ui: &mut Ui) {
     for (topic, title) in CARDS {
         let parts: Vec<_> = parts
             .iter()
-            .filter(|part| part.topic == topic && (part.kind == Traverse::KIND) == (title == Traverse::KIND))
+            .filter(|part| card(part) == topic && (part.kind == Traverse::KIND) == (title == Traverse::KIND))
             .collect();
         if !parts.is_empty() {
             widgets::card(ui, RIGHT_WIDTH, |ui| {
@@ -64,6 +65,11 @@ pub(super) fn show(world: &mut World, ui: &mut Ui) {
             });
         }
     }
+}
+
+/// A rule has the card of alerts, whether or not it is broken.
+fn card(part: &PrimResults) -> Topic {
+    if part.kind == RuleResult::KIND { Topic::Alert } else { part.topic }
 }
 
 fn share(part: &PrimResults) -> Option<f64> {

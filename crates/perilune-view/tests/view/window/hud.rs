@@ -110,6 +110,32 @@ fn power_charge_and_link_are_shown_and_a_load_can_be_switched() {
 }
 
 #[test]
+fn a_flight_rule_shows_its_margin_and_is_said_to_be_broken() {
+    let mut viewer = Viewer::new(&scene(
+        r#"def Xform "Lander" {
+            string[] perilune:limits = ["Heater.load_w > 15"]
+            double perilune:battery:capacityWh = 2000
+            def Xform "Heater" {
+                double perilune:load:power = 40
+            }
+        }"#,
+    ));
+    for part in ["FLIGHT RULES", "kept", "load_w>15: 25.000"] {
+        viewer.assert_shows(part);
+    }
+    viewer
+        .simulation
+        .send(perilune_sim::power::SetLoad {
+            path: "/Site/Lander/Heater".into(),
+            on: Some(false),
+            power_w: None,
+        })
+        .expect("a load");
+    viewer.wait_until("the message", |viewer| viewer.shows("`/Site/Lander/Heater.load_w>15` is broken"));
+    viewer.assert_shows("load_w>15: -15.000");
+}
+
+#[test]
 fn a_setting_is_saved() {
     let mut viewer = Viewer::new(&scene(""));
     viewer.click_on("Settings");

@@ -2,40 +2,44 @@
 
 mod results;
 mod sources;
-mod trails;
 
 use std::path::Path;
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use perilune_core::Describe;
-use perilune_frames::Diagnostic;
+use perilune_frames::{Diagnostic, Pose};
 use perilune_sim::{Mission, ProbeLog, Row, Simulation, Telemetry};
 use perilune_sky::Epoch;
 use perilune_survey::{
     WindowKind,
-    report::{Column, Lane, Panorama, Probe, Relief, Report, Topic},
+    report::{Column, Lane, Panorama, Probe, Relief, Report, Topic, Trail},
 };
+use perilune_terrain::Dem;
 
-use self::trails::Trails;
-pub(super) use self::{sources::Sources, trails::record};
-use super::{launch, verdict::Verdict};
+pub(super) use self::sources::Sources;
+use super::{
+    launch,
+    trails::{FARTHEST_M, SHORTEST_TRAIL_M, Trails},
+    verdict::Verdict,
+};
 
 /// Each takes a thousand rays, and a screen of the page.
 const MOST_PANORAMAS: usize = 6;
 /// The Sun moves half a degree in this time.
 const TRACK_STEP_S: f64 = 3600.0;
 const MOST_TRACK_STEPS: f64 = 4000.0;
+const MOST_TRAILS: usize = 8;
+const MOST_TRAIL_POINTS: usize = 2048;
 
 /// The report's HTML. `rows` are the run's telemetry rows, evenly thinned to a few thousand at most.
-pub(super) fn page(
-    simulation: &mut Simulation,
-    rows: &[Row],
-    sources: &Sources,
-) -> Result<String, Diagnostic> {
-    Ok(gather(simulation, rows, sources)?.html()?)
+pub(super) fn page(simulation: &Simulation, rows: &[Row], sources: &Sources) -> Result<String, Diagnostic> {
+    let (mut report, up_azimuth_rad) =
+        (gather(simulation, rows, sources)?, map_up_azimuth_rad(simulation.mission()));
+    report.relief = relief(&report, simulation.mission(), up_azimuth_rad);
+    Ok(report.html_turned(up_azimuth_rad)?)
 }
 
-fn gather(simulation: &mut Simulation, rows: &[Row], sources: &Sources) -> Result<Report, Diagnostic> {
+fn gather(simulation: &Simulation, rows: &[Row], sources: &Sources) -> Result<Report, Diagnostic> {
     let mission = simulation.mission().clone();
     let duration_s = simulation.elapsed_s();
     let (start, end) = (mission.start, simulation.clock().celestial.epoch_at(duration_s));
@@ -63,7 +67,7 @@ fn gather(simulation: &mut Simulation, rows: &[Row], sources: &Sources) -> Resul
             .cloned()
             .chain(launch::cut_short(simulation).map(|warning| warning.to_string()))
             .collect(),
-        trails: simulation.world_mut().remove_resource::<Trails>().unwrap_or_default().finish(),
+        trails: trails(simulation.world().resource()),
         rows_elapsed_s: rows.iter().map(|row| row.elapsed_s).collect(),
         columns: columns(simulation.world().resource(), rows),
         inputs: sources.groups(simulation),
@@ -93,8 +97,32 @@ fn gather(simulation: &mut Simulation, rows: &[Row], sources: &Sources) -> Resul
     others.retain(|results| results.kind != ProbeLog::KIND);
     results::add(&mut report, &others);
     report.lanes.sort_by(|a, b| a.prim.cmp(&b.prim));
-    report.relief = relief(&report, &mission);
     Ok(report)
+}
+
+/// The paths that went somewhere, and that stay on a map of the site.
+fn trails(trails: &Trails) -> Vec<Trail> {
+    let moved = trails.paths().into_iter().filter(|(_, path)| path.length_m() >= SHORTEST_TRAIL_M);
+    let trails = moved.map(|(prim, path)| Trail {
+        prim: prim.to_owned(),
+        points_m: path.simplified(MOST_TRAIL_POINTS).iter().map(|fix| fix.point_m).collect(),
+        length_m: path.length_m(),
+    });
+    let is_near = |trail: &Trail| trail.points_m.iter().all(|point_m| point_m.length() < FARTHEST_M);
+    trails.filter(is_near).take(MOST_TRAILS).collect()
+}
+
+/// The azimuth at the site of what is up in maps of its first DEM, as a GIS shows them too. With no DEM it is north.
+fn map_up_azimuth_rad(mission: &Mission) -> f64 {
+    let of_dem = |dem: &Dem| {
+        let (site, grid) = (mission.site?.pose, dem.grid());
+        let pixel = grid.pixel_at(site.translation.normalize())?;
+        let is_inside = |at: f64, length: usize| (-0.5..=length as f64 - 0.5).contains(&at);
+        let [_, down_m] = grid.pixel_sides_m(pixel)?;
+        let up = site.rotation.conjugate() * -down_m;
+        (is_inside(pixel.x, grid.width()) && is_inside(pixel.y, grid.height())).then(|| up.x.atan2(-up.z))
+    };
+    mission.terrain.first_dem().into_iter().chain(mission.terrain.dems()).find_map(of_dem).unwrap_or(0.0)
 }
 
 fn place(mission: &Mission, point_m: DVec3) -> Option<String> {
@@ -127,7 +155,7 @@ fn lanes(prim: &str, log: &ProbeLog) -> impl Iterator<Item = Lane> {
 }
 
 /// The traverse and the probes near it, closely framed or, if nothing moved, the probes in their landscape.
-fn relief(report: &Report, mission: &Mission) -> Option<Relief> {
+fn relief(report: &Report, mission: &Mission, up_azimuth_rad: f64) -> Option<Relief> {
     let mut points_m: Vec<DVec3> =
         report.trails.iter().flat_map(|trail| trail.points_m.iter().copied()).collect();
     let moved = !points_m.is_empty();
@@ -139,7 +167,9 @@ fn relief(report: &Report, mission: &Mission) -> Option<Relief> {
     points_m.extend(probes_m);
     let (lowest_m, highest_m) = mission.terrain.height_range_m();
     let site = mission.site.filter(|_| moved || lowest_m < highest_m)?;
-    Some(Relief::survey(&mission.terrain, site.pose, &points_m, moved))
+    let turned = Pose { rotation: DQuat::from_rotation_y(-up_azimuth_rad), ..Pose::IDENTITY };
+    points_m.iter_mut().for_each(|point_m| *point_m = turned.rotation.conjugate() * *point_m);
+    Some(Relief::survey(&mission.terrain, site.pose * turned, &points_m, moved))
 }
 
 fn columns(telemetry: &Telemetry, rows: &[Row]) -> Vec<Column> {

@@ -5,9 +5,13 @@ use std::path::PathBuf;
 use perilune_frames::{Diagnostic, inputs::Inputs};
 use perilune_sim::{Simulation, Telemetry, Warnings, edit};
 
-use super::rows::{Table, Thinned};
+use super::{
+    RunJob, events,
+    rows::{Table, Thinned},
+    track,
+};
 use crate::jobs::{
-    outputs::{Output, Reserved, aside_note, name_aside},
+    outputs::{Output, Reserved, aside_note, name_aside, unwritable},
     report,
     verdict::{Status, Verdict},
 };
@@ -16,6 +20,8 @@ const ROWS: &str = "the rows so far";
 
 pub(super) struct Files<'a> {
     table: Option<Table<'a>>,
+    events: Option<Reserved<'a>>,
+    track: Option<Reserved<'a>>,
     report: Option<Reserved<'a>>,
     export: Option<Reserved<'a>>,
     plotted: Thinned,
@@ -26,19 +32,17 @@ type Staged<'a> = Vec<(&'static str, Output<'a>)>;
 
 impl<'a> Files<'a> {
     /// Refuses any name that would otherwise fail when the run is over.
-    pub fn open(
-        [telemetry, report, export]: [&'a Option<PathBuf>; 3],
-        inputs: &Inputs,
-        simulation: &Simulation,
-    ) -> Result<Self, Diagnostic> {
-        let telemetry = Reserved::optional(inputs, telemetry.as_ref())?;
-        let report = Reserved::optional(inputs, report.as_ref())?;
-        let export = Reserved::optional(inputs, export.as_ref())?;
+    pub fn open(job: &'a RunJob, inputs: &Inputs, simulation: &Simulation) -> Result<Self, Diagnostic> {
+        let telemetry = Reserved::optional(inputs, job.telemetry.as_ref())?;
+        let events = Reserved::optional(inputs, job.events.as_ref())?;
+        let track = Reserved::optional(inputs, job.track.as_ref())?;
+        let report = Reserved::optional(inputs, job.report.as_ref())?;
+        let export = Reserved::optional(inputs, job.export.as_ref())?;
         if let Some(export) = &export {
             simulation.mission().scene.check_layer_name(export.path)?;
         }
         let table = telemetry.map(|name| Table::create(name, simulation)).transpose()?;
-        Ok(Self { table, report, export, plotted: Thinned::default() })
+        Ok(Self { table, events, track, report, export, plotted: Thinned::default() })
     }
 
     pub fn take_rows(&mut self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
@@ -70,6 +74,13 @@ impl<'a> Files<'a> {
         let mut staged: Staged =
             self.table.map(Table::finish).transpose()?.map(|table| (ROWS, table)).into_iter().collect();
         let stage_the_rest = || -> Result<_, Diagnostic> {
+            if let Some(name) = self.events {
+                let table = events::table(simulation).map_err(unwritable(name.path))?;
+                staged.push(("the events", name.stage(table)?));
+            }
+            if let Some(name) = self.track {
+                staged.push(("the track", name.stage(track::geojson(simulation))?));
+            }
             if let Some(name) = self.report {
                 staged.push((
                     "the report",

@@ -1,20 +1,22 @@
-//! One run of a mission, with its telemetry, its report and its export.
+//! One run of a mission, with its telemetry, events, track, report and export.
 
+mod events;
 mod files;
 mod rows;
+mod track;
 
 use std::path::PathBuf;
 
 use bevy::app::App;
 use perilune_frames::{Code, Diagnostic, Setting};
 use perilune_scene::Asset;
-use perilune_sim::{Mission, MissionOptions, RunMode, Simulation, camera, edit};
+use perilune_sim::{Limit, Mission, MissionOptions, RunMode, Simulation, camera, edit};
 use perilune_sky::Cadence;
 use serde::Serialize;
 
 use self::files::Files;
 use super::{
-    context::Context, launch, monitor::Monitor, outputs, report, summary::Summary, verdict::Verdict,
+    context::Context, launch, monitor::Monitor, outputs, report, summary::Summary, trails, verdict::Verdict,
 };
 
 /// Between the samples of an export: 30 a second, as film and editors expect.
@@ -33,6 +35,8 @@ pub struct RunJob {
     pub options: MissionOptions,
     /// A script to run in place of the scene's.
     pub script: Option<Asset>,
+    /// Flight rules, besides the scene's own. The run fails if one is ever broken.
+    pub limits: Vec<Limit>,
     /// Whether to read the user's camera settings. Without them a run repeats anywhere.
     pub user_settings: bool,
     /// Whether a world second takes a second on the wall clock. The results are the same either way.
@@ -41,6 +45,10 @@ pub struct RunJob {
     pub every: Option<Cadence>,
     /// A CSV file for every recorded quantity.
     pub telemetry: Option<PathBuf>,
+    /// A CSV file for what happened: risings and settings, contacts, batteries, halts and broken rules.
+    pub events: Option<PathBuf>,
+    /// A GeoJSON file for where each vehicle went.
+    pub track: Option<PathBuf>,
     /// An HTML file for the report.
     pub report: Option<PathBuf>,
     /// A usda file for the scene with the run's motion.
@@ -53,7 +61,7 @@ pub struct RunJob {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct RunOutcome {
-    /// Whether the simulation faulted or its script failed.
+    /// Whether the simulation faulted, its script failed or a flight rule was broken.
     pub verdict: Verdict,
     /// What each probe and piece of equipment measured.
     pub summary: Summary,
@@ -72,10 +80,13 @@ impl RunJob {
             scene,
             options: MissionOptions::default(),
             script: None,
+            limits: Vec::new(),
             user_settings: false,
             real_time: false,
             every: None,
             telemetry: None,
+            events: None,
+            track: None,
             report: None,
             export: None,
             command: None,
@@ -96,8 +107,7 @@ impl RunJob {
     ) -> Result<RunOutcome, Diagnostic> {
         let mut context = Context::new(monitor);
         let mut simulation = self.start(&mut context, extend)?;
-        let mut files =
-            Files::open([&self.telemetry, &self.report, &self.export], &context.inputs, &simulation)?;
+        let mut files = Files::open(self, &context.inputs, &simulation)?;
 
         let duration_s = simulation.mission().duration_s;
         let mode = if self.real_time { RunMode::RealTime } else { RunMode::Batch };
@@ -112,6 +122,7 @@ impl RunJob {
             return Err(if has_rows_to_keep { files.abandon(problem) } else { problem });
         }
         context.warn(launch::cut_short(&simulation));
+        context.warn(self.track.as_ref().and_then(|_| track::warning(&simulation)));
 
         let mut verdict = Verdict::of(&simulation);
         let sources = report::Sources { command: self.command.as_deref(), files: context.inputs.files() };
@@ -128,6 +139,8 @@ impl RunJob {
 
     fn start(&self, context: &mut Context, extend: impl FnOnce(&mut App)) -> Result<Simulation, Diagnostic> {
         let mut mission = Mission::open(&self.scene, &self.options)?;
+        mission.add_limits(&self.limits);
+        self.track.iter().try_for_each(|_| track::check(&mission))?;
         let every = self.every.or(self.options.every_s.map(Cadence::of_seconds));
         if self.telemetry.is_some() || self.report.is_some() {
             let duration_s = mission.duration_s.unwrap_or(0.0);
@@ -144,8 +157,8 @@ impl RunJob {
 
         context.monitor.check()?;
         let mut simulation = launch::start_simulation(mission, script.as_ref(), context.monitor, |app| {
-            if self.report.is_some() {
-                report::record(app);
+            if self.report.is_some() || self.track.is_some() {
+                trails::record(app);
             }
             extend(app);
         })?;

@@ -13,7 +13,9 @@ use perilune_frames::{
 };
 use perilune_scene::Asset;
 use perilune_script::testing::{Snapshots, TestingPlugin};
-use perilune_sim::{Mission, MissionOptions, Run, RunMode, RuntimeFault, Simulation, camera};
+use perilune_sim::{
+    Limit, Mission, MissionOptions, Run, RunMode, RuntimeFault, Simulation, camera, results::RuleResult,
+};
 
 use super::{discovery::Test, header::Header};
 use crate::jobs::{
@@ -33,6 +35,7 @@ const STACK_BYTES: usize = 8 << 20;
 #[derive(Clone)]
 pub(super) struct Terms {
     pub options: MissionOptions,
+    pub limits: Vec<Limit>,
     pub timeout: Duration,
     pub bless: bool,
     pub user_settings: bool,
@@ -157,6 +160,8 @@ impl Trial {
         let mut mission = Mission::open(scene, &self.header.options(self.terms.options.clone()))?;
         // The scene's duration could end the run before the test had made its assertions.
         mission.duration_s = None;
+        mission.add_limits(&self.header.limits);
+        mission.add_limits(&self.terms.limits);
         if let Some(cadence) = self.header.every {
             mission.set_cadence(cadence);
         }
@@ -199,7 +204,8 @@ impl Trial {
     /// Holds the way that the run ended to what the header expects.
     fn judge(&self, simulation: &Simulation) -> Result<(), TestStatus> {
         let outcome = perilune_script::outcome(simulation.world()).unwrap_or_default();
-        let expectations = self.header.expect_faults.len();
+        let rules = simulation.rules();
+        let expectations = self.header.expect_faults.len() + self.header.expect_breaches.len() + rules.len();
         self.tell(News::Assertions(outcome.assertions as usize + expectations));
         if let Some(fault) = self.unexpected(simulation.faults()) {
             let also = outcome.error.map(|error| format!("\n{error}")).unwrap_or_default();
@@ -216,11 +222,27 @@ impl Trial {
             }
             (None, None) => {}
         }
+        self.judge_rules(&rules)?;
         let raised = |expected: &&String| {
             simulation.faults().iter().any(|fault| fault.to_string().contains(*expected))
         };
         let missing = self.header.expect_faults.iter().find(|expected| !raised(expected));
         missing.map_or(Ok(()), |expected| Err(unmet("fault", expected, "none")))
+    }
+
+    /// Fails unless the flight rules that were broken are those that the header expects.
+    fn judge_rules(&self, rules: &[RuleResult]) -> Result<(), TestStatus> {
+        if let Some(problem) = rules.iter().find_map(|rule| rule.unjudged.clone()) {
+            return self.excuse(&problem.to_string(), problem);
+        }
+        let expected = &self.header.expect_breaches;
+        let names = |rule: &RuleResult, text: &str| rule.limit.to_string().contains(text);
+        let others = rules.iter().filter(|rule| !expected.iter().any(|text| names(rule, text)));
+        if let Some(problem) = others.filter_map(RuleResult::problem).reduce(Diagnostic::with_note) {
+            return Err(TestStatus::Failed(problem));
+        }
+        let came = |text: &&String| rules.iter().any(|rule| names(rule, text) && !rule.breaches.is_empty());
+        expected.iter().find(|text| !came(text)).map_or(Ok(()), |text| Err(unmet("breach", text, "none")))
     }
 
     fn unexpected<'a>(&self, faults: &'a [RuntimeFault]) -> Option<&'a RuntimeFault> {

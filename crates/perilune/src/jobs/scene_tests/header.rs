@@ -4,11 +4,23 @@ use std::{fmt::Display, path::Path, str::FromStr, time::Duration};
 
 use perilune_frames::{LatLon, text::did_you_mean};
 use perilune_scene::{Asset, LoadOptions, Override};
-use perilune_sim::{BUNDLE, MissionOptions, builtin_scene};
+use perilune_sim::{BUNDLE, Limit, MissionOptions, builtin_scene};
 use perilune_sky::{Cadence, Epoch, parse_duration};
 
-const KEYS: [&str; 10] =
-    ["scene", "set", "site", "epoch", "rate", "every", "timeout", "expect-error", "expect-fault", "ignore"];
+const KEYS: [&str; 12] = [
+    "scene",
+    "set",
+    "site",
+    "epoch",
+    "rate",
+    "every",
+    "limit",
+    "timeout",
+    "expect-error",
+    "expect-fault",
+    "expect-breach",
+    "ignore",
+];
 
 /// What a test says about how it is run.
 #[derive(Clone, Default)]
@@ -19,6 +31,10 @@ pub(super) struct Header {
     pub expect_error: Option<String>,
     /// Text of each fault that must be raised.
     pub expect_faults: Vec<String>,
+    /// Text of each flight rule that must be broken.
+    pub expect_breaches: Vec<String>,
+    /// Flight rules, besides the scene's own.
+    pub limits: Vec<Limit>,
     /// Why it is not run.
     pub ignore: Option<String>,
     /// The celestial time between telemetry rows.
@@ -90,9 +106,11 @@ impl Header {
                 self.rate = Some(value.parse().map_err(|_| format!("the rate `{value}` is not a number"))?)
             }
             "every" => self.every = Some(parsed(value)?),
+            "limit" => self.limits.push(parsed(value)?),
             "timeout" => self.timeout = Some(parse_time_limit(value)?),
             "expect-error" => self.expect_error = Some(value.to_owned()),
             "expect-fault" => self.expect_faults.push(value.to_owned()),
+            "expect-breach" => self.expect_breaches.push(value.replace(' ', "")),
             "ignore" => self.ignore = Some(value.to_owned()),
             _ => return Err(format!("`{key}` is not a key of a test's header{}", did_you_mean(key, KEYS))),
         }

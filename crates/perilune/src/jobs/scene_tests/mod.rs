@@ -14,7 +14,7 @@ use std::{
 };
 
 use perilune_frames::{Code, Diagnostic};
-use perilune_sim::MissionOptions;
+use perilune_sim::{Limit, MissionOptions};
 use serde::Serialize;
 
 pub use self::header::parse_time_limit;
@@ -37,6 +37,8 @@ pub struct TestJob {
     pub filters: Vec<String>,
     /// What every test's scene is loaded with. A test's own header wins.
     pub options: MissionOptions,
+    /// Flight rules for every test, besides those of its header and its scene.
+    pub limits: Vec<Limit>,
     /// The wall time that each test may take, unless it gives its own. It is a minute at first.
     pub timeout: Duration,
     /// Whether to accept the present snapshots and pictures, and write them.
@@ -68,6 +70,7 @@ impl TestJob {
             paths,
             filters: Vec::new(),
             options: MissionOptions::default(),
+            limits: Vec::new(),
             timeout: Duration::from_secs(60),
             bless: false,
             user_settings: false,
@@ -95,6 +98,7 @@ impl TestJob {
         monitor.tell(Event::TestsFound(tests.len()));
         let terms = Terms {
             options: self.options.clone(),
+            limits: self.limits.clone(),
             timeout: self.timeout,
             bless: self.bless,
             user_settings: self.user_settings,

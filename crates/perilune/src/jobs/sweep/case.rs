@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, path::PathBuf};
 use perilune_core::read_scene;
 use perilune_frames::{Code, Diagnostic, inputs::Inputs};
 use perilune_scene::Asset;
-use perilune_sim::{Mission, RunMode, Signals, Simulation};
+use perilune_sim::{
+    Mission, RunMode, Signals, Simulation,
+    results::{PrimResults, RuleResult},
+};
 use perilune_survey::SkyReading;
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +23,7 @@ use crate::jobs::{
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct CaseResult {
     pub status: Status,
-    /// Why it did not finish, or else its own warnings.
+    /// Why it failed, or else its own warnings; and then whatever went amiss, such as an empty battery.
     pub message: String,
     pub figures: BTreeMap<String, f64>,
 }
@@ -65,14 +68,15 @@ impl Study {
     /// fails only if the whole sweep must stop.
     pub fn run(&self, index: usize, monitor: &Monitor) -> Result<(CaseResult, Vec<PathBuf>), Diagnostic> {
         monitor.check()?;
-        let (own, mut result) = (self.inputs.part(), CaseResult::default());
+        let own = self.inputs.part();
         let entered = own.enter();
-        match self.simulate(&self.plan.case(index), monitor, &mut result) {
-            Ok(verdict) if verdict.is_ok() => {}
-            Ok(verdict) => (result.status, result.message) = (verdict.status, verdict.to_string()),
+        let result = match self.simulate(&self.plan.case(index), monitor) {
+            Ok(result) => result,
             Err(problem) if problem.code() == Code::Cancelled => return Err(problem),
-            Err(problem) => (result.status, result.message) = (Status::Error, problem.to_string()),
-        }
+            Err(problem) => {
+                CaseResult { status: Status::Error, message: problem.to_string(), ..CaseResult::default() }
+            }
+        };
         drop(entered);
         if let Some(file) = self.inputs.changed() {
             let problem =
@@ -82,12 +86,19 @@ impl Study {
         Ok((result, own.files()))
     }
 
-    fn simulate(
-        &self,
-        case: &Case,
-        monitor: &Monitor,
-        result: &mut CaseResult,
-    ) -> Result<Verdict, Diagnostic> {
+    /// Refuses a rule on no column before any case is run, since it would fail them all.
+    pub fn check_limits(&self) -> Result<(), Diagnostic> {
+        if self.base.limits().is_empty() {
+            return Ok(());
+        }
+        // What is varied may be what makes the column, so a case is tried, and not the scene as it is.
+        match self.start(&self.plan.case(0)).and_then(|simulation| simulation.check_rules()) {
+            Err(problem) if problem.code() == Code::UnknownName => Err(problem),
+            _ => Ok(()),
+        }
+    }
+
+    fn start(&self, case: &Case) -> Result<Simulation, Diagnostic> {
         let mut options = self.base.options.clone();
         options.epoch = case.epoch.or(options.epoch);
         options.site = case.site.map(|site| site.place.clone()).transpose()?.or(options.site);
@@ -96,25 +107,48 @@ impl Study {
         options.every_s = None;
         let mission = self.base.reopen(&options)?;
         let script = self.given_script.clone().or_else(|| mission.scene.script.clone());
-        let mut simulation = launch::start_simulation(mission, script.as_ref(), &Monitor::default(), |_| {})?;
+        launch::start_simulation(mission, script.as_ref(), &Monitor::default(), |_| {})
+    }
+
+    fn simulate(&self, case: &Case, monitor: &Monitor) -> Result<CaseResult, Diagnostic> {
+        let mut simulation = self.start(case)?;
         simulation.run_to_end(RunMode::Batch, |_| monitor.check())?;
 
         let own =
             simulation.warnings().iter().filter(|warning| !self.base.warnings.contains(warning)).cloned();
         let cut_short = launch::cut_short(&simulation).map(|warning| warning.to_string());
-        result.message = own.chain(cut_short).collect::<Vec<_>>().join(" | ");
-        result.figures = figures(&simulation);
-        Ok(Verdict::of(&simulation))
+        let (verdict, results) = (Verdict::of(&simulation), simulation.results());
+        let mut lines =
+            if verdict.is_ok() { own.chain(cut_short).collect() } else { vec![verdict.to_string()] };
+        lines.extend(alerts(&results));
+        Ok(CaseResult {
+            status: verdict.status,
+            message: lines.join(" | "),
+            figures: figures(&simulation, &results),
+        })
     }
 }
 
-/// The totals that features give a column, and the last value of every signal but the sky's.
-fn figures(simulation: &Simulation) -> BTreeMap<String, f64> {
+/// What features say went wrong, as in `/Site/Battery: battery empty after 15 h`. The verdict tells of the rules.
+fn alerts(results: &[PrimResults]) -> impl Iterator<Item = String> {
+    results.iter().filter(|feature| feature.kind != RuleResult::KIND).flat_map(|feature| {
+        let alerts = feature.history.totals.iter().filter(|total| total.is_alert);
+        alerts.map(|alert| format!("{}: {} {}", feature.prim, feature.kind.to_lowercase(), alert.phrase()))
+    })
+}
+
+/// A script's columns have no prim.
+fn column(prim: &str, name: &str) -> String {
+    if prim.is_empty() { name.to_owned() } else { format!("{prim}.{name}") }
+}
+
+/// The totals that features give a column, every signal's least and greatest value, and the last value of every
+/// signal but the sky's.
+fn figures(simulation: &Simulation, results: &[PrimResults]) -> BTreeMap<String, f64> {
     let mut figures = BTreeMap::new();
-    for results in simulation.results() {
+    for results in results {
         let columns = results.history.quantities().filter(|quantity| quantity.is_column);
-        figures
-            .extend(columns.map(|quantity| (format!("{}.{}", results.prim, quantity.name), quantity.value)));
+        figures.extend(columns.map(|quantity| (column(&results.prim, &quantity.name), quantity.value)));
     }
     figures.extend(simulation.mission().site.map(|site| ("height_m".to_owned(), site.origin.height_m)));
     let signals = simulation.world().resource::<Signals>();
@@ -123,6 +157,11 @@ fn figures(simulation: &Simulation) -> BTreeMap<String, f64> {
     };
     let last = signals.names().iter().zip(signals.values()).filter(|(name, _)| !of_sky(name));
     figures.extend(last.map(|(name, value)| (name.clone(), *value)));
+    for range in simulation.ranges() {
+        let (prim, quantity) = range.column.split_once('.').unwrap_or(("", &range.column));
+        let named = |(end, value)| (column(prim, &format!("{end}({quantity})")), value);
+        figures.extend([("min", range.least), ("max", range.greatest)].map(named));
+    }
     // JSON has no NaN, so it is an empty cell whether or not it passed through the journal.
     figures.retain(|_, value| value.is_finite());
     figures

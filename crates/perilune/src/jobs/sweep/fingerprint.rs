@@ -133,7 +133,9 @@ fn flags(study: &Study) -> u32 {
     let ground = options.base.map(|base| base.to_string());
     let flags =
         serde_json::json!([base.start.to_string(), base.rate, base.duration_s, place, ground, overrides]);
-    crc32fast::hash(flags.to_string().as_bytes())
+    // With no limits the sum is that of earlier releases.
+    let limits: BTreeSet<_> = base.limits().iter().map(|limit| format!("\n{limit}")).collect();
+    crc32fast::hash(format!("{flags}{}", String::from_iter(limits)).as_bytes())
 }
 
 fn absolute(file: &Path) -> PathBuf {

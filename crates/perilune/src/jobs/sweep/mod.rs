@@ -17,7 +17,7 @@ use std::{
 
 use perilune_frames::{Code, Diagnostic, Setting, StagedFile, inputs::Inputs};
 use perilune_scene::Asset;
-use perilune_sim::{Mission, MissionOptions};
+use perilune_sim::{Limit, Mission, MissionOptions};
 use perilune_sky::Cadence;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -52,6 +52,8 @@ pub struct SweepJob {
     pub options: MissionOptions,
     /// A script for each case, in place of the scene's.
     pub script: Option<Asset>,
+    /// Flight rules, besides the scene's own. A case fails if one is ever broken.
+    pub limits: Vec<Limit>,
     /// The epochs at which cases start.
     pub epochs: Option<EpochRange>,
     /// The time between those epochs. It is a day at first.
@@ -72,7 +74,7 @@ pub struct SweepJob {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct SweepOutcome {
-    /// `Failed` if any case did not finish. A shard leaves that judgement to the merge.
+    /// `Failed` if any case did not finish, or broke a flight rule. A shard leaves that judgement to the merge.
     pub verdict: Verdict,
     /// The rows of the table, or those of the shard.
     pub cases: Vec<CaseRecord>,
@@ -89,6 +91,7 @@ impl SweepJob {
             scene,
             options: MissionOptions::default(),
             script: None,
+            limits: Vec::new(),
             epochs: None,
             step: Cadence::of_seconds(86_400.0),
             sites: None,
@@ -141,9 +144,11 @@ impl SweepJob {
     /// Reads all that the cases share, and refuses a sweep whose labels would be false.
     fn study(&self, inputs: &Inputs) -> Result<Study, Diagnostic> {
         let plan = Plan::new(self.sites.as_deref(), self.epochs, self.step, &self.vary)?;
-        let base = Mission::open(&self.scene, &self.options)?;
+        let mut base = Mission::open(&self.scene, &self.options)?;
+        base.add_limits(&self.limits);
         let study = Study::new(plan, base, self.script.clone(), inputs);
         clashes::check(&study)?;
+        study.check_limits()?;
         Ok(study)
     }
 
@@ -171,7 +176,8 @@ impl SweepJob {
         }
         let source =
             self.out.as_ref().map_or("each one's message".to_owned(), |out| out.display().to_string());
-        let problem = format!("{bad} of {all} cases did not finish; {source} says why");
+        let problem =
+            format!("{bad} of {all} cases did not finish, or broke a flight rule; {source} says why");
         Verdict::new(Status::Failed, Diagnostic::new(Code::Fault, problem))
     }
 }

@@ -21,7 +21,7 @@ pub struct CaseRecord {
     pub varied: Vec<(String, String)>,
     /// How it ended.
     pub status: Status,
-    /// Why it did not finish, or else its own warnings.
+    /// Why it failed, or else its own warnings; and then whatever went amiss, such as an empty battery.
     pub message: String,
     /// Its results by column, such as `/Site/Mast.lit_share`. One that has no value is left out.
     pub figures: BTreeMap<String, f64>,
@@ -40,7 +40,10 @@ impl CaseRecord {
 pub(super) fn write(name: Reserved, cases: &[CaseRecord]) -> Result<(), Diagnostic> {
     let path = name.path;
     let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(name.open()?);
-    let figures: BTreeSet<&String> = cases.iter().flat_map(|case| case.figures.keys()).collect();
+    let names: BTreeSet<&String> = cases.iter().flat_map(|case| case.figures.keys()).collect();
+    // The many least and greatest values come after the figures that are read first.
+    let mut figures = Vec::from_iter(names);
+    figures.sort_by_key(|name| name.contains("min(") || name.contains("max("));
     let headings: Vec<_> =
         cases.iter().take(1).flat_map(|case| &case.varied).map(|(heading, _)| heading).collect();
     csv.serialize(("case", headings, "status", &figures, "message")).map_err(unwritable(path))?;
