@@ -1,17 +1,20 @@
 //! Maps of light, Earth view, darkness and slope over a span of time.
 
+use std::path::Path;
+
 use glam::DVec3;
 use perilune_frames::{Code, Diagnostic, MOON_RADIUS_M, Setting};
 use perilune_sky::{Ephemeris, Epoch, format_duration};
-use perilune_terrain::{Grid, Terrain};
+use perilune_terrain::{Dem, Grid, Terrain};
 use rayon::prelude::*;
 
 use super::{
-    MAX_EPOCHS, MAX_MAP_PIXELS, Progress, RasterError,
+    MAX_EPOCHS, MAX_MAP_PIXELS, MapKind, Progress, Quantity, RasterError, Series, distance,
     job::{Tally, checked_dem},
-    light::{self, Almanac, Skylines},
+    light::{self, Almanac, Moments, Skylines},
     provenance::Provenance,
     relief::Relief,
+    series::EPOCH_WORK,
     tile::{Tile, coordinate},
 };
 
@@ -35,43 +38,14 @@ pub struct MapRequest {
     pub azimuths: usize,
 }
 
-/// What one map shows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Quantity {
-    /// The mean share of the Sun's disc that is visible.
-    SunMean,
-    /// The mean share of the Earth's disc that is visible.
-    EarthMean,
-    /// The longest run of epochs with none of the Sun's disc, in hours.
-    LongestDark,
-    /// 1 where no epoch has any of the Sun's disc, else 0.
-    PermanentShadow,
-    /// The ground's slope, in degrees from level.
-    Slope,
-}
-
-impl Quantity {
-    /// Every quantity that is mapped.
-    pub const ALL: [Self; 5] =
-        [Self::SunMean, Self::EarthMean, Self::LongestDark, Self::PermanentShadow, Self::Slope];
-
-    /// The name of this map's files, without the extension.
-    pub fn name(self) -> &'static str {
-        ["sun_mean", "earth_mean", "longest_dark_h", "permanent_shadow", "slope_deg"][self as usize]
-    }
-
-    pub(super) fn unit(self) -> &'static str {
-        ["1", "1", "hour", "1", "degree"][self as usize]
-    }
-}
-
-/// Every [`Quantity`] on the grid of a terrain's first DEM.
+/// Every [`MapKind`] on the grid of a terrain's first DEM.
 #[derive(Debug)]
 pub struct Maps {
     pub(super) request: MapRequest,
     pub(super) relief: Relief,
     pub(super) provenance: Provenance,
-    layers: [Vec<f32>; 5],
+    pub(super) is_shaded: bool,
+    layers: [Vec<f32>; MapKind::ALL.len()],
 }
 
 impl MapRequest {
@@ -84,6 +58,10 @@ impl MapRequest {
             && self.duration_s >= 0.0
             && steps < MAX_EPOCHS as f64;
         sound.then(|| steps as usize + 1).ok_or(RasterError::Epochs)
+    }
+
+    pub(super) fn epoch(&self, index: usize) -> Epoch {
+        self.start.plus_s(index as f64 * self.every_s)
     }
 
     /// Warnings about what these maps will mean: `permanent_shadow` is the ground's permanent shadow
@@ -106,7 +84,22 @@ impl MapRequest {
         if dem.grid().width() * dem.grid().height() > MAX_MAP_PIXELS {
             return Err(RasterError::TooLarge(dem.name().to_owned()));
         }
-        Ok(ephemeris.check_span(self.start, self.start.plus_s((self.epochs()? - 1) as f64 * self.every_s))?)
+        Ok(ephemeris.check_span(self.start, self.epoch(self.epochs()? - 1))?)
+    }
+
+    fn provenance(
+        &self,
+        terrain: &Terrain,
+        ephemeris: &Ephemeris,
+        command: &str,
+    ) -> Result<Provenance, RasterError> {
+        Ok(Provenance::new(command, terrain, self.mast_m, self.azimuths)
+            .with("FIRST_EPOCH", self.start)
+            .with("LAST_EPOCH", self.epoch(self.epochs()? - 1))
+            .with("EVERY_S", self.every_s)
+            .with("EPOCHS", self.epochs()?)
+            .with_each("KERNEL", ephemeris.sources())
+            .with_each("WARNING", self.diagnostics()))
     }
 }
 
@@ -119,17 +112,58 @@ impl Maps {
         progress: Progress<'_>,
     ) -> Result<Self, RasterError> {
         request.check(terrain, ephemeris)?;
+        let provenance = request.provenance(terrain, ephemeris, "map")?;
+        Self::make(terrain, ephemeris, (request, provenance), None, progress)
+    }
+
+    /// Makes the maps as [`new`](Self::new) does, and from the same skylines a [`Series`], which is staged in
+    /// `folder` until [`write_with`](Self::write_with) names it. Its GeoTIFFs and the maps' record `command`.
+    pub fn with_series(
+        terrain: &Terrain,
+        ephemeris: &Ephemeris,
+        request: MapRequest,
+        folder: &Path,
+        command: &str,
+        progress: Progress<'_>,
+    ) -> Result<(Self, Series), Diagnostic> {
+        request.check(terrain, ephemeris)?;
+        request.check_series(terrain)?;
+        let provenance = request.provenance(terrain, ephemeris, command)?;
+        let grid = terrain.first_dem().ok_or(RasterError::NoDem)?.grid();
+        let mut series = Series::create(folder, grid, request, &provenance)?;
+        Ok((Self::make(terrain, ephemeris, (request, provenance), Some(&mut series), progress)?, series))
+    }
+
+    fn make(
+        terrain: &Terrain,
+        ephemeris: &Ephemeris,
+        (request, provenance): (MapRequest, Provenance),
+        mut series: Option<&mut Series>,
+        progress: Progress<'_>,
+    ) -> Result<Self, RasterError> {
         let (dem, epochs) = (terrain.first_dem().ok_or(RasterError::NoDem)?, request.epochs()?);
         let (grid, width) = (dem.grid(), dem.grid().width());
         let pixels = width * grid.height();
         let middle = grid.up_at(coordinate(width - 1, grid.height() - 1) / 2.0).unwrap_or(DVec3::Z);
         let almanac =
             Almanac::new(ephemeris, middle * MOON_RADIUS_M, request.start, request.every_s, epochs)?;
-        let tally = Tally::new(pixels * (request.azimuths + light::READING_WORK), progress);
-        let [mut sun, mut earth, mut dark, mut shadow] = std::array::from_fn(|_| vec![f32::NAN; pixels]);
+        let series_work = if series.is_some() { epochs * EPOCH_WORK } else { 0 };
+        let tally = Tally::new(pixels * (request.azimuths + light::READING_WORK + series_work), progress);
+        let hours =
+            |count: u32| ((f64::from(count) * request.every_s).min(request.duration_s) / 3600.0) as f32;
+        let [mut sun, mut earth, mut dark, mut shadow, mut blackout, mut together] =
+            std::array::from_fn(|_| vec![f32::NAN; pixels]);
         let mut skylines = Skylines::default();
         for tile in Tile::cover(grid, light::tile_side(request.azimuths)) {
             if tile.pixels().all(|(column, row)| dem.measured_m(column, row).is_none()) {
+                if let Some(series) = &mut series {
+                    series.add(
+                        dem,
+                        tile,
+                        |_| std::array::from_fn(|_| vec![f32::NAN; tile.area()]),
+                        &tally,
+                    )?;
+                }
                 tally.add(tile.area() * (request.azimuths + light::READING_WORK))?;
                 continue;
             }
@@ -143,28 +177,20 @@ impl Maps {
                     let (index, never_lit) = (row * width + column, light.dark_epochs as usize == epochs);
                     sun[index] = if never_lit { 0.0 } else { light.sun_mean };
                     earth[index] = light.earth_mean;
-                    dark[index] = ((f64::from(light.dark_epochs) * request.every_s).min(request.duration_s)
-                        / 3600.0) as f32;
+                    (dark[index], blackout[index]) = (hours(light.dark_epochs), hours(light.blackout_epochs));
                     shadow[index] = f32::from(never_lit);
+                    together[index] = light.together_epochs as f32 / epochs as f32;
                 }
+            }
+            if let Some(series) = &mut series {
+                let moments = Moments::new(&skylines, &almanac, grid, tile);
+                series.add(dem, tile, |epoch| moments.visible(epoch), &tally)?;
             }
         }
         drop(skylines);
-        let relief = Relief::new(terrain, grid);
-        let slope = (0..pixels).into_par_iter().map(|index| {
-            let (column, row) = (index % width, index / width);
-            let gradient = dem.measured_m(column, row).and_then(|_| relief.gradient(column, row));
-            gradient.map_or(f32::NAN, |gradient| gradient.length().atan().to_degrees())
-        });
-        let slope = slope.collect();
-        let provenance = Provenance::new("map", terrain, request.mast_m, request.azimuths)
-            .with("FIRST_EPOCH", request.start)
-            .with("LAST_EPOCH", request.start.plus_s((epochs - 1) as f64 * request.every_s))
-            .with("EVERY_S", request.every_s)
-            .with("EPOCHS", epochs)
-            .with_each("KERNEL", ephemeris.sources())
-            .with_each("WARNING", request.diagnostics());
-        Ok(Self { request, relief, provenance, layers: [sun, earth, dark, shadow, slope] })
+        let (distance, relief) = (distance::to_marked(grid, &shadow), Relief::new(terrain, grid));
+        let layers = [sun, earth, dark, shadow, slopes_deg(dem, &relief), blackout, together, distance];
+        Ok(Self { request, relief, provenance, is_shaded: true, layers })
     }
 
     /// The grid that the maps lie on.
@@ -174,7 +200,12 @@ impl Maps {
 
     /// One map, by rows. It is NaN where the DEM has nodata.
     pub fn values(&self, quantity: Quantity) -> &[f32] {
-        &self.layers[quantity as usize]
+        self.map(quantity.into())
+    }
+
+    /// Any of the maps, by rows. It is NaN where the DEM has nodata.
+    pub fn map(&self, kind: MapKind) -> &[f32] {
+        &self.layers[kind as usize]
     }
 
     /// The ground that no epoch lights, in square metres.
@@ -186,4 +217,13 @@ impl Maps {
             .filter_map(|(index, _)| self.grid().pixel_sides_m(coordinate(index % width, index / width)));
         sides.fold(0.0, |area, [across, down]| area + across.cross(down).length())
     }
+}
+
+fn slopes_deg(dem: &Dem, relief: &Relief) -> Vec<f32> {
+    let slope_deg = |index: usize| {
+        let (column, row) = (index % dem.grid().width(), index / dem.grid().width());
+        let gradient = dem.measured_m(column, row).and_then(|_| relief.gradient(column, row));
+        gradient.map_or(f32::NAN, |gradient| gradient.length().atan().to_degrees())
+    };
+    (0..relief.heights_m.len()).into_par_iter().map(slope_deg).collect()
 }

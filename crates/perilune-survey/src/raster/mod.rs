@@ -4,19 +4,24 @@
 //! on the grid of the terrain's first DEM, a tile at a time, so memory does not grow with pixels
 //! times azimuths.
 
+mod distance;
 mod horizon;
 mod job;
+mod kind;
 mod light;
 mod map_files;
 mod maps;
 mod picture;
 mod provenance;
 mod relief;
+mod series;
 mod simd;
 mod sites;
 mod tile;
 
 pub use horizon::{HorizonRequest, horizon_band, write_horizons, write_horizons_with_command};
 pub use job::{MAX_AZIMUTHS, MAX_EPOCHS, MAX_MAP_PIXELS, Progress, RasterError, cautions, diagnostics};
-pub use maps::{MapRequest, Maps, Quantity};
+pub use kind::{MapKind, Quantity};
+pub use maps::{MapRequest, Maps};
+pub use series::Series;
 pub use sites::{Site, SiteLimits};

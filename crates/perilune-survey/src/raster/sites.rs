@@ -1,10 +1,15 @@
 //! The best places to land, under limits.
 
 use glam::DVec3;
-use perilune_frames::{LatLon, MOON_RADIUS_M};
+use perilune_frames::{BodyId, Geodetic, LatLon, MOON_RADIUS_M};
 use rayon::prelude::*;
+use serde_json::Value;
 
-use super::{Maps, Quantity, tile::coordinate};
+use super::{MapKind, Maps, Quantity, tile::coordinate};
+use crate::features::{self, Feature};
+
+/// The maps whose values follow a [`Site`]'s own in its files.
+const FURTHER: [MapKind; 3] = [MapKind::LongestBlackout, MapKind::SunAndEarth, MapKind::ShadowDistance];
 
 /// What a pixel must offer to be among [`Maps::best_sites`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +62,35 @@ impl Site {
 }
 
 impl Maps {
+    /// A map's value at a site, unless it has none there.
+    pub fn at_site(&self, kind: MapKind, site: &Site) -> Option<f32> {
+        let (column, row) = site.pixel;
+        self.map(kind).get(row * self.grid().width() + column).copied().filter(|value| !value.is_nan())
+    }
+
+    /// The text of `sites.csv`: the columns of [`Site::table`], and then those of the other maps.
+    pub fn sites_csv(&self, sites: &[Site]) -> String {
+        let cell = |kind, site| self.at_site(kind, site).map_or_else(String::new, |value| value.to_string());
+        let rows = sites.iter().map(|site| FURTHER.map(|kind| cell(kind, site)).join(","));
+        let ends = [FURTHER.map(MapKind::name).join(",")].into_iter().chain(rows);
+        Site::table(sites).lines().zip(ends).map(|(start, end)| format!("{start},{end}\n")).collect()
+    }
+
+    /// The text of `sites.geojson`: a point for each site, whose properties are the cells of its row.
+    pub(super) fn sites_geojson(&self, sites: &[Site]) -> String {
+        let table = self.sites_csv(sites);
+        let mut rows = table.lines().map(|line| line.split(','));
+        let names: Vec<_> = rows.next().into_iter().flatten().collect();
+        let points = sites.iter().zip(rows).map(|(site, cells)| {
+            let properties = names.iter().copied().zip(cells.map(|cell| cell.parse().unwrap_or(Value::Null)));
+            Feature::point(
+                Geodetic { place: site.place, height_m: site.ground_m.into() },
+                properties.collect(),
+            )
+        });
+        features::collection(BodyId::MOON, points)
+    }
+
     /// The pixels within the limits, by most sunlight, then by shortest darkness, then by least slope.
     /// A pixel on the data's edge is left out, since the taper beside it may be a false crest.
     pub fn best_sites(&self, limits: &SiteLimits) -> Vec<Site> {

@@ -57,6 +57,11 @@ impl Tile {
             .flat_map(move |row| (self.left..self.left + self.width).map(move |column| (column, row)))
     }
 
+    /// Where one of the raster's pixels comes among [`pixels`](Self::pixels).
+    pub fn index(self, column: usize, row: usize) -> usize {
+        (row - self.top) * self.width + column - self.left
+    }
+
     pub fn corner(self) -> DVec2 {
         coordinate(self.left, self.top)
     }

@@ -6,6 +6,7 @@ mod pictures;
 #[path = "../../../perilune-terrain/tests/terrain/polar_dem.rs"]
 pub(crate) mod polar_dem;
 mod records;
+mod series;
 
 use std::path::{Path, PathBuf};
 

@@ -17,8 +17,9 @@ const EXAMPLES: &str = "\
 Examples:
   perilune map --dem ridge.tif --mast 2 --epoch 2027-01-01 --duration 18.6y --every 1h --out maps
   perilune map --dem ridge.tif --epoch 2028-09-01 --duration 30d --max-slope 8 --min-earth 0.5 --out maps
+  perilune map --dem ridge.tif --epoch 2028-09-01 --duration 30d --every 3h --series --out maps
 
-The best sites go to standard output as CSV, and to sites.csv among the maps.";
+The best sites go to standard output as CSV, and to sites.csv and sites.geojson among the maps.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -41,6 +42,12 @@ pub struct Args {
     /// The points in each pixel's skyline. The time taken is nearly in proportion
     #[arg(long, value_name = "N", default_value_t = 720)]
     azimuths: usize,
+    /// Also write GeoTIFFs of the Sun's and the Earth's visibility with a band for each epoch, and a film of them
+    #[arg(long)]
+    series: bool,
+    /// Leave the relief unshaded in the pictures, so that each colour is just the legend's
+    #[arg(long)]
+    no_shading: bool,
     #[command(flatten)]
     limits: LimitArgs,
     #[command(flatten)]
@@ -86,6 +93,7 @@ pub fn run(args: Args) -> Outcome {
     (job.max_slope_deg, job.min_sun, job.min_earth) = (limits.max_slope, limits.min_sun, limits.min_earth);
     (job.max_dark_s, job.separation_m, job.site_count) =
         (limits.max_dark, limits.separation, limits.sites.into());
+    (job.series, job.shading) = (args.series, !args.no_shading);
     (job.kernels, job.command) = (args.kernels.kernels, Some(command_line()));
     let outcome = Progress::of_share().follow(|monitor| job.run(monitor))?;
     terminal::note(format_args!(

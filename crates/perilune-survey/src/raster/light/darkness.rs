@@ -1,11 +1,11 @@
-//! The longest run of epochs with none of the Sun's disc.
+//! The epochs with some of the Sun's disc, or of the Earth's, and those with none.
 //!
-//! Time is cut into nested intervals, each as long as the Sun stays in one sector of azimuth. If the
-//! Sun's upper limb is above the whole sector's skyline, or below it, the interval is passed over.
+//! Time is cut into nested intervals, each as long as the disc stays in one sector of azimuth. If its
+//! upper limb is above the whole sector's skyline, or below it, the interval is passed over.
 
 use std::ops::Range;
 
-use super::{LANES, Lanes, track::Pass};
+use super::{LANES, Lanes, runs::Runs, track::Pass};
 use crate::raster::simd::{higher, lower};
 
 /// Each level's sectors are this many times narrower than the last's.
@@ -15,7 +15,7 @@ const LEVELS: usize = 4;
 /// An interval this short is quicker to read epoch by epoch.
 const FEW_EPOCHS: usize = 6;
 
-/// The Sun's upper limb at one epoch.
+/// The disc's upper limb at one epoch.
 #[derive(Clone, Copy)]
 struct Limb {
     /// Between this step of the skyline and the next.
@@ -89,11 +89,11 @@ impl Nights {
         }
     }
 
-    /// `bounds` is room for each sector's lowest and highest skyline.
+    /// Replaces `runs` with those of these skylines. `bounds` is room for each sector's lowest and highest skyline.
     #[inline(always)]
-    pub fn longest(&self, skyline: &[Lanes], bounds: &mut Vec<[Lanes; 2]>) -> [u32; LANES] {
+    pub fn trace(&self, skyline: &[Lanes], bounds: &mut Vec<[Lanes; 2]>, runs: &mut Runs) {
         self.bound_sectors(skyline, bounds);
-        let mut runs = Runs { dark_since: [0; LANES], longest: [0; LANES] };
+        runs.clear();
         let mut index = 0;
         while let Some(interval) = self.intervals.get(index) {
             let [lowest, highest] = &bounds[interval.sector as usize];
@@ -102,7 +102,7 @@ impl Nights {
                 undecided |= (interval.highest_deg > lowest[lane]) & (interval.lowest_deg <= highest[lane]);
             }
             if !undecided {
-                runs.light(interval.epochs.clone(), interval.lowest_deg, highest);
+                runs.add(interval.epochs.start, interval.lowest_deg, highest);
                 index = interval.next as usize;
                 continue;
             }
@@ -115,13 +115,10 @@ impl Nights {
                     for lane in 0..LANES {
                         ridge[lane] = before[lane] + (after[lane] - before[lane]) * limb.share;
                     }
-                    runs.light(epoch..epoch + 1, limb.elevation_deg, &ridge);
+                    runs.add(epoch, limb.elevation_deg, &ridge);
                 }
             }
         }
-        let end = self.limbs.len() as u32;
-        runs.light(end..end, f32::INFINITY, &[0.0; LANES]);
-        runs.longest
     }
 
     #[inline(always)]
@@ -146,24 +143,6 @@ impl Nights {
                 }
                 bounds.push(joined);
             }
-        }
-    }
-}
-
-struct Runs {
-    dark_since: [u32; LANES],
-    longest: [u32; LANES],
-}
-
-impl Runs {
-    /// Ends the night of each pixel whose ridge is below the limb during these epochs.
-    #[inline(always)]
-    fn light(&mut self, epochs: Range<u32>, limb_deg: f32, ridge_deg: &Lanes) {
-        for ((since, longest), ridge_deg) in self.dark_since.iter_mut().zip(&mut self.longest).zip(ridge_deg)
-        {
-            let lit = if limb_deg > *ridge_deg { u32::MAX } else { 0 };
-            *longest = (*longest).max((epochs.start - *since) & lit);
-            *since = (*since).max(epochs.end & lit);
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::raster::simd::{higher, lower};
 
 /// Elevations tabled at each azimuth. A power of two, so that a mask can stand for a bounds check.
 const LEVELS: usize = 1024;
-const STRIPS: usize = 8;
+pub(super) const STRIPS: usize = 8;
 /// In a long span each epoch stands for only some of its strips, in turn, so long as this many remain.
 const ENOUGH_STRIPS: usize = 160_000;
 
@@ -45,13 +45,11 @@ impl Exposure {
             }
             let level = f64::from((pass.elevation_deg - lowest_deg) * levels_per_deg);
             let radius = f64::from(pass.radius_deg * levels_per_deg);
-            let spread =
-                pass.radius_deg / pass.elevation_deg.to_radians().cos().max(0.1) * azimuths as f32 / 360.0;
             for &(across, half_height) in
                 strips.iter().skip(turn * 3 % (STRIPS / each)).step_by(STRIPS / each)
             {
                 let per_level = weight / (each as f64 * 2.0 * half_height * radius);
-                let azimuth = pass.azimuth + across * spread + azimuths as f32;
+                let azimuth = pass.azimuth_of_strip(across, azimuths);
                 let (before, share) = (azimuth as u32, f64::from(azimuth - (azimuth as u32) as f32));
                 for (index, share) in [(before, 1.0 - share), (before + 1, share)] {
                     let hinges = hinges[(index % azimuths as u32) as usize].get_or_insert_with(Hinges::new);
@@ -88,7 +86,7 @@ impl Exposure {
 }
 
 /// The middle of each strip of the unit disc, and half the height of a rectangle of its area.
-fn strips() -> [(f32, f64); STRIPS] {
+pub(super) fn strips() -> [(f32, f64); STRIPS] {
     let area_to = |x: f64| x * (1.0 - x * x).sqrt() + x.asin();
     let area = std::f64::consts::PI / STRIPS as f64;
     let edge = |index: usize| {

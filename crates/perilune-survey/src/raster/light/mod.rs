@@ -6,6 +6,8 @@
 
 mod darkness;
 mod exposure;
+mod moments;
+mod runs;
 mod track;
 
 use glam::DVec3;
@@ -21,6 +23,8 @@ use super::{
 };
 use darkness::Nights;
 use exposure::Exposure;
+pub(super) use moments::Moments;
+use runs::Runs;
 pub(super) use track::Almanac;
 
 /// Pixels worked on at once.
@@ -40,12 +44,16 @@ pub(super) const READING_WORK: usize = 200;
 type Lanes = [f32; LANES];
 
 /// What one pixel sees.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Light {
     pub sun_mean: f32,
     pub earth_mean: f32,
     /// The longest run of epochs with none of the Sun's disc.
     pub dark_epochs: u32,
+    /// The longest run of epochs with none of the Earth's disc.
+    pub blackout_epochs: u32,
+    /// How many epochs have some of both.
+    pub together_epochs: u32,
 }
 
 /// The side of the largest tile whose skylines fit in memory.
@@ -60,6 +68,16 @@ fn patch_m(grid: &Grid, tile: Tile) -> f64 {
     let sine = grid.up_at(tile.middle()).map_or(0.0, |up| up.z.abs());
     let highest_rad = (sine.min(1.0).acos() + LIBRATION_DEG.to_radians()).min(1.0);
     (0.5 * PATCH_M[0] / highest_rad.tan()).clamp(PATCH_M[0], PATCH_M[1])
+}
+
+/// The patches of a tile, each with its plane.
+fn patches(grid: &Grid, tile: Tile) -> Vec<(Tile, Plane)> {
+    let tile_plane = Plane::at(grid, tile.middle());
+    let with_plane = |patch: Tile| {
+        let plane = tile_plane.or_else(|| Plane::at(grid, patch.middle()))?;
+        Some((patch, plane.carried_to(grid.up_at(patch.middle())?)))
+    };
+    tile.split((patch_m(grid, tile) / grid.pixel_m()) as usize).into_iter().filter_map(with_plane).collect()
 }
 
 /// A tile's skylines, azimuth after azimuth.
@@ -102,15 +120,8 @@ impl Skylines {
         almanac: &Almanac,
         tally: &Tally<'_>,
     ) -> Result<Vec<(Tile, Vec<Light>)>, RasterError> {
-        let tile_plane = Plane::at(grid, tile.middle());
-        let patches =
-            tile.split((patch_m(grid, tile) / grid.pixel_m()) as usize).into_par_iter().filter_map(|patch| {
-                let plane = tile_plane
-                    .or_else(|| Plane::at(grid, patch.middle()))?
-                    .carried_to(grid.up_at(patch.middle())?);
-                Some(self.read_patch(grid, [tile, patch], plane, almanac, tally).map(|light| (patch, light)))
-            });
-        patches.collect()
+        let read = |(patch, plane)| Ok((patch, self.read_patch(grid, [tile, patch], plane, almanac, tally)?));
+        patches(grid, tile).into_par_iter().map(read).collect()
     }
 
     fn read_patch(
@@ -127,21 +138,20 @@ impl Skylines {
             .iter()
             .fold([90.0_f32, -90.0_f32], |all, one| [all[0].min(one[0]), all[1].max(one[1])]);
         let range_deg = [widest[0] - TILT_DEG, widest[1] + TILT_DEG];
-        let ((sun, nights), earth) = rayon::join(
-            || {
-                let track = almanac.sun_track(plane, azimuths);
-                (Exposure::new(&track, azimuths, range_deg), Nights::new(&track, azimuths))
-            },
-            || Exposure::new(&almanac.earth_track(plane, azimuths), azimuths, range_deg),
-        );
+        let tables = |body| {
+            let track = almanac.track(body, plane, azimuths);
+            (Exposure::new(&track, azimuths, range_deg), Nights::new(&track, azimuths))
+        };
+        let ((sun, nights), (earth, blackouts)) = rayon::join(|| tables(0), || tables(1));
+        let epochs = almanac.epochs() as u32;
         let headings: Vec<_> = (0..azimuths)
             .map(|index| (index as f32 * std::f32::consts::TAU / azimuths as f32).sin_cos())
             .collect();
-        let mut light = vec![Light { sun_mean: 0.0, earth_mean: 0.0, dark_epochs: 0 }; patch.area()];
+        let mut light = vec![Light::default(); patch.area()];
         let rows = light.par_chunks_mut(patch.width).enumerate();
         rows.try_for_each_init(
-            <(Vec<Lanes>, Vec<[Lanes; 2]>)>::default,
-            |(skyline, bounds), (row, light)| {
+            <(Vec<Lanes>, Vec<[Lanes; 2]>, Runs, Runs)>::default,
+            |(skyline, bounds, lit, in_view), (row, light)| {
                 for (group, light) in light.chunks_mut(LANES).enumerate() {
                     let (column, row) = (patch.left + group * LANES, patch.top + row);
                     let ups: [_; LANES] = std::array::from_fn(|lane| {
@@ -149,18 +159,23 @@ impl Skylines {
                     });
                     let tilts_deg = [plane.right, plane.forward]
                         .map(|axis| ups.map(|up| up.unwrap_or(DVec3::ZERO).dot(axis).to_degrees() as f32));
-                    let start = (row - tile.top) * tile.width + column - tile.left;
+                    let start = tile.index(column, row);
                     vectorised(
                         #[inline(always)]
                         || {
                             self.gather(start..start + light.len(), &tilts_deg, &headings, skyline);
-                            let (sun, earth, dark) =
-                                (sun.means(skyline), earth.means(skyline), nights.longest(skyline, bounds));
+                            nights.trace(skyline, bounds, lit);
+                            blackouts.trace(skyline, bounds, in_view);
+                            let (sun, earth) = (sun.means(skyline), earth.means(skyline));
+                            let (dark, blackout) = (lit.longest_gaps(epochs), in_view.longest_gaps(epochs));
+                            let together = lit.together_with(in_view, epochs);
                             for (lane, light) in light.iter_mut().enumerate() {
                                 *light = Light {
                                     sun_mean: sun[lane],
                                     earth_mean: earth[lane],
                                     dark_epochs: dark[lane],
+                                    blackout_epochs: blackout[lane],
+                                    together_epochs: together[lane],
                                 };
                             }
                         },

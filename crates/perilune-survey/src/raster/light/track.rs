@@ -28,6 +28,16 @@ pub(super) struct Pass {
     pub unocculted: f32,
 }
 
+impl Pass {
+    /// The azimuth of a strip that is `across` radii to the right, plus a whole turn to keep it positive.
+    #[inline]
+    pub fn azimuth_of_strip(&self, across: f32, azimuths: usize) -> f32 {
+        let spread =
+            self.radius_deg / self.elevation_deg.to_radians().cos().max(0.1) * azimuths as f32 / 360.0;
+        self.azimuth + across * spread + azimuths as f32
+    }
+}
+
 impl Almanac {
     pub fn new(
         ephemeris: &Ephemeris,
@@ -49,29 +59,28 @@ impl Almanac {
         sightings.collect::<Result<_, _>>().map(Self)
     }
 
-    pub(super) fn sun_track(&self, plane: Plane, azimuths: usize) -> Vec<Pass> {
-        self.track(0, plane, azimuths)
+    pub fn epochs(&self) -> usize {
+        self.0.len()
     }
 
-    pub(super) fn earth_track(&self, plane: Plane, azimuths: usize) -> Vec<Pass> {
-        self.track(1, plane, azimuths)
+    /// Every epoch's pass of the Sun, which is body 0, or of the Earth.
+    pub(super) fn track(&self, body: usize, plane: Plane, azimuths: usize) -> Vec<Pass> {
+        (0..self.0.len()).map(|epoch| self.pass(epoch, body, plane, azimuths)).collect()
     }
 
-    fn track(&self, body: usize, plane: Plane, azimuths: usize) -> Vec<Pass> {
+    #[inline]
+    pub(super) fn pass(&self, epoch: usize, body: usize, plane: Plane, azimuths: usize) -> Pass {
         let [right, forward, up] = [plane.right, plane.forward, plane.up].map(|axis| axis.as_vec3());
-        let turn = azimuths as f32;
-        let pass = |Sighting { position_m, radius_deg, unocculted }| {
-            let (x, y, z) =
-                (position_m.dot(right), position_m.dot(forward), position_m.dot(up) - MOON_RADIUS_M as f32);
-            let azimuth = x.atan2(y) * (turn / std::f32::consts::TAU);
-            let azimuth = if azimuth < 0.0 { (azimuth + turn).min(turn.next_down()) } else { azimuth };
-            Pass {
-                azimuth,
-                elevation_deg: (z / (x * x + y * y).sqrt()).atan().to_degrees(),
-                radius_deg,
-                unocculted,
-            }
-        };
-        self.0.iter().map(|both| pass(both[body])).collect()
+        let (Sighting { position_m, radius_deg, unocculted }, turn) = (self.0[epoch][body], azimuths as f32);
+        let (x, y, z) =
+            (position_m.dot(right), position_m.dot(forward), position_m.dot(up) - MOON_RADIUS_M as f32);
+        let azimuth = x.atan2(y) * (turn / std::f32::consts::TAU);
+        let azimuth = if azimuth < 0.0 { (azimuth + turn).min(turn.next_down()) } else { azimuth };
+        Pass {
+            azimuth,
+            elevation_deg: (z / (x * x + y * y).sqrt()).atan().to_degrees(),
+            radius_deg,
+            unocculted,
+        }
     }
 }

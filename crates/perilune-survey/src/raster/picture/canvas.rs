@@ -4,7 +4,7 @@ use std::{io, sync::LazyLock};
 
 use ab_glyph::{Font, FontRef, ScaleFont, point};
 use glam::{IVec2, Vec2, Vec3};
-use image::{ImageFormat, RgbImage};
+use image::{ImageFormat, Rgb, RgbImage};
 
 static FONT: LazyLock<FontRef<'static>> = LazyLock::new(|| {
     FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).expect("the built-in font is valid")
@@ -21,9 +21,17 @@ pub(super) struct Canvas(RgbImage);
 
 impl Canvas {
     pub fn new(size: IVec2, colour: Vec3) -> Self {
-        let mut canvas = Self(RgbImage::new(size.x as u32, size.y as u32));
-        canvas.fill(IVec2::ZERO, size, colour);
-        canvas
+        Self(RgbImage::from_pixel(
+            size.x as u32,
+            size.y as u32,
+            Rgb(colour.to_array().map(|part| part as u8)),
+        ))
+    }
+
+    /// Whether white would show on this pixel better than black.
+    pub fn is_dark(&self, at: IVec2) -> bool {
+        let luma = |pixel: &Rgb<u8>| Vec3::from(pixel.0.map(f32::from)).dot(Vec3::new(0.299, 0.587, 0.114));
+        self.0.get_pixel_checked(at.x as u32, at.y as u32).is_some_and(|pixel| luma(pixel) < 128.0)
     }
 
     pub fn blend(&mut self, at: IVec2, colour: Vec3, cover: f32) {
@@ -58,6 +66,12 @@ impl Canvas {
         }
     }
 
+    /// How many pixels `text` takes, kerning apart.
+    pub fn text_width(text: &str) -> i32 {
+        let font = FONT.as_scaled(TEXT_HEIGHT_PX);
+        text.chars().map(|letter| font.h_advance(font.glyph_id(letter))).sum::<f32>().ceil() as i32
+    }
+
     /// Writes from a point at the left of the text, level with its middle.
     pub fn text(&mut self, at: IVec2, text: &str, colour: Vec3) {
         let (font, mut pen_px, mut before) = (FONT.as_scaled(TEXT_HEIGHT_PX), 0.0, None);
@@ -77,6 +91,11 @@ impl Canvas {
     pub fn edged_text(&mut self, at: IVec2, text: &str, colour: Vec3, edge: Vec3) {
         cells(IVec2::splat(3)).for_each(|offset| self.text(at + offset - 1, text, edge));
         self.text(at, text, colour);
+    }
+
+    /// Red, green and blue, by rows.
+    pub fn bytes(&self) -> &[u8] {
+        self.0.as_raw()
     }
 
     pub fn png(self) -> io::Result<Vec<u8>> {

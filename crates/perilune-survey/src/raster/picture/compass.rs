@@ -12,23 +12,40 @@ const POLES: [(DVec3, &str); 2] = [(DVec3::Z, "north pole"), (DVec3::NEG_Z, "sou
 const LEAST_INSET_PIXELS: f64 = 0.25;
 const STEP_RAD: f64 = 1e-7;
 
-/// Draws an arrow to the north of the raster's middle. About a pole north is every way, so a raster that
-/// holds one has a cross on it, and an arrow along the prime meridian.
-pub(super) fn draw(canvas: &mut Canvas, grid: &Grid, backdrop: &Backdrop, arrow_at: IVec2) {
-    let last = coordinate(grid.width() - 1, grid.height() - 1);
-    let is_inside = |pixel: &DVec2| pixel.min(last - *pixel).min_element() > LEAST_INSET_PIXELS;
-    let pole =
-        POLES.into_iter().find_map(|(up, name)| Some((up, name, grid.pixel_at(up).filter(is_inside)?)));
-    let (from, toward, words) = if let Some((up, name, pixel)) = pole {
-        cross(canvas, backdrop.place(pixel), name);
-        (up, DVec3::X, "0°E")
-    } else {
-        let Some(up) = grid.up_at(last / 2.0) else { return };
-        (up, LatLon::from_direction(up).east_north_up()[1], "north")
-    };
-    let step = grid.pixel_at((from + toward * STEP_RAD).normalize()).zip(grid.pixel_at(from));
-    if let Some(direction) = step.and_then(|(ahead, here)| ((ahead - here) / backdrop.zoom).try_normalize()) {
-        arrow(canvas, arrow_at, direction.as_vec2(), words);
+/// An arrow to the north of the raster's middle. About a pole north is every way, so a raster that holds one
+/// has a cross on it, and an arrow along the prime meridian.
+pub(super) struct Compass {
+    /// Where on the canvas the pole is, and its name.
+    pub pole: Option<(IVec2, &'static str)>,
+    arrow: Option<(Vec2, &'static str)>,
+}
+
+impl Compass {
+    pub fn new(grid: &Grid, backdrop: &Backdrop) -> Self {
+        let last = coordinate(grid.width() - 1, grid.height() - 1);
+        let is_inside = |pixel: &DVec2| pixel.min(last - *pixel).min_element() > LEAST_INSET_PIXELS;
+        let pole =
+            POLES.into_iter().find_map(|(up, name)| Some((up, name, grid.pixel_at(up).filter(is_inside)?)));
+        let way = match pole {
+            Some((up, ..)) => Some((up, DVec3::X, "0°E")),
+            None => {
+                grid.up_at(last / 2.0).map(|up| (up, LatLon::from_direction(up).east_north_up()[1], "north"))
+            }
+        };
+        let arrow = way.and_then(|(from, toward, words)| {
+            let step = grid.pixel_at((from + toward * STEP_RAD).normalize())? - grid.pixel_at(from)?;
+            Some(((step / backdrop.zoom).try_normalize()?.as_vec2(), words))
+        });
+        Self { pole: pole.map(|(_, name, pixel)| (backdrop.place(pixel), name)), arrow }
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, arrow_at: IVec2) {
+        if let Some((at, _)) = self.pole {
+            cross(canvas, at);
+        }
+        if let Some((direction, words)) = self.arrow {
+            arrow(canvas, arrow_at, direction, words);
+        }
     }
 }
 
@@ -39,13 +56,12 @@ pub(super) fn centre_words(place: LatLon) -> String {
     if rounds_to_pole { format!("Centred on the {pole}") } else { format!("Centre {place:.3}") }
 }
 
-fn cross(canvas: &mut Canvas, at: IVec2, words: &str) {
+fn cross(canvas: &mut Canvas, at: IVec2) {
     for (thickness, colour) in [(4.0, INK), (2.0, PAPER)] {
         for arm in [7.0 * Vec2::X, 7.0 * Vec2::Y] {
             canvas.line(at, [-arm, arm], thickness, colour);
         }
     }
-    canvas.edged_text(at + IVec2::new(10, -14), words, PAPER, INK);
 }
 
 fn arrow(canvas: &mut Canvas, at: IVec2, direction: Vec2, words: &str) {

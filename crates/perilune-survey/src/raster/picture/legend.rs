@@ -2,11 +2,12 @@
 
 use glam::Vec3;
 
-use crate::raster::Quantity;
+use crate::raster::MapKind;
 
 const EMBER: &[u32] = &[0x14122b, 0x4a1d68, 0x96306a, 0xd95a3f, 0xf7a72b, 0xfff6b8];
 const OCEAN: &[u32] = &[0x1c1838, 0x2f4a8a, 0x2585a0, 0x3dba8d, 0xb4e07a, 0xfaf9d2];
 const STEEPNESS: &[u32] = &[0x2d8f6f, 0xa6cf6a, 0xf5e483, 0xf09a4a, 0xc8413a, 0x5c1a45];
+const FARNESS: &[u32] = &[0x1b2a80, 0x2f74b8, 0x7cbcc9, 0xd5e3c8, 0xe0b878, 0x96602e];
 const SHADOW: &[u32] = &[0xd9d5cc, 0x2748c9];
 
 pub(super) struct Legend {
@@ -20,28 +21,35 @@ pub(super) struct Legend {
 }
 
 impl Legend {
-    pub fn new(quantity: Quantity, values: &[f32], has_permanent_shadow: bool) -> Self {
-        let (title, colours, unit, scale) = match quantity {
-            Quantity::SunMean => ("Mean visibility of the Sun", EMBER, "%", 100.0),
-            Quantity::EarthMean => ("Mean visibility of the Earth", OCEAN, "%", 100.0),
-            Quantity::LongestDark => ("Longest darkness", EMBER, " h", 1.0),
-            Quantity::PermanentShadow => ("Permanent shadow", SHADOW, "", 1.0),
-            Quantity::Slope => ("Slope", STEEPNESS, "°", 1.0),
-        };
+    /// `has_never` says of darkness or a blackout whether some ground has no other state.
+    pub fn new(kind: MapKind, values: &[f32], has_never: bool) -> Self {
         let greatest = values.iter().copied().fold(1e-3, f32::max);
+        let (title, colours, unit, scale) = match kind {
+            MapKind::SunMean => ("Mean visibility of the Sun", EMBER, "%", 100.0),
+            MapKind::EarthMean => ("Mean visibility of the Earth", OCEAN, "%", 100.0),
+            MapKind::LongestDark => ("Longest darkness", EMBER, " h", 1.0),
+            MapKind::PermanentShadow => ("Permanent shadow", SHADOW, "", 1.0),
+            MapKind::Slope => ("Slope", STEEPNESS, "°", 1.0),
+            MapKind::LongestBlackout => ("Longest Earth blackout", OCEAN, " h", 1.0),
+            MapKind::SunAndEarth => ("Time with both the Sun and the Earth in view", EMBER, "%", 100.0),
+            MapKind::ShadowDistance if greatest < 2000.0 => {
+                ("Distance to permanent shadow", FARNESS, " m", 1.0)
+            }
+            MapKind::ShadowDistance => ("Distance to permanent shadow", FARNESS, " km", 1e-3),
+        };
         let step = round_length(f64::from(greatest * scale) / 4.0) as f32;
         let steps = (greatest * scale / step).ceil();
         let mut legend =
             Self { title, ticks: Vec::new(), colours, top: steps * step / scale, is_darkness: false };
-        let labelled: Vec<f32> = match quantity {
-            Quantity::PermanentShadow => {
+        let labelled: Vec<f32> = match kind {
+            MapKind::PermanentShadow => {
                 return Self {
                     top: 1.0,
                     ticks: vec![(0.25, "lit".into()), (0.75, "never lit".into())],
                     ..legend
                 };
             }
-            Quantity::LongestDark => {
+            MapKind::LongestDark | MapKind::LongestBlackout => {
                 (legend.top, legend.is_darkness) = (greatest.max(1.0), true);
                 let series = (1..7).flat_map(|power| [1.0, 3.0].map(|digit| digit * 10.0_f32.powi(power)));
                 std::iter::once(0.0)
@@ -56,9 +64,11 @@ impl Legend {
             .map(|value| (legend.share(value / scale), format!("{value}{unit}")))
             .collect();
         // Such ground's darkness is as long as the span mapped, and no measure of a night.
-        if legend.is_darkness && has_permanent_shadow && legend.top == greatest {
+        if legend.is_darkness && has_never && legend.top == greatest {
             legend.ticks.pop();
-            legend.ticks.push((1.0, "never lit".into()));
+            legend
+                .ticks
+                .push((1.0, if kind == MapKind::LongestDark { "never lit" } else { "no Earth" }.into()));
         }
         legend
     }
@@ -93,8 +103,8 @@ mod tests {
 
     #[test]
     fn darkness_ends_at_never_lit_only_if_some_ground_is() {
-        let words = |has_permanent_shadow| -> Vec<String> {
-            let legend = Legend::new(Quantity::LongestDark, &[5.0, 48.0], has_permanent_shadow);
+        let words = |has_never| -> Vec<String> {
+            let legend = Legend::new(MapKind::LongestDark, &[5.0, 48.0], has_never);
             legend.ticks.into_iter().map(|(_, words)| words).collect()
         };
         assert_eq!(words(true), ["0 h", "10 h", "30 h", "never lit"]);

@@ -6,7 +6,7 @@ use perilune_frames::BodyId;
 use perilune_sky::Ephemeris;
 use perilune_survey::{
     Lookout,
-    raster::{MapRequest, Maps, Quantity, SiteLimits, horizon_band},
+    raster::{MapKind, MapRequest, Maps, Quantity, SiteLimits, horizon_band},
 };
 use perilune_terrain::simd::limit_vectors;
 
@@ -181,7 +181,7 @@ fn the_instruction_set_changes_no_value() -> TestResult {
     let [baseline, avx2, avx512] = [128, 256, 512].map(|bits| {
         limit_vectors(bits);
         let maps = maps(&terrain, request);
-        let mut values = Quantity::ALL.map(|quantity| maps.values(quantity)).concat();
+        let mut values = Vec::from_iter(MapKind::ALL.iter().flat_map(|kind| maps.map(*kind)).copied());
         for azimuth_deg in [17.0, 251.0] {
             values.extend(horizon_band(&terrain, 2.0, azimuth_deg).expect("a band"));
         }

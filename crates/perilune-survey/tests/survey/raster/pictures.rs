@@ -61,3 +61,35 @@ fn north_is_away_from_the_south_pole_and_every_site_is_ringed() -> TestResult {
     }
     Ok(())
 }
+
+#[test]
+fn without_shading_one_slope_has_one_colour_and_the_graticule_is_where_the_projection_puts_it() -> TestResult
+{
+    let folder = tempfile::tempdir()?;
+    let dem = PolarDem { centre_m: DVec2::new(30_000.0, 0.0), side: 16, pixel_m: 100.0 };
+    let roof_m = |at_m: DVec2| -0.27 * (at_m.x - 30_000.0).abs();
+    let terrain = load(dem.write(folder.path(), "roof", roof_m), Base::None);
+    let start = "2027-01-01".parse()?;
+    let request = MapRequest { mast_m: 2.0, start, duration_s: 0.0, every_s: 3600.0, azimuths: 36 };
+    let drawn = |is_shaded| -> Result<RgbImage, Box<dyn std::error::Error>> {
+        let maps = Maps::new(&terrain, &Ephemeris::load(&[])?, request, &|_| true)?;
+        maps.with_shading(is_shaded).write(folder.path(), &[])?;
+        Ok(image::open(folder.path().join("slope_deg.png"))?.into_rgb8())
+    };
+    let (shaded, flat) = (drawn(true)?, drawn(false)?);
+    let colour =
+        |picture: &RgbImage, x: i32| picture.get_pixel((CORNER.x + x) as u32, CORNER.y as u32 + 502).0;
+    assert_eq!(colour(&flat, 250), colour(&flat, 774));
+    assert_ne!(colour(&shaded, 250), colour(&shaded, 774));
+    let bar = (0..520).map(|y| flat.get_pixel(1024 + 24 + 30, CORNER.y as u32 + y).0);
+    let is_alike = |other: [u8; 3]| other.iter().zip(colour(&flat, 250)).all(|(a, b)| a.abs_diff(b) <= 1);
+    assert!(bar.into_iter().any(is_alike), "the legend has that colour");
+
+    // The parallel of 89 south is 2 R tan(0.5 degrees) from the pole.
+    let x = (512.0 + 0.64 * (2.0 * MOON_RADIUS_M * 0.5_f64.to_radians().tan() - 30_000.0)) as i32;
+    assert!(
+        colour(&flat, x) != colour(&flat, 774)
+            && [x - 2, x + 2].map(|x| colour(&flat, x)) == [colour(&flat, 774); 2]
+    );
+    Ok(())
+}

@@ -4,7 +4,7 @@ use std::{ops::RangeInclusive, path::PathBuf};
 
 use perilune_frames::{Code, Diagnostic, Setting};
 use perilune_sky::Epoch;
-use perilune_survey::raster::{self, HorizonRequest, MapRequest, Maps, Quantity, Site, SiteLimits};
+use perilune_survey::raster::{self, HorizonRequest, MapKind, MapRequest, Maps, Quantity, Site, SiteLimits};
 use perilune_terrain::TerrainSpec;
 use serde::Serialize;
 
@@ -73,7 +73,7 @@ pub struct MapJob {
     pub terrain: TerrainSpec,
     /// SPICE kernels, besides the built-in ones.
     pub kernels: Vec<PathBuf>,
-    /// The folder for the GeoTIFFs, their pictures and `sites.csv`. It is made if need be.
+    /// The folder for the GeoTIFFs, their pictures and the sites. It is made if need be.
     pub out: PathBuf,
     /// The eye's height above each pixel.
     pub mast_m: f64,
@@ -97,6 +97,10 @@ pub struct MapJob {
     pub separation_m: Option<f64>,
     /// The most sites to list. It is 20 at first.
     pub site_count: usize,
+    /// Whether to write a band of the Sun's and of the Earth's visibility for each epoch too, and a film of them.
+    pub series: bool,
+    /// Whether the pictures shade the relief, as they do at first. Shading moves colours from the legend's.
+    pub shading: bool,
     /// The command that the user gave, which the GeoTIFFs record.
     pub command: Option<String>,
 }
@@ -125,6 +129,12 @@ pub struct RankedSite {
     pub column: usize,
     /// Its row in the rasters, from 0.
     pub row: usize,
+    /// The longest run of epochs with none of the Earth's disc.
+    pub longest_blackout_h: f32,
+    /// The share of the epochs with some of both the Sun and the Earth.
+    pub sun_and_earth: f32,
+    /// The distance to the nearest pixel that is never lit, if the map has one.
+    pub shadow_distance_m: Option<f32>,
 }
 
 /// What a [`MapJob`] found.
@@ -169,6 +179,8 @@ impl MapJob {
             max_dark_s: None,
             separation_m: None,
             site_count: 20,
+            series: false,
+            shading: true,
             command: None,
         }
     }
@@ -184,16 +196,26 @@ impl MapJob {
         let Self { mast_m, start, duration_s, every_s, azimuths, .. } = *self;
         let request = MapRequest { mast_m, start, duration_s, every_s, azimuths };
         request.check(&terrain, &ephemeris)?;
+        if self.series {
+            request.check_series(&terrain)?;
+        }
         self.check_outputs(&context)?;
         context.warn(raster::diagnostics(&terrain, mast_m));
         context.warn(request.diagnostics());
 
-        let maps =
-            Maps::new(&terrain, &ephemeris, request, &|done| monitor.progress(done, Some(1.0)).is_ok())?;
-        let maps = maps.with_command(self.command.as_deref().unwrap_or("map"));
+        let command = self.command.as_deref().unwrap_or("map");
+        let progress = |done| monitor.progress(done, Some(1.0)).is_ok();
+        let (maps, series) = if self.series {
+            let (maps, series) =
+                Maps::with_series(&terrain, &ephemeris, request, &self.out, command, &progress)?;
+            (maps, Some(series))
+        } else {
+            (Maps::new(&terrain, &ephemeris, request, &progress)?.with_command(command), None)
+        };
+        let maps = maps.with_shading(self.shading);
         let sites = maps.best_sites(&self.limits(&maps));
         monitor.check()?;
-        maps.write(&self.out, &sites)?;
+        maps.write_with(&self.out, &sites, series)?;
         if sites.is_empty() && self.site_count > 0 {
             let (slope, sun, earth, dark) =
                 (Setting::MaxSlope, Setting::MinSun, Setting::MinEarth, Setting::MaxDark);
@@ -204,8 +226,8 @@ impl MapJob {
             epochs: request.epochs()?,
             best_sun: maps.values(Quantity::SunMean).iter().copied().fold(0.0, f32::max),
             never_lit_m2: maps.shadowed_area_m2(),
-            sites: sites.iter().zip(1..).map(ranked).collect(),
-            sites_csv: Site::table(&sites),
+            sites: sites.iter().zip(1..).map(|(site, rank)| ranked(&maps, site, rank)).collect(),
+            sites_csv: maps.sites_csv(&sites),
             maps,
             inputs: context.input_names(),
             warnings: context.warnings,
@@ -219,10 +241,7 @@ impl MapJob {
             return Err(Diagnostic::new(Code::Unwritable, problem));
         }
         std::fs::create_dir_all(&self.out).map_err(unwritable(&self.out))?;
-        let names = Quantity::ALL
-            .iter()
-            .flat_map(|quantity| ["tif", "png"].map(|end| format!("{}.{end}", quantity.name())));
-        let paths: Vec<_> = names.chain(["sites.csv".to_owned()]).map(|name| self.out.join(name)).collect();
+        let paths: Vec<_> = Maps::file_names(self.series).iter().map(|name| self.out.join(name)).collect();
         paths.iter().map(|path| Reserved::new(&context.inputs, path)).collect::<Result<Vec<_>, _>>().map(drop)
     }
 
@@ -247,7 +266,7 @@ fn within(setting: Setting, value: f64, range: RangeInclusive<f64>) -> Result<()
     Err(Diagnostic::new(Code::InvalidValue, problem))
 }
 
-fn ranked((site, rank): (&Site, usize)) -> RankedSite {
+fn ranked(maps: &Maps, site: &Site, rank: usize) -> RankedSite {
     let Site { place, pixel: (column, row), ground_m, sun_mean, earth_mean, longest_dark_h, slope_deg } =
         *site;
     let (latitude, longitude) = (place.latitude_deg, place.longitude_deg);
@@ -262,5 +281,8 @@ fn ranked((site, rank): (&Site, usize)) -> RankedSite {
         slope_deg,
         column,
         row,
+        longest_blackout_h: maps.at_site(MapKind::LongestBlackout, site).unwrap_or(f32::NAN),
+        sun_and_earth: maps.at_site(MapKind::SunAndEarth, site).unwrap_or(f32::NAN),
+        shadow_distance_m: maps.at_site(MapKind::ShadowDistance, site),
     }
 }
