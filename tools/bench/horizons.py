@@ -23,8 +23,8 @@ EXTENT_M, AZIMUTHS, MAST_M = 51_200, 64, 2
 RMS_SLOPE = 0.1
 
 
-def write_dem(path: Path, side: int) -> None:
-    pixel_m, random = EXTENT_M / side, np.random.default_rng(1)
+def write_dem(path: Path, side: int, extent_m: float = EXTENT_M) -> None:
+    pixel_m, random = extent_m / side, np.random.default_rng(1)
     cycles_per_m = np.hypot(*np.meshgrid(np.fft.rfftfreq(side, pixel_m), np.fft.fftfreq(side, pixel_m)))
     # Each octave below 8 km adds the same slope.
     spectrum = np.where(cycles_per_m > 1 / 8000, np.maximum(cycles_per_m, 1e-9) ** -2.0, 0)

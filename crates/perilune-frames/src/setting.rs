@@ -35,6 +35,8 @@ pub enum Setting {
     Every,
     /// The frames for each second of world time.
     Fps,
+    /// The areas that a route must stay out of.
+    KeepOut,
     /// The SPICE kernels.
     Kernels,
     /// The height of the eye above the ground.
@@ -45,10 +47,16 @@ pub enum Setting {
     MaxSlope,
     /// Whether a sweep only gathers its shards' results.
     Merge,
+    /// The least charge that a route may leave in the battery.
+    MinCharge,
     /// The least view of the Earth that is allowed.
     MinEarth,
     /// The least sunlight that is allowed.
     MinSun,
+    /// What a route is to have least of.
+    Minimise,
+    /// Whether a route is driven only in view of the Earth.
+    NeedEarth,
     /// The file or folder that a job writes.
     Out,
     /// The attribute values that replace a scene's own.
@@ -69,8 +77,16 @@ pub enum Setting {
     Site,
     /// The list of sites that a sweep stands at.
     Sites,
+    /// The speed at which a route is driven.
+    Speed,
+    /// The time spent at a route's stops.
+    Stay,
+    /// The loads that are on during a route's stays.
+    StayLoads,
     /// The time between a sweep's epochs.
     Step,
+    /// The places that a route must reach.
+    Stops,
     /// The table of a run's recorded quantities.
     Telemetry,
     /// The wall time that a test may take.

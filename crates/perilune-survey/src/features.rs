@@ -40,7 +40,7 @@ impl Feature {
 ///
 /// RFC 7946 knows only the Earth, so the file names the body's sphere in the older `crs` member, which GDAL
 /// and QGIS still read.
-pub fn collection(body: BodyId, features: impl IntoIterator<Item = Feature>) -> String {
+pub fn collection(body: BodyId, features: impl IntoIterator<Item = impl Serialize>) -> String {
     let crs = json!({ "type": "name", "properties": { "name": format!("urn:ogc:def:crs:IAU_2015::{}00", body.0) } });
     let features: Vec<_> = features.into_iter().map(|feature| format!("\n{}", json!(feature))).collect();
     format!("{{\"type\":\"FeatureCollection\",\"crs\":{crs},\"features\":[{}\n]}}\n", features.join(","))

@@ -11,6 +11,8 @@ pub mod features;
 mod lookout;
 #[doc(hidden)]
 pub mod places;
+#[doc(hidden)]
+pub mod planner;
 pub mod raster;
 mod reading;
 pub mod report;

@@ -7,7 +7,7 @@ use perilune_frames::{LatLon, MOON_RADIUS_M};
 
 use crate::{
     DemProblem,
-    geokeys::GeoKeys,
+    geokeys::{GeoKeys, Value, code, key},
     projection::{Family, MapProjection},
 };
 
@@ -70,6 +70,32 @@ impl Grid {
             grid.close_round_the_globe()?;
         }
         Ok(grid)
+    }
+
+    /// A square of `side` pixels of `pixel_m`, in a stereographic projection about `centre` with north up.
+    #[doc(hidden)]
+    pub fn stereographic(centre: LatLon, side: usize, pixel_m: f64) -> Result<Self, DemProblem> {
+        let number = |value: f64| Value::Numbers(vec![value]);
+        let keys = GeoKeys(
+            [
+                (key::MODEL, Value::Code(code::PROJECTED)),
+                (key::METHOD, Value::Code(code::STEREOGRAPHIC)),
+                (key::SEMI_MAJOR_AXIS, number(MOON_RADIUS_M)),
+                (key::ORIGIN_LATITUDE, number(centre.latitude_deg)),
+                (key::ORIGIN_LONGITUDE, number(centre.longitude_deg)),
+            ]
+            .into(),
+        );
+        let steps_m = DVec2::new(pixel_m, -pixel_m);
+        let corner_m = steps_m * (side as f64 / -2.0);
+        Self::new(side, side, keys, DAffine2::from_scale_angle_translation(steps_m, 0.0, corner_m))
+    }
+
+    /// The grid of the `size` columns and rows that begin at `corner`.
+    #[doc(hidden)]
+    pub fn window(&self, corner: [usize; 2], size: [usize; 2]) -> Result<Self, DemProblem> {
+        let shift = DAffine2::from_translation(DVec2::new(corner[0] as f64, corner[1] as f64));
+        Self::new(size[0], size[1], self.keys.clone(), self.corner_to_map * shift)
     }
 
     fn close_round_the_globe(&mut self) -> Result<(), DemProblem> {

@@ -129,6 +129,10 @@ impl Battery {
         self.demand_w
     }
 
+    pub(super) fn rating(&self) -> Rating {
+        self.rating
+    }
+
     /// Takes on a demand from the last instant onward.
     pub(super) fn supply(&mut self, demand_w: f64) {
         if demand_w != self.demand_w {

@@ -78,6 +78,21 @@ impl Load {
         self.energy_j / JOULES_PER_WH
     }
 
+    /// What it draws while it is on, unless that follows a model.
+    #[doc(hidden)]
+    pub fn steady_w(&self) -> Option<f64> {
+        match self.demand {
+            Demand::Steady { power_w } => Some(power_w),
+            Demand::Following(_) => None,
+        }
+    }
+
+    /// Whether it draws only on the move.
+    #[doc(hidden)]
+    pub fn is_for_moving(&self) -> bool {
+        self.moving.is_some()
+    }
+
     fn wanted_w(&self, signals: &Signals) -> f64 {
         match self.demand {
             _ if !self.is_on() || self.moving == Some(false) => 0.0,

@@ -11,6 +11,7 @@ mod cell;
 mod load;
 mod motor;
 mod panel;
+mod planning;
 mod results;
 mod sunlight;
 
@@ -22,6 +23,8 @@ use perilune_core::{
 use perilune_frames::Code;
 use perilune_physics::PlaceColliders;
 
+#[doc(hidden)]
+pub use self::planning::{PowerSystem, power_system};
 pub use self::{
     battery::{Battery, BatteryEvent},
     cell::BatteryEventKind,

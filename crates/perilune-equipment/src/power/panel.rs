@@ -81,6 +81,10 @@ impl Panel {
         self.light().visible * (1.0 - self.light().shaded)
     }
 
+    pub(super) fn cells(&self) -> Cells {
+        self.cells
+    }
+
     /// The times since the last node at which its power bends.
     pub(super) fn bends_s(&self) -> impl Iterator<Item = f64> {
         self.trace.iter().map(|moment| moment.elapsed_s)

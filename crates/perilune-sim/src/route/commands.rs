@@ -50,20 +50,31 @@ impl TypedCommand for FollowRoute {
                 format!("`speed_mps` is {speed_mps}; give one above 0"),
             ));
         }
-        let (entity, prim) = find(world, &self.path)?;
-        let is_new = !world.entity(entity).contains::<Traverse>();
-        let fresh = is_new.then(|| handover::prepare(world, entity, &prim)).transpose()?;
-        let speed_mps = self.speed_mps.or(prim.number(SPEED)?);
-        let journey = Journey::from_here(world, entity, &prim, Route::new(self.waypoints)?, speed_mps)?;
-        between_nodes(world, |world| {
-            if let Some(mut traverse) = fresh {
-                traverse.register(&mut world.resource_mut(), &prim.path);
-                world.entity_mut(entity).insert(traverse);
-            }
-            journey.embark(world, entity);
-        });
-        Ok(())
+        put_on_route(world, &self.path, |world, entity, prim| {
+            let speed_mps = self.speed_mps.or(prim.number(SPEED)?);
+            Journey::from_here(world, entity, prim, Route::new(self.waypoints)?, speed_mps)
+        })
     }
+}
+
+/// Sends the prim at `path` on the journey that `lay` makes for it. After an error nothing has changed.
+pub(super) fn put_on_route(
+    world: &mut World,
+    path: &str,
+    lay: impl FnOnce(&World, Entity, &PrimRef) -> Result<Journey, Diagnostic>,
+) -> Result<(), Diagnostic> {
+    let (entity, prim) = find(world, path)?;
+    let is_new = !world.entity(entity).contains::<Traverse>();
+    let fresh = is_new.then(|| handover::prepare(world, entity, &prim)).transpose()?;
+    let journey = lay(world, entity, &prim)?;
+    between_nodes(world, |world| {
+        if let Some(mut traverse) = fresh {
+            traverse.register(&mut world.resource_mut(), &prim.path);
+            world.entity_mut(entity).insert(traverse);
+        }
+        journey.embark(world, entity);
+    });
+    Ok(())
 }
 
 /// Takes a prim off its route where it stands. Its bodies go back to physics, at rest and braked.

@@ -42,7 +42,7 @@ pub(super) fn anchor(assemblies: &Assemblies, entity: Entity) -> (Entity, Pose) 
 }
 
 /// Where a vehicle is, whether or not its bodies have left its prim behind.
-fn present_pose(world: &World, entity: Entity) -> Pose {
+pub(super) fn present_pose(world: &World, entity: Entity) -> Pose {
     let (body, offset) = anchor(world.resource(), entity);
     world.get::<SitePose>(body).map_or(Pose::IDENTITY, |pose| pose.now.pose) * offset
 }
@@ -106,6 +106,24 @@ impl Journey {
             route.timetable(world.resource::<Clock>().epoch(), speed_mps, Some(place))?.facing(heading);
         Self::new(world, entity, prim, Arc::new(route), timetable)
             .map(|journey| journey.warning(uncovered, speed_mps))
+    }
+
+    /// A timed route that puts the vehicle at its first point, where it faces `heading`, or else its first leg.
+    pub fn facing(
+        world: &World,
+        entity: Entity,
+        prim: &PrimRef,
+        route: Route,
+        heading: Option<DVec3>,
+    ) -> Result<Self, Diagnostic> {
+        let timetable = route.timetable(world.resource::<Clock>().epoch(), None, None)?;
+        Self::new(
+            world,
+            entity,
+            prim,
+            Arc::new(route),
+            heading.into_iter().fold(timetable, Timetable::facing),
+        )
     }
 
     /// What is left of this one from `distance_m` along it, for a vehicle that goes on from where it is.
@@ -226,7 +244,7 @@ pub(super) fn disembark(world: &mut World, entity: Entity) {
     physics::set_down(world, &bodies);
 }
 
-fn stance(world: &World, entity: Entity, prim: &PrimRef) -> Result<Stance, Diagnostic> {
+pub(super) fn stance(world: &World, entity: Entity, prim: &PrimRef) -> Result<Stance, Diagnostic> {
     match world.get::<Traverse>(entity) {
         Some(traverse) => Ok(traverse.stance.clone()),
         None => prepare(world, entity, prim).map(|traverse| traverse.stance),
@@ -234,7 +252,11 @@ fn stance(world: &World, entity: Entity, prim: &PrimRef) -> Result<Stance, Diagn
 }
 
 /// The place beneath a vehicle, and the body-fixed vector that it faces along.
-fn whereabouts(world: &World, entity: Entity, prim: &PrimRef) -> Result<(LatLon, DVec3), Diagnostic> {
+pub(super) fn whereabouts(
+    world: &World,
+    entity: Entity,
+    prim: &PrimRef,
+) -> Result<(LatLon, DVec3), Diagnostic> {
     let footprint = site_of(world, prim)?.pose
         * present_pose(world, entity)
         * stance(world, entity, prim)?.offset.inverse();

@@ -10,6 +10,8 @@ mod commands;
 mod course;
 mod handover;
 mod log;
+#[doc(hidden)]
+pub mod planning;
 mod stance;
 mod traverse;
 mod visits;
@@ -35,6 +37,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_command::<LeaveRoute>()
         .add_command::<ResumeRoute>()
         .add_function("route", commands::query)
+        .add_function("plan_route", planning::query)
         .add_results::<Traverse>()
         .add_systems(Adopt, authoring::adopt.pipe(refuse).in_set(AdoptSet::PoseSources))
         .add_systems(Tick, tick.run_if(exists))

@@ -4,6 +4,7 @@
 //! on the grid of the terrain's first DEM, a tile at a time, so memory does not grow with pixels
 //! times azimuths.
 
+mod bands;
 mod distance;
 mod horizon;
 mod job;
@@ -19,6 +20,7 @@ mod simd;
 mod sites;
 mod tile;
 
+pub(crate) use bands::{Bands, Facet, facets};
 pub use horizon::{HorizonRequest, horizon_band, write_horizons, write_horizons_with_command};
 pub use job::{MAX_AZIMUTHS, MAX_EPOCHS, MAX_MAP_PIXELS, Progress, RasterError, cautions, diagnostics};
 pub use kind::{MapKind, Quantity};

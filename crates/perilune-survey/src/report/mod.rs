@@ -8,6 +8,7 @@ mod page;
 mod panorama;
 mod plot;
 mod relief;
+mod route;
 mod timeline;
 
 use std::ops::Range;
@@ -16,6 +17,8 @@ use glam::DVec3;
 use perilune_frames::{Code, Diagnostic};
 use perilune_sky::Epoch;
 
+#[doc(hidden)]
+pub use self::route::RoutePage;
 pub use self::{panorama::Panorama, relief::Relief};
 use crate::{SkyReading, Window};
 

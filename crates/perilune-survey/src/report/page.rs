@@ -10,9 +10,10 @@ use crate::{EventKind, Window, WindowKind, WindowTotals};
 const MOST_HEADLINED_PROBES: usize = 4;
 const MOST_LISTED_ROWS: usize = 2000;
 
-const TEMPLATES: [(&str, &str); 3] = [
+const TEMPLATES: [(&str, &str); 4] = [
     ("page.html", include_str!("page.html")),
     ("charts.html", include_str!("charts.html")),
+    ("route.html", include_str!("route.html")),
     ("page.css", include_str!("page.css")),
 ];
 
@@ -40,12 +41,17 @@ pub(super) fn render(report: &Report, up_azimuth_rad: f64) -> Result<String, Rep
         inputs => report.inputs,
         version => env!("CARGO_PKG_VERSION"),
     };
+    fill("page.html", page)
+}
+
+/// Fills one of the templates.
+pub(super) fn fill(template: &str, page: Value) -> Result<String, ReportError> {
     let mut templates = Environment::new();
     templates.set_trim_blocks(true);
     templates.set_lstrip_blocks(true);
     let added = TEMPLATES.into_iter().try_for_each(|(name, source)| templates.add_template(name, source));
     added
-        .and_then(|()| templates.get_template("page.html")?.render(page))
+        .and_then(|()| templates.get_template(template)?.render(page))
         .map_err(|error| ReportError(error.to_string()))
 }
 
@@ -119,7 +125,7 @@ fn window_row(window: &Window) -> Option<Value> {
     Some(context! { hollow, causes, ..entry_row(&entry) })
 }
 
-fn to_the_second(epoch: Epoch) -> String {
+pub(super) fn to_the_second(epoch: Epoch) -> String {
     let text = epoch.plus_s(0.5).to_string().replacen('T', " ", 1);
     text.split('.').next().unwrap_or_default().to_owned()
 }

@@ -56,7 +56,7 @@ pub(super) fn waypoints(
     Ok(waypoints)
 }
 
-fn named_system(root: &Value) -> Result<Option<MapSystem>, String> {
+pub(super) fn named_system(root: &Value) -> Result<Option<MapSystem>, String> {
     let properties = &root["crs"]["properties"];
     let name = match (root["crs"].as_str().or(properties["name"].as_str()), &properties["code"]) {
         _ if root["crs"].is_null() => return Ok(None),

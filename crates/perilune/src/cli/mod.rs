@@ -9,6 +9,7 @@ mod new;
 mod options;
 #[cfg(feature = "render")]
 mod render;
+mod route;
 mod run;
 mod signals;
 mod sky;
@@ -31,7 +32,7 @@ Examples:
   perilune sky --site -89.5,-137 --epoch 2027-03-01 --duration 30d --windows
   perilune help run       # more about one command
 
-Exit status: 0 done, 1 a test failed or the simulation faulted, 2 bad usage or input.";
+Exit status: 0 done, 1 a test failed, the simulation faulted or there is no route, 2 bad usage or input.";
 
 /// Runs OpenUSD mission scenes on the real Moon, under the real sky.
 #[derive(Parser)]
@@ -70,6 +71,8 @@ enum Command {
     Horizon(horizon::Args),
     /// Map sunlight, Earth view, darkness and slope over a DEM
     Map(map::Args),
+    /// Plan a traverse over place, time and charge, and prove it in the simulator
+    Route(Box<route::Args>),
     /// Run a scene over many epochs, sites or attribute values, into one table
     Sweep(Box<sweep::Args>),
     /// Write a starter mission, with a script and a passing test
@@ -106,6 +109,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Sky(args) => sky::run(args),
         Command::Horizon(args) => horizon::run(args),
         Command::Map(args) => map::run(args),
+        Command::Route(args) => route::run(*args),
         Command::Sweep(args) => sweep::run(*args),
         Command::New(args) => new::run(args),
         Command::Completions { shell } => {

@@ -1,4 +1,4 @@
-//! Whole jobs, as the command line does them: runs, sweeps, scene tests, surveys and pictures.
+//! Whole jobs, as the command line does them: runs, sweeps, scene tests, surveys, routes and pictures.
 //!
 //! A job is a plain struct. Make it with `new`, set the fields that you need, and run it with a
 //! [`Monitor`], which hears its progress and warnings and can cancel it:
@@ -26,6 +26,7 @@ mod outputs;
 #[cfg(feature = "render")]
 mod render;
 mod report;
+mod route;
 mod run;
 mod scene_tests;
 mod starter;
@@ -41,8 +42,10 @@ pub use launch::{scene_asset, script_asset, start_simulation};
 pub use monitor::{Event, Monitor};
 #[doc(hidden)]
 pub use outputs::check_output;
+pub use perilune_survey::planner::Objective;
 #[cfg(feature = "render")]
 pub use render::{RenderJob, RenderOutcome};
+pub use route::{ItineraryStep, PlannedRoute, RouteJob, RouteOutcome, StartDate};
 pub use run::{RunJob, RunOutcome};
 #[doc(hidden)]
 pub use scene_tests::parse_time_limit;

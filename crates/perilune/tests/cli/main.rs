@@ -10,6 +10,7 @@ mod power;
 mod recording;
 #[cfg(feature = "render")]
 mod render;
+mod route;
 mod rules;
 mod run;
 mod scene_tests;

@@ -18,7 +18,7 @@ use std::{
 
 use glam::DVec2;
 use perilune_frames::{LatLon, MOON_RADIUS_M};
-use perilune_terrain::{Dem, Terrain};
+use perilune_terrain::{Dem, Grid, Terrain};
 use rayon::prelude::*;
 
 use super::{
@@ -31,7 +31,7 @@ use surroundings::Surroundings;
 pub(super) use sweep::Scratch;
 
 /// A sweep's rows and hulls stay in the processor's cache up to about this size.
-const TILE_SIDE: usize = 1024;
+pub(super) const TILE_SIDE: usize = 1024;
 
 /// The eye and the azimuths of a raster of skylines.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -139,12 +139,23 @@ enum Method {
 
 impl<'a> TileHorizons<'a> {
     pub fn new(terrain: &'a Terrain, dem: &Dem, tile: Tile, mast_m: f64, heading: Heading) -> Self {
-        let grid = dem.grid();
+        let is_measured = |column, row| dem.measured_m(column, row).is_some();
+        Self::on_grid(terrain, dem.grid(), is_measured, tile, mast_m, heading)
+    }
+
+    /// The skylines of a tile of any grid. A pixel that is not measured has none.
+    pub fn on_grid(
+        terrain: &'a Terrain,
+        grid: &Grid,
+        is_measured: impl Fn(usize, usize) -> bool,
+        tile: Tile,
+        mast_m: f64,
+        heading: Heading,
+    ) -> Self {
         let method = if let Some(plane) = tile.flat_plane(grid) {
             let pixels = tile.pixels().enumerate();
-            let nodata = pixels
-                .filter(|&(_, (column, row))| dem.measured_m(column, row).is_none())
-                .map(|(index, _)| index);
+            let nodata =
+                pixels.filter(|&(_, (column, row))| !is_measured(column, row)).map(|(index, _)| index);
             Method::Sweep {
                 ground: Box::new(Surroundings::new(terrain, grid, tile, plane, mast_m)),
                 nodata: nodata.collect(),
@@ -152,8 +163,7 @@ impl<'a> TileHorizons<'a> {
         } else {
             let shared = Plane::at(grid, tile.middle()).filter(|_| heading == Heading::TheTiles);
             let eye = |(column, row)| {
-                dem.measured_m(column, row)?;
-                let own = Plane::at(grid, coordinate(column, row))?;
+                let own = Plane::at(grid, coordinate(column, row)).filter(|_| is_measured(column, row))?;
                 let eye_m = own.up * (MOON_RADIUS_M + terrain.height_along(own.up)? + mast_m);
                 let forward = shared.map_or(own, |plane| plane.carried_to(own.up)).forward;
                 let [east, north, _] = LatLon::from_direction(eye_m).east_north_up();

@@ -87,7 +87,10 @@ fn reach_px(terrain: &Terrain, grid: &Grid, tile: Tile, plane: Plane, mast_m: f6
     let whole_turn = grid.up_at(DVec2::ZERO).zip(grid.up_at(coordinate(grid.width(), 0)));
     let has_seam =
         whole_turn.is_some_and(|(first, past)| first.distance(past) * MOON_RADIUS_M < 2.0 * grid.pixel_m());
-    if terrain.base() != Base::None || terrain.dems().count() > 1 || has_seam {
+    let size = |grid: &Grid| (grid.width(), grid.height());
+    let holds_all_ground =
+        terrain.dems().count() == 1 && terrain.dems().all(|dem| size(dem.grid()) == size(grid));
+    if terrain.base() != Base::None || !holds_all_ground || has_seam {
         return reach;
     }
     let beyond =

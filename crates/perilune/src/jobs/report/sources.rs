@@ -18,7 +18,7 @@ pub(in crate::jobs) struct Sources<'a> {
 
 impl Sources<'_> {
     /// Each heading, with its lines.
-    pub(super) fn groups(&self, simulation: &Simulation) -> Vec<(String, Vec<String>)> {
+    pub fn groups(&self, simulation: &Simulation) -> Vec<(String, Vec<String>)> {
         let mission = simulation.mission();
         let (scene, dems): (_, Vec<_>) = (&mission.scene, mission.terrain.dems().map(Dem::path).collect());
         let layers = scene.files.iter().filter(|file| Some(file.as_path()) != scene.source.path());

@@ -9,8 +9,8 @@ use perilune_sky::Epoch;
 /// The epochs from a first up to and including a last, written `2027-01-01..2027-12-31`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct EpochRange {
-    pub(super) first: Epoch,
-    pub(super) last: Epoch,
+    pub(in crate::jobs) first: Epoch,
+    pub(in crate::jobs) last: Epoch,
 }
 
 impl EpochRange {
