@@ -96,7 +96,8 @@ pub(super) fn step(
     prims: Query<(&PrimRef, &SitePose)>,
 ) -> bool {
     let Some(dynamics) = physics.0.as_deref_mut() else { return false };
-    dynamics.has_stepped = faults.is_empty() && dynamics.free_bodies().next().is_some() && !dynamics.rest.is_resting();
+    dynamics.has_stepped =
+        faults.is_empty() && dynamics.free_bodies().next().is_some() && !dynamics.rest.is_resting();
     if !faults.is_empty() {
         return false;
     }

@@ -6,9 +6,12 @@ use avian3d::prelude::{CollisionLayers, LayerMask};
 use bevy::prelude::*;
 use glam::DVec3;
 use perilune_frames::Motion;
+use perilune_terrain::soil::Wheel;
 
 use crate::{
     bridge,
+    footing::Shape,
+    motors::Motorised,
     state::{Body, Dynamics, Physics},
     target::family,
 };
@@ -23,6 +26,10 @@ pub struct RunningGear {
     pub up: DVec3,
     /// The way that it drives.
     pub forward: DVec3,
+    /// The mass of all its bodies.
+    pub mass_kg: f64,
+    /// The strength of gravity where it stands.
+    pub gravity_mps2: f64,
     /// There are at least two.
     pub wheels: Vec<MountedWheel>,
 }
@@ -37,6 +44,12 @@ pub struct MountedWheel {
     pub axis: DVec3,
     /// Its radius.
     pub radius_m: f64,
+    /// What the soil meets, if there is soil.
+    pub tread: Option<Wheel>,
+    /// The most that its drive can give.
+    pub most_torque_nm: f64,
+    /// The prim of the [`Motors`](crate::Motors) that its drive is one of, and what it draws besides its work.
+    pub motor: Option<(Entity, f64)>,
 }
 
 impl Dynamics {
@@ -54,6 +67,9 @@ impl Dynamics {
         for place in &self.groups[group].bodies {
             let body = &mut self.bodies[*place];
             (body.carried, body.thrust) = (carried, [DVec3::ZERO; 2]);
+            // With no surface, a wheel begins a new track wherever it is set down.
+            let footings = self.engine.footings_mut().iter_mut().filter(|footing| footing.body == body.id);
+            footings.for_each(|footing| footing.surface = None);
             for id in self.engine.colliders(body.id).to_vec() {
                 let mut collider = self.engine.world_mut().entity_mut(id);
                 let Some(free) = collider.take::<FreeLayers>().map(|free| free.0).or(collider.get().copied())
@@ -110,9 +126,30 @@ pub fn running_gear(world: &World, prim: Entity) -> Option<RunningGear> {
         let frame = wheel.axle.pose(&dynamics.engine)?;
         let axis = frame.rotation * DVec3::X;
         let axis = axis * axis.dot(up.cross(forward)).signum();
-        Some(MountedWheel { body: wheel.body, hub_m: frame.translation, axis, radius_m: wheel.radius_m })
+        let footing = dynamics.engine.footings().iter().find(|footing| footing.prim == wheel.body);
+        let drive = dynamics.engine.joints().get(wheel.axle.joint)?.hinge()?.motor;
+        Some(MountedWheel {
+            body: wheel.body,
+            hub_m: frame.translation,
+            axis,
+            radius_m: wheel.radius_m,
+            tread: footing.and_then(|footing| match &footing.shape {
+                Shape::Wheel(roller) => Some(roller.wheel),
+                Shape::Pad(_) => None,
+            }),
+            most_torque_nm: drive.map_or(0.0, |drive| drive.most_effort),
+            motor: world.get::<Motorised>(wheel.axle.joint).map(|joint| (joint.motors, joint.idle_w)),
+        })
     });
-    Some(RunningGear { up, forward, wheels: wheels.collect() }).filter(|gear| gear.wheels.len() >= 2)
+    let bodies = dynamics.groups[chassis.group].bodies.iter().map(|place| &dynamics.bodies[*place]);
+    let gear = RunningGear {
+        up,
+        forward,
+        mass_kg: bodies.map(|body| body.mass.mass_kg).sum(),
+        gravity_mps2: dynamics.spaces.gravity.at(chassis.motion.pose.translation).length(),
+        wheels: wheels.collect(),
+    };
+    (gear.wheels.len() >= 2).then_some(gear)
 }
 
 /// Makes these bodies go where their prims go, from now on.

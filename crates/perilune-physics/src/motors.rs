@@ -28,8 +28,25 @@ pub struct Motors {
     signals: [SignalId; 2],
     /// What they had drawn before the last step, and after it.
     drawn_j: [f64; 2],
+    on_route: RouteDraw,
     peak_w: f64,
     is_powered: bool,
+}
+
+/// What motors draw while a route carries their vehicle, which is on celestial time.
+#[derive(Debug, Default)]
+struct RouteDraw {
+    power_w: f64,
+    /// When they began to draw that, and the joules drawn by then.
+    since: (f64, f64),
+    /// As of the last instant visited.
+    drawn_j: f64,
+}
+
+impl RouteDraw {
+    fn drawn_by_j(&self, elapsed_s: f64) -> f64 {
+        self.since.1 + self.power_w * (elapsed_s - self.since.0).max(0.0)
+    }
 }
 
 impl Motors {
@@ -38,12 +55,27 @@ impl Motors {
         self.efficiency
     }
 
-    /// What they drew in the last tick.
+    /// What they drew in the last tick, or draw on the present stage of a route.
     pub fn power_w(&self) -> f64 {
-        (self.drawn_j[1] - self.drawn_j[0]) / TICK_S
+        (self.drawn_j[1] - self.drawn_j[0]) / TICK_S + self.on_route.power_w
     }
 
-    /// What they had drawn by a `share` of the way through the last step.
+    /// What they draw on the present stage of a route.
+    #[doc(hidden)]
+    pub fn route_w(&self) -> f64 {
+        self.on_route.power_w
+    }
+
+    /// Makes them draw a steady power for a route, from `elapsed_s` celestial seconds on.
+    #[doc(hidden)]
+    pub fn set_route_w(&mut self, elapsed_s: f64, power_w: f64) {
+        if power_w != self.on_route.power_w {
+            self.on_route.since = (elapsed_s, self.on_route.drawn_by_j(elapsed_s));
+            (self.on_route.power_w, self.peak_w) = (power_w, self.peak_w.max(power_w));
+        }
+    }
+
+    /// What they had drawn in physics by a `share` of the way through the last step.
     pub fn drawn_j(&self, share: f64) -> f64 {
         self.drawn_j[0] + share * (self.drawn_j[1] - self.drawn_j[0])
     }
@@ -69,8 +101,9 @@ impl Describe for Motors {
     }
 
     fn history(&self, _: f64) -> History {
+        let drawn_j = self.drawn_j[1] + self.on_route.drawn_j;
         History::of_totals([
-            Quantity::new("motor_wh", self.drawn_j[1] / JOULES_PER_WH, Unit::WattHours).worded("", " drawn"),
+            Quantity::new("motor_wh", drawn_j / JOULES_PER_WH, Unit::WattHours).worded("", " drawn"),
             Quantity::new("motor_peak_w", self.peak_w, Unit::Watts).worded("", " at the most"),
         ])
     }
@@ -107,6 +140,7 @@ pub(super) fn adopt(
                 efficiency,
                 signals,
                 drawn_j: [0.0; 2],
+                on_route: RouteDraw::default(),
                 peak_w: 0.0,
                 is_powered: true,
             });
@@ -223,9 +257,11 @@ pub(super) fn meter(
     }
 }
 
-pub(super) fn publish(all: Query<&Motors>, instant: Res<Instant>, mut signals: ResMut<Signals>) {
-    for motors in &all {
+pub(super) fn publish(mut all: Query<&mut Motors>, instant: Res<Instant>, mut signals: ResMut<Signals>) {
+    for mut motors in &mut all {
+        motors.on_route.drawn_j = motors.on_route.drawn_by_j(instant.elapsed_s);
+        let drawn_j = motors.drawn_j(instant.share) + motors.on_route.drawn_j;
         signals.set(motors.signals[0], motors.power_w());
-        signals.set(motors.signals[1], motors.drawn_j(instant.share) / JOULES_PER_WH);
+        signals.set(motors.signals[1], drawn_j / JOULES_PER_WH);
     }
 }

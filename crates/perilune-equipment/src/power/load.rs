@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use perilune_core::{Instant, PrimIndex, PrimPoses, SignalId, Signals, SitePose, TypedCommand, visit_change};
 use perilune_frames::{Code, Diagnostic};
+use perilune_physics::Motors;
 use serde::Deserialize;
 
 use super::{Battery, Circuit, JOULES_PER_WH};
@@ -146,6 +147,11 @@ pub(super) fn demand_w(circuit: Option<&Circuit>, drawing_w: impl Fn(Entity) -> 
     circuit.into_iter().flat_map(|circuit| circuit.iter()).filter_map(drawing_w).sum()
 }
 
+/// On a route, motors draw a steady power, as loads do.
+fn routes_w(circuit: Option<&Circuit>, motors: &Query<&Motors>) -> f64 {
+    demand_w(circuit, |part| motors.get(part).ok().map(Motors::route_w))
+}
+
 pub(super) fn integrate(mut loads: Query<&mut Load>, instant: Res<Instant>, mut signals: ResMut<Signals>) {
     for mut load in &mut loads {
         load.energy_j = load.since.1 + load.drawing_w * (instant.elapsed_s - load.since.0).max(0.0);
@@ -158,6 +164,7 @@ pub(super) fn integrate(mut loads: Query<&mut Load>, instant: Res<Instant>, mut 
 pub(super) fn switch(
     mut loads: Query<(Entity, &mut Load)>,
     mut batteries: Query<(&mut Battery, Option<&Circuit>)>,
+    motors: Query<&Motors>,
     (instant, signals, poses): (Res<Instant>, Res<Signals>, PrimPoses),
 ) {
     for (entity, mut load) in &mut loads {
@@ -170,7 +177,8 @@ pub(super) fn switch(
         }
     }
     for (mut battery, circuit) in &mut batteries {
-        battery.supply(demand_w(circuit, |part| loads.get(part).ok().map(|(_, load)| load.power_w())));
+        let loads_w = demand_w(circuit, |part| loads.get(part).ok().map(|(_, load)| load.power_w()));
+        battery.supply(loads_w + routes_w(circuit, &motors));
     }
 }
 
@@ -178,6 +186,7 @@ pub(super) fn switch(
 pub(super) fn note_changes(
     mut loads: Query<(&mut Load, &SitePose, Entity)>,
     batteries: Query<(&Battery, Option<&Circuit>)>,
+    motors: Query<&Motors>,
     (signals, poses): (Res<Signals>, PrimPoses),
 ) -> bool {
     let mut any = false;
@@ -191,5 +200,5 @@ pub(super) fn note_changes(
         any |= load.wanted_w(&signals) != load.drawing_w;
     }
     let drawing_w = |part| loads.get(part).ok().map(|(load, ..)| load.drawing_w);
-    any || batteries.iter().any(|(battery, circuit)| battery.demand_w() != demand_w(circuit, drawing_w))
+    any || batteries.iter().any(|(battery, circuit)| battery.demand_w() != demand_w(circuit, drawing_w) + routes_w(circuit, &motors))
 }

@@ -24,7 +24,10 @@ use perilune_frames::Code;
 use perilune_physics::PlaceColliders;
 
 #[doc(hidden)]
-pub use self::planning::{PowerSystem, power_system};
+pub use self::{
+    motor::Supplies,
+    planning::{PowerSystem, power_system},
+};
 pub use self::{
     battery::{Battery, BatteryEvent},
     cell::BatteryEventKind,

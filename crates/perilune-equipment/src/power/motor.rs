@@ -1,13 +1,27 @@
 //! Motors on a battery: when what they draw is counted, and when they lose their power.
 
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
 use perilune_core::{Clock, Stride};
 use perilune_physics::Motors;
 
-use super::{Battery, Circuit, authoring::NODE_S};
+use super::{Battery, Circuit, WiredTo, authoring::NODE_S};
 
 /// While motors run, their battery has a node this many ticks apart.
 const NODE_TICKS: u64 = 15;
+
+/// Finds the battery that motors draw on.
+#[derive(SystemParam)]
+pub struct Supplies<'w, 's> {
+    wires: Query<'w, 's, &'static WiredTo>,
+    batteries: Query<'w, 's, &'static Battery>,
+}
+
+impl Supplies<'_, '_> {
+    /// The battery of the prim that has the motors, if they have one.
+    pub fn of(&self, motors: Entity) -> Option<&Battery> {
+        self.batteries.get(self.wires.get(motors).ok()?.0).ok()
+    }
+}
 
 /// What the motors of one battery have drawn in all, and how many prims of them there are.
 #[derive(Clone, Copy, Default, PartialEq)]

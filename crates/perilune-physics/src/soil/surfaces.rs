@@ -48,7 +48,7 @@ impl Dynamics {
             if !was_placed {
                 tracks.lift(footing.prim.to_bits());
             }
-            if body.frame != spaces.site || spaces.active != spaces.site {
+            if body.carried || body.frame != spaces.site || spaces.active != spaces.site {
                 continue;
             }
             let (pose, at_m) = (body.motion.pose, body.motion.pose.transform_point(footing.centre_m));

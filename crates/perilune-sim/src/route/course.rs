@@ -26,6 +26,8 @@ const ROUNDING_S: f64 = 1e-6;
 pub(super) struct Effort {
     pub slip: f64,
     pub sinkage_m: f64,
+    /// The axles' work for each metre over the ground.
+    pub shaft_j_per_m: f64,
 }
 
 /// Where one stage or halt ends and the next begins.
@@ -88,22 +90,22 @@ pub(super) struct Course {
     pub stations: Vec<Station>,
     /// When it comes to ground that it cannot cross, and why it cannot.
     pub impasse: Option<(Epoch, String)>,
-    /// The bits of the ephemeris time at which its battery ran out, or of infinity. That lies in the past
-    /// as it is set, so no pose that has been used changes.
+    /// The bits of the ephemeris time at which its battery ran out, or of infinity. It is set to the
+    /// instant that is being visited, so no pose that has been used changes.
     flat_at: AtomicU64,
     terrain: Arc<Terrain>,
     site: Site,
 }
 
 impl Course {
-    /// Lays a timetable over the ground. `effort` is asked about each stage's point in the site frame, slope
-    /// and speed, and may say why the vehicle cannot drive it. The error is a place with no ground, and the
+    /// Lays a timetable over the ground. `effort` is asked about each stage's point in the site frame and
+    /// slope, and may say why the vehicle cannot drive it. The error is a place with no ground, and the
     /// passage that it lies before.
     pub fn new(
         timetable: Timetable,
         stance: Stance,
         (terrain, site): (Arc<Terrain>, Site),
-        effort: impl FnMut(DVec3, f64, f64) -> Result<Effort, String>,
+        effort: impl FnMut(DVec3, f64) -> Result<Effort, String>,
     ) -> Result<Self, (LatLon, Passage)> {
         let flat_at = AtomicU64::new(f64::INFINITY.to_bits());
         let mut course =
@@ -147,18 +149,14 @@ impl Course {
         Ok(stations)
     }
 
-    fn weigh_stages(&mut self, mut effort: impl FnMut(DVec3, f64, f64) -> Result<Effort, String>) {
+    fn weigh_stages(&mut self, mut effort: impl FnMut(DVec3, f64) -> Result<Effort, String>) {
         for index in 1..self.stations.len() {
             let (mut from, to) = (self.stations[index - 1], self.stations[index]);
             let length_m = from.footprint.translation.distance(to.footprint.translation);
             let mut sinkage_m = from.sinkage_m;
             if to.distance_m > from.distance_m && self.impasse.is_none() {
                 let middle_m = from.footprint.translation.midpoint(to.footprint.translation);
-                match effort(
-                    middle_m,
-                    self.slope_deg(from.distance_m, to.distance_m),
-                    length_m / to.epoch.since_s(from.epoch),
-                ) {
+                match effort(middle_m, self.slope_deg(from.distance_m, to.distance_m)) {
                     Ok(effort) => (from.effort, sinkage_m) = (effort, effort.sinkage_m),
                     Err(why) => self.impasse = Some((from.epoch, why)),
                 }
@@ -195,6 +193,11 @@ impl Course {
         Some(f64::from_bits(self.flat_at.load(Relaxed))).filter(|et_s| et_s.is_finite()).map(Epoch::from_et_s)
     }
 
+    /// Stops the vehicle for want of power.
+    pub fn run_flat(&self, epoch: Epoch) {
+        self.flat_at.store(epoch.et_s().to_bits(), Relaxed);
+    }
+
     /// When the vehicle is stopped short, if it is.
     pub fn stop(&self) -> Option<Epoch> {
         self.flat_at().or(self.impasse.as_ref().map(|(epoch, _)| *epoch))
@@ -204,8 +207,7 @@ impl Course {
         let stop = self.stop().filter(|stop| *stop <= epoch.plus_s(ROUNDING_S));
         let epoch = stop.unwrap_or(epoch);
         let reached = self.stations.partition_point(|station| station.epoch <= epoch.plus_s(ROUNDING_S));
-        let ends =
-            [reached.max(1) - 1, reached.min(self.stations.len() - 1)].map(|index| &self.stations[index]);
+        let ends = self.stations_about(reached);
         let is_stage = ends[1].distance_m > ends[0].distance_m;
         let share = if is_stage {
             (epoch.since_s(ends[0].epoch) / ends[1].epoch.since_s(ends[0].epoch)).clamp(0.0, 1.0)
@@ -213,6 +215,19 @@ impl Course {
             0.0
         };
         Progress { reached, ends, share, is_moving: is_stage && stop.is_none(), is_stopped: stop.is_some() }
+    }
+
+    /// How things stand as the vehicle drives past a distance over the map.
+    pub fn progress_at_distance(&self, distance_m: f64) -> Progress<'_> {
+        let reached = self.stations.partition_point(|station| station.distance_m <= distance_m);
+        let ends = self.stations_about(reached);
+        let length_m = ends[1].distance_m - ends[0].distance_m;
+        let share = if length_m > 0.0 { (distance_m - ends[0].distance_m) / length_m } else { 0.0 };
+        Progress { reached, ends, share, is_moving: length_m > 0.0, is_stopped: false }
+    }
+
+    fn stations_about(&self, reached: usize) -> [&Station; 2] {
+        [reached.max(1) - 1, reached.min(self.stations.len() - 1)].map(|index| &self.stations[index])
     }
 
     /// The footprint in the site frame at a distance over the map, before the wheels have sunk.

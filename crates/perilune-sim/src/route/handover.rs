@@ -9,13 +9,15 @@ use perilune_core::{
     PrimRef, Site, SitePose, Sky, Warnings, settle_poses,
 };
 use perilune_frames::{Code, Diagnostic, LatLon, Pose};
-use perilune_physics::{self as physics, Avatar, RigidBody};
+use perilune_physics::{self as physics, Avatar, RigidBody, WheelTracks};
 use perilune_survey::route::{Route, Timetable};
 
 use super::{
     carriage::{Axle, Carriage},
     course::{Course, Effort},
+    drivetrain::{Draw, Drivetrain},
     stance::Stance,
+    tracks::Treads,
     traverse::Traverse,
 };
 
@@ -27,6 +29,8 @@ pub(super) struct Journey {
     pub switches: BTreeMap<usize, Vec<(String, bool)>>,
     /// The dynamic bodies that go along.
     pub bodies: Vec<Entity>,
+    pub draws: Vec<Draw>,
+    pub treads: Treads,
     warnings: Vec<Diagnostic>,
 }
 
@@ -82,7 +86,7 @@ impl Journey {
         route: Route,
         speed_mps: Option<f64>,
     ) -> Result<Self, Diagnostic> {
-        let (place, heading) = whereabouts(world, entity, prim)?;
+        let (place, heading) = place_and_heading(world, entity, prim)?;
         let uncovered = route.check_against(&world.resource::<Mission>().terrain, place)?;
         let mut timetable = route.timetable(world.resource::<Clock>().epoch(), speed_mps, None)?;
         if timetable.passages().len() == 1 {
@@ -100,7 +104,7 @@ impl Journey {
         route: Route,
         speed_mps: Option<f64>,
     ) -> Result<Self, Diagnostic> {
-        let (place, heading) = whereabouts(world, entity, prim)?;
+        let (place, heading) = place_and_heading(world, entity, prim)?;
         let uncovered = route.check_against(&world.resource::<Mission>().terrain, place)?;
         let timetable =
             route.timetable(world.resource::<Clock>().epoch(), speed_mps, Some(place))?.facing(heading);
@@ -134,7 +138,7 @@ impl Journey {
         prim: &PrimRef,
         distance_m: f64,
     ) -> Result<Self, Diagnostic> {
-        let (place, heading) = whereabouts(world, entity, prim)?;
+        let (place, heading) = place_and_heading(world, entity, prim)?;
         let timetable = self.course.timetable.resumed(distance_m, place, world.resource::<Clock>().epoch());
         Self::new(world, entity, prim, self.route.clone(), timetable.facing(heading))
     }
@@ -159,13 +163,17 @@ impl Journey {
         let mut warnings = route.warnings().to_vec();
         let switches = switches(world, prim, &route, &timetable, &mut warnings)?;
         let ground = (world.resource::<Mission>().terrain.clone(), site_of(world, prim)?);
-        let course =
-            Course::new(timetable, stance(world, entity, prim)?, ground, |_, _, _| Ok(Effort::default()));
+        let mut drivetrain = Drivetrain::of(world, entity);
+        let effort = |point_m, slope_deg| {
+            drivetrain.as_mut().map_or(Ok(Effort::default()), |it| it.effort(Some(point_m), slope_deg))
+        };
+        let course = Course::new(timetable, stance(world, entity, prim)?, ground, effort);
         let course = course.map_err(|(place, passage)| {
             let problem = format!("the way to it leaves the terrain at {place:.5}; add points that go round, or a DEM that covers it");
             route.problem_at(passage.waypoints.start, Code::NotCovered, problem)
         })?;
-        Ok(Self { route, course: Arc::new(course), switches, bodies, warnings })
+        let (draws, treads) = (drivetrain.map(|it| it.draws).unwrap_or_default(), Treads::default());
+        Ok(Self { route, course: Arc::new(course), switches, bodies, draws, treads, warnings })
     }
 
     /// Adds a warning of the ground, and one if the route's times ask for more than a speed that is given.
@@ -195,6 +203,7 @@ impl Journey {
         let offset = self.course.stance.offset;
         let footprint = present_pose(world, entity) * offset.inverse();
         let wheels = physics::running_gear(world, entity).map(|gear| gear.wheels).unwrap_or_default();
+        self.treads = Treads::new(&wheels, footprint, &mut world.resource_mut::<WheelTracks>().0);
         let mut parts = vec![(entity, offset, None)];
         for &body in self.bodies.iter().filter(|body| **body != entity) {
             let axle = wheels.iter().find(|wheel| wheel.body == body).map(|wheel| Axle {
@@ -252,7 +261,7 @@ pub(super) fn stance(world: &World, entity: Entity, prim: &PrimRef) -> Result<St
 }
 
 /// The place beneath a vehicle, and the body-fixed vector that it faces along.
-pub(super) fn whereabouts(
+pub(super) fn place_and_heading(
     world: &World,
     entity: Entity,
     prim: &PrimRef,

@@ -17,6 +17,7 @@ pub(super) struct Entry {
     pub halt: Option<usize>,
     pub speed_mps: f64,
     pub slip: f64,
+    pub motor_w: f64,
 }
 
 #[derive(Default)]
@@ -25,6 +26,7 @@ pub(super) struct Log {
     /// Whether the last event is a halt that is still going on.
     is_halting: bool,
     distance_m: f64,
+    motor_j: f64,
     worst_slip: f64,
     pub worst_tilt_deg: f64,
     driving_s: Vec<Range<f64>>,
@@ -80,11 +82,12 @@ impl Log {
     }
 
     fn count_to(&mut self, elapsed_s: f64) {
-        let Entry { elapsed_s: since_s, state, speed_mps, slip, .. } = self.last;
+        let Entry { elapsed_s: since_s, state, speed_mps, slip, motor_w, .. } = self.last;
         if state != RouteState::Driving || elapsed_s <= since_s {
             return;
         }
         self.distance_m += speed_mps * (elapsed_s - since_s);
+        self.motor_j += motor_w * (elapsed_s - since_s);
         self.worst_slip = self.worst_slip.max(slip.abs());
         match self.driving_s.last_mut().filter(|span| span.end == since_s) {
             Some(span) => span.end = elapsed_s,
@@ -123,8 +126,14 @@ impl Describe for Traverse {
                     .column(),
             ),
             Some(seconds("driving_s", "moving for ", driving_s).column()),
+            (log.motor_j > 0.0).then(|| {
+                Quantity::new("wh_per_km", log.motor_j / 3.6 / log.distance_m, Unit::WattHoursPerKilometre).column()
+            }),
+            (log.worst_slip > 0.0).then(|| {
+                Quantity::new("worst_slip", log.worst_slip, Unit::Share).worded("worst slip ", "").column()
+            }),
             Some(
-                Quantity::new("worst_tilt_deg", log.worst_tilt_deg, Unit::Unknown)
+                Quantity::new("worst_tilt_deg", log.worst_tilt_deg, Unit::Degrees)
                     .worded("worst tilt ", "")
                     .column(),
             ),

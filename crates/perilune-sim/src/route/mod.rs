@@ -8,11 +8,13 @@ mod authoring;
 mod carriage;
 mod commands;
 mod course;
+mod drivetrain;
 mod handover;
 mod log;
 #[doc(hidden)]
 pub mod planning;
 mod stance;
+mod tracks;
 mod traverse;
 mod visits;
 
@@ -25,7 +27,7 @@ pub use self::{
 };
 
 pub(crate) fn plugin(app: &mut App) {
-    let tick = visits::count_free_travel.after(TickSet::Poses).before(TickSet::Instruments);
+    let tick = (visits::count_free_travel, tracks::lay).after(TickSet::Poses).before(TickSet::Instruments);
     // The batteries are up to date by then, and the loads have yet to be switched.
     let visit = (
         (visits::advance, visits::publish).chain().in_set(VisitSet::ModelOutputs),

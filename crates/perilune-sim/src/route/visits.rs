@@ -3,11 +3,15 @@
 use bevy::prelude::*;
 use glam::DVec3;
 use perilune_core::{Agenda, Assemblies, Cause, Instant, Mission, PrimIndex, PrimPoses, Signals, SitePose};
-use perilune_equipment::power::Load;
+use perilune_equipment::power::{Battery, Load, Supplies};
 use perilune_frames::{AzEl, Geodetic, Pose};
+use perilune_physics::Motors;
 use perilune_sky::Epoch;
 
 use super::{RouteState, Traverse, handover::anchor, log::Entry};
+
+/// A battery that is nearly empty is looked at no more often than this.
+const SOONEST_LOOK_S: f64 = 1.0;
 
 /// Whether an instant is the same at any rate and with any rows, so that what is found there may be kept.
 fn is_node(instant: &Instant) -> bool {
@@ -16,19 +20,32 @@ fn is_node(instant: &Instant) -> bool {
 
 pub(super) fn advance(
     mut traverses: Query<&mut Traverse>,
-    mut loads: Query<&mut Load>,
+    (mut loads, mut motors, supplies): (Query<&mut Load>, Query<&mut Motors>, Supplies),
     (instant, index): (Res<Instant>, Res<PrimIndex>),
 ) {
     let (epoch, elapsed_s) = (instant.epoch(), instant.elapsed_s);
     for mut traverse in traverses.iter_mut().filter(|_| is_node(&instant)) {
         let traverse = &mut *traverse;
+        if let Some((journey, _)) = traverse.progress(epoch).filter(|(_, progress)| progress.is_moving)
+            && journey.draws.iter().any(|draw| supplies.of(draw.motors).is_some_and(Battery::is_empty))
+        {
+            journey.course.run_flat(epoch);
+        }
         let (state, halt, progress) = (traverse.state(epoch), traverse.halt(epoch), traverse.progress(epoch));
         let speed_mps = progress.map_or(0.0, |(_, progress)| progress.rate_of(|station| station.odometer_m));
         let effort = progress.map(|(_, progress)| progress.effort()).unwrap_or_default();
         let switches = progress.zip(halt).and_then(|((journey, _), halt)| journey.switches.get(&halt));
         let switches = switches.cloned().unwrap_or_default();
 
-        let entry = Entry { elapsed_s, state, halt, speed_mps, slip: effort.slip };
+        let mut motor_w = 0.0;
+        for draw in traverse.journey.iter().flat_map(|journey| &journey.draws) {
+            let is_driving = state == RouteState::Driving;
+            let power_w = if is_driving { draw.power_w(effort.shaft_j_per_m * speed_mps) } else { 0.0 };
+            motors.get_mut(draw.motors).into_iter().for_each(|mut it| it.set_route_w(elapsed_s, power_w));
+            motor_w += power_w;
+        }
+
+        let entry = Entry { elapsed_s, state, halt, speed_mps, slip: effort.slip, motor_w };
         let mut log = std::mem::take(&mut traverse.log);
         match instant.cause {
             Cause::BeforeJump => log.break_off(epoch, elapsed_s),
@@ -104,16 +121,21 @@ pub(super) fn publish(
     }
 }
 
-/// Asks for a visit as the vehicle reaches its next station.
+/// Asks for a visit as the vehicle reaches its next station, or sooner if its battery could be empty by then.
 pub(super) fn appoint(
     traverses: Query<(Entity, &Traverse)>,
-    instant: Res<Instant>,
+    (instant, supplies): (Res<Instant>, Supplies),
     mut agenda: ResMut<Agenda>,
 ) {
     for (entity, traverse) in traverses.iter().filter(|_| is_node(&instant)) {
         let going = traverse.progress(instant.epoch()).filter(|(_, progress)| !progress.is_stopped);
-        let next = going.and_then(|(journey, progress)| journey.course.stations.get(progress.reached));
-        agenda.appoint(entity, next.map(|next| instant.elapsed_s + next.epoch.since_s(instant.epoch())));
+        let after_s = going.and_then(|(journey, progress)| {
+            let station_s = journey.course.stations.get(progress.reached)?.epoch.since_s(instant.epoch());
+            let draws = journey.draws.iter().filter(|_| progress.is_moving);
+            let lasting_s = draws.filter_map(|draw| Some(supplies.of(draw.motors)?.endurance_s()));
+            Some(lasting_s.fold(station_s, |soonest_s, lasting_s| soonest_s.min(lasting_s + SOONEST_LOOK_S)))
+        });
+        agenda.appoint(entity, after_s.map(|after_s| instant.elapsed_s + after_s));
     }
 }
 

@@ -1,6 +1,7 @@
 //! Prims on routes: where they are, what they see and draw, and what they refuse.
 
 mod bodies;
+mod soil;
 
 use glam::DVec3;
 use perilune_frames::{LatLon, MOON_RADIUS_M};

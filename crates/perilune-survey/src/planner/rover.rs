@@ -52,7 +52,7 @@ impl Traction {
     const STEP_DEG: f32 = 0.5;
 
     /// Tabulates joules a metre against degrees uphill. There are none for a slope that the wheels cannot take.
-    pub fn new(j_per_m: impl Fn(f64) -> Option<f64>) -> Self {
+    pub fn new(mut j_per_m: impl FnMut(f64) -> Option<f64>) -> Self {
         let steps = (Self::STEEPEST_DEG / Self::STEP_DEG) as i16;
         let at = |step: i16| j_per_m(f64::from(f32::from(step) * Self::STEP_DEG)).map(|energy| energy as f32);
         Self((-steps..=steps).map(at).collect())

@@ -11,7 +11,7 @@ use perilune_frames::{BodyId, Code, Diagnostic, LatLon, Setting};
 use perilune_survey::planner::Rover;
 
 use super::Trip;
-use crate::route::{authoring::SPEED, handover};
+use crate::route::{authoring::SPEED, drivetrain::Drivetrain, handover};
 
 pub(super) struct Vehicle {
     pub place: LatLon,
@@ -39,7 +39,7 @@ impl Vehicle {
             return Err(prim
                 .diagnostic(Code::Unsupported, "routes are planned only on the Moon; move the site there"));
         }
-        let (place, heading) = handover::whereabouts(world, entity, prim)?;
+        let (place, heading) = handover::place_and_heading(world, entity, prim)?;
         let footprint =
             handover::present_pose(world, entity) * handover::stance(world, entity, prim)?.offset.inverse();
         let no_speed = || {
@@ -55,8 +55,13 @@ impl Vehicle {
         let first =
             |is_it: fn(EntityRef) -> bool| prims.iter().copied().find(|prim| is_it(world.entity(*prim)));
         let eye = first(|prim| prim.contains::<Probe>()).or_else(|| first(|prim| prim.contains::<Panel>()));
+        let mut drivetrain = Drivetrain::of(world, entity);
+        let motors: Vec<_> = drivetrain.iter().flat_map(|it| &it.draws).map(|draw| draw.motors).collect();
         let PowerSystem { mut rover, battery, parts, mut warnings } =
-            power_system(world, &prims, &[], footprint.rotation);
+            power_system(world, &prims, &motors, footprint.rotation);
+        if let Some((traction, idle_w)) = drivetrain.as_mut().map(|it| it.traction(&parts)) {
+            (rover.traction, rover.moving_w) = (Some(traction), rover.moving_w + idle_w as f32);
+        }
         if eye.is_none() && (trip.rules.max_dark_s.is_some() || trip.rules.need_earth) {
             let text = "it has no probe and no panel, so light and Earth view are judged at its own origin; give a prim on its mast perilune:probe";
             warnings.push(prim.diagnostic(Code::Doubtful, text));

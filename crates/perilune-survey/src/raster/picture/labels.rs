@@ -74,7 +74,9 @@ impl Labels {
         let ways = LEADER_WAYS_DEG.map(|way_deg| Vec2::from_angle(way_deg.to_radians()));
         let leaders = LEADER_REACHES.into_iter().flat_map(|length| ways.map(|way| (way, length)));
         // A line that passes beneath other words is better than no label, and is the last resort.
-        for (may_cross, (way, length)) in [false, true].into_iter().flat_map(|may| leaders.clone().map(move |it| (may, it))) {
+        for (may_cross, (way, length)) in
+            [false, true].into_iter().flat_map(|may| leaders.clone().map(move |it| (may, it)))
+        {
             let end = length - (half.as_vec2() / way.abs()).min_element();
             let dot = |along: i32| Rectangle {
                 centre: at + (way * along as f32).as_ivec2(),
@@ -82,7 +84,10 @@ impl Labels {
             };
             let dots = || (reach..end as i32).step_by(3).map(dot);
             let crosses_words = dots().any(|dot| self.placed.iter().any(|(room, _)| room.overlaps(&dot)));
-            if end > reach as f32 && (may_cross || !crosses_words) && self.place(words, [at + (way * length).as_ivec2()]) {
+            if end > reach as f32
+                && (may_cross || !crosses_words)
+                && self.place(words, [at + (way * length).as_ivec2()])
+            {
                 self.taken.extend(dots());
                 return self.leaders.push((at, [way * reach as f32, way * end]));
             }
