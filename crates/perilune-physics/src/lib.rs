@@ -11,29 +11,23 @@ mod bridge;
 mod carried;
 mod commands;
 pub mod description;
-mod engine;
-mod footing;
 mod functions;
 mod gravity;
 mod ground;
 mod hit;
-mod joint;
 mod journey;
 mod motors;
-mod parts;
 mod posing;
 mod propulsion;
 mod query;
 mod records;
 mod removal;
 mod rest;
-mod screw;
 mod soil;
 mod spaces;
 mod standing;
 mod state;
 mod stepping;
-mod substeps;
 mod target;
 mod teleport;
 mod usd;
@@ -42,6 +36,7 @@ mod wheels;
 
 use bevy::prelude::*;
 use perilune_core::{Adopt, AdoptSet, AppExt, Clock, Run, SimAppExt, Tick, TickSet, Visit, VisitSet, refuse};
+use perilune_mechanics::{engine, footing, joint, parts, substeps};
 
 #[doc(hidden)]
 pub use self::carried::{MountedWheel, RunningGear, bodies_to_carry, carry, running_gear, set_down};

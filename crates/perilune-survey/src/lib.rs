@@ -11,8 +11,6 @@ pub mod features;
 mod lookout;
 #[doc(hidden)]
 pub mod places;
-#[doc(hidden)]
-pub mod planner;
 pub mod raster;
 mod reading;
 pub mod report;

@@ -200,5 +200,7 @@ pub(super) fn note_changes(
         any |= load.wanted_w(&signals) != load.drawing_w;
     }
     let drawing_w = |part| loads.get(part).ok().map(|(load, ..)| load.drawing_w);
-    any || batteries.iter().any(|(battery, circuit)| battery.demand_w() != demand_w(circuit, drawing_w) + routes_w(circuit, &motors))
+    any || batteries.iter().any(|(battery, circuit)| {
+        battery.demand_w() != demand_w(circuit, drawing_w) + routes_w(circuit, &motors)
+    })
 }

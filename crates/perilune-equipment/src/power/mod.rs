@@ -23,16 +23,16 @@ use perilune_core::{
 use perilune_frames::Code;
 use perilune_physics::PlaceColliders;
 
-#[doc(hidden)]
-pub use self::{
-    motor::Supplies,
-    planning::{PowerSystem, power_system},
-};
 pub use self::{
     battery::{Battery, BatteryEvent},
     cell::BatteryEventKind,
     load::{Load, SetLoad},
     panel::Panel,
+};
+#[doc(hidden)]
+pub use self::{
+    motor::Supplies,
+    planning::{PowerSystem, power_system},
 };
 
 const JOULES_PER_WH: f64 = 3600.0;

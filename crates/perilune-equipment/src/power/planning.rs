@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use glam::{DQuat, DVec3};
 use perilune_core::{PrimRef, SitePose};
 use perilune_frames::{Code, Diagnostic};
-use perilune_survey::planner::{self, Rover};
+use perilune_planner::{self as planner, Rover};
 
 use super::{Battery, Circuit, JOULES_PER_WH, Load, Panel, WiredTo, sunlight::Facing};
 

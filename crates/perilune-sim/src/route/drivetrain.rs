@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use glam::DVec3;
 use perilune_physics::{self as physics, Motors, MountedWheel, RunningGear, SiteSoil};
-use perilune_survey::planner::Traction;
+use perilune_planner::Traction;
 use perilune_terrain::soil::{LoadedWheel, Soil, SoilMap, SteadyState};
 
 use super::course::Effort;
@@ -47,7 +47,9 @@ impl Drivetrain {
         for (motors, idle_w) in gear.wheels.iter().filter_map(|wheel| wheel.motor) {
             let per_shaft_w = share / world.get::<Motors>(motors)?.efficiency();
             match draws.iter_mut().find(|draw| draw.motors == motors) {
-                Some(draw) => (draw.per_shaft_w, draw.idle_w) = (draw.per_shaft_w + per_shaft_w, draw.idle_w + idle_w),
+                Some(draw) => {
+                    (draw.per_shaft_w, draw.idle_w) = (draw.per_shaft_w + per_shaft_w, draw.idle_w + idle_w)
+                }
                 None => draws.push(Draw { motors, per_shaft_w, idle_w }),
             }
         }
@@ -90,11 +92,13 @@ impl Drivetrain {
         });
         let steps = slope_deg / SLOPE_STEP_DEG;
         let [below, above] = [steps.floor(), steps.ceil()].map(|step| {
-            let solve = || SteadyState::on_slope(wheels, &soil, self.gear.gravity_mps2, step * SLOPE_STEP_DEG);
+            let solve =
+                || SteadyState::on_slope(wheels, &soil, self.gear.gravity_mps2, step * SLOPE_STEP_DEG);
             *self.solved[known].1.entry(step as i32).or_insert_with(solve)
         });
         let (below, above) = (below?, above?);
-        let between = |of: fn(&SteadyState) -> f64| of(&below) + (of(&above) - of(&below)) * (steps - steps.floor());
+        let between =
+            |of: fn(&SteadyState) -> f64| of(&below) + (of(&above) - of(&below)) * (steps - steps.floor());
         Some(Effort {
             slip: between(|state| state.slip),
             sinkage_m: between(|state| state.sinkage_m),
@@ -106,7 +110,8 @@ impl Drivetrain {
     /// metre across the map, and their idle loss.
     pub fn traction(&mut self, counted: &[Entity]) -> (Traction, f64) {
         let draws = self.draws.iter().filter(|draw| counted.contains(&draw.motors));
-        let (gain, idle_w) = draws.fold((0.0, 0.0), |sum, draw| (sum.0 + draw.per_shaft_w, sum.1 + draw.idle_w));
+        let (gain, idle_w) =
+            draws.fold((0.0, 0.0), |sum, draw| (sum.0 + draw.per_shaft_w, sum.1 + draw.idle_w));
         let j_per_m = |slope_deg: f64| {
             Some(gain * self.effort(None, slope_deg).ok()?.shaft_j_per_m / slope_deg.to_radians().cos())
         };
@@ -117,7 +122,8 @@ impl Drivetrain {
 /// The share of a wheel's width that follows in the rut of one ahead of it.
 fn rut_share(gear: &RunningGear, wheel: &MountedWheel) -> f64 {
     let shared = |other: &MountedWheel| {
-        let (offset_m, [own_m, other_m]) = (other.hub_m - wheel.hub_m, [wheel.tread?.width_m, other.tread?.width_m]);
+        let (offset_m, [own_m, other_m]) =
+            (other.hub_m - wheel.hub_m, [wheel.tread?.width_m, other.tread?.width_m]);
         let shared_m = own_m.midpoint(other_m) - offset_m.dot(gear.up.cross(gear.forward)).abs();
         (offset_m.dot(gear.forward) > wheel.radius_m).then(|| shared_m.clamp(0.0, own_m.min(other_m)) / own_m)
     };

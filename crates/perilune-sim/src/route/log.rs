@@ -127,7 +127,8 @@ impl Describe for Traverse {
             ),
             Some(seconds("driving_s", "moving for ", driving_s).column()),
             (log.motor_j > 0.0).then(|| {
-                Quantity::new("wh_per_km", log.motor_j / 3.6 / log.distance_m, Unit::WattHoursPerKilometre).column()
+                Quantity::new("wh_per_km", log.motor_j / 3.6 / log.distance_m, Unit::WattHoursPerKilometre)
+                    .column()
             }),
             (log.worst_slip > 0.0).then(|| {
                 Quantity::new("worst_slip", log.worst_slip, Unit::Share).worded("worst slip ", "").column()

@@ -26,7 +26,11 @@ impl Treads {
     pub fn new(wheels: &[MountedWheel], footprint: Pose, tracks: &mut Tracks) -> Self {
         // Physics names a wheel's track by its entity, and would end this one.
         let placed = |wheel: &MountedWheel| {
-            Some((!wheel.body.to_bits(), wheel.tread?, footprint.inverse_transform_point(wheel.hub_m).with_y(0.0)))
+            Some((
+                !wheel.body.to_bits(),
+                wheel.tread?,
+                footprint.inverse_transform_point(wheel.hub_m).with_y(0.0),
+            ))
         };
         let wheels: Vec<_> = wheels.iter().filter_map(placed).collect();
         wheels.iter().for_each(|(track, ..)| tracks.lift(*track));
@@ -44,10 +48,13 @@ impl Treads {
         }
         for count in self.laid..due {
             let progress = course.progress_at_distance(count as f64 * spacing_m);
-            let Some(footprint) = course.on_surface(progress.of(|station| station.distance_m)) else { continue };
+            let Some(footprint) = course.on_surface(progress.of(|station| station.distance_m)) else {
+                continue;
+            };
             let (depth_m, rolled_m) = (progress.effort().sinkage_m, progress.of(|station| station.rolled_m));
             for (track, wheel, place_m) in &self.wheels {
-                let (position_m, across) = (footprint.transform_point(*place_m), footprint.rotation * DVec3::NEG_X);
+                let (position_m, across) =
+                    (footprint.transform_point(*place_m), footprint.rotation * DVec3::NEG_X);
                 tracks.press(*track, *wheel, Imprint::new(position_m, across, depth_m, rolled_m));
             }
         }

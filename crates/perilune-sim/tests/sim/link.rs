@@ -247,8 +247,22 @@ fn a_short_spell_within_range_is_found_where_dense_rows_show_it() -> TestResult 
 
 #[test]
 fn from_orbit_the_earth_sets_behind_the_limbs_mountains_as_a_probe_sees_it() -> TestResult {
-    let scene = reference_site(&relay("bool perilune:antenna = true\nbool perilune:probe = true"))
-        .replace("\"sphere\"", "\"global\"");
+    // A circle of 2,000 km in the plane of the Earth's equator, which passes behind the Moon in each orbit.
+    let (folder, rad_s) = (tempfile::tempdir()?, (4902.8 / 2000_f64.powi(3)).sqrt());
+    let states = (0..=200).map(|step| {
+        let (sin, cos) = (rad_s * 120.0 * f64::from(step)).sin_cos();
+        let [x, y, vx, vy] = [cos, sin, -rad_s * sin, rad_s * cos].map(|share| 2000.0 * share);
+        format!("2027-03-01T{:02}:{:02}:00 {x} {y} 0 {vx} {vy} 0\n", step / 30, step % 30 * 2)
+    });
+    let header = "CCSDS_OEM_VERS = 2.0\nMETA_START\nOBJECT_NAME = RELAY\nCENTER_NAME = MOON\nREF_FRAME = EME2000\n\
+                  TIME_SYSTEM = UTC\nMETA_STOP\n";
+    let file = folder.path().join("circle.oem");
+    std::fs::write(&file, header.to_owned() + &states.collect::<String>())?;
+    let scene = reference_site(&format!(
+        "def Xform \"Relay\" {{\nasset perilune:trajectory:file = @{}@\nbool perilune:antenna = true\nbool perilune:probe = true\n}}",
+        file.display()
+    ))
+    .replace("\"sphere\"", "\"global\"");
     let mut orbits = run(&scene, 1e4, DAY_S / 4.0, None)?;
     let linked = part::<Antenna>(&mut orbits, "/Site/Relay").windows();
     let seen = part::<ProbeLog>(&mut orbits, "/Site/Relay").spans_s(WindowKind::EarthView);

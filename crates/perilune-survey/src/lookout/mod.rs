@@ -121,7 +121,8 @@ impl Lookout {
     }
 
     /// How far a body-fixed direction is above the skyline at its own azimuth. It takes two rays.
-    pub(crate) fn height_over_skyline_deg(&self, direction_fixed: DVec3) -> f64 {
+    #[doc(hidden)]
+    pub fn height_over_skyline_deg(&self, direction_fixed: DVec3) -> f64 {
         let AzEl { azimuth_deg, elevation_deg } = self.az_el(direction_fixed);
         elevation_deg - self.horizon_deg(azimuth_deg)
     }

@@ -12,7 +12,7 @@ use super::{
 };
 
 /// Casts the skyline of every pixel of a grid, one direction at a time.
-pub(crate) struct Bands<'a> {
+pub struct Bands<'a> {
     width: usize,
     tiles: Vec<(Tile, Plane, TileHorizons<'a>)>,
 }
@@ -59,7 +59,7 @@ impl<'a> Bands<'a> {
 
 /// The ground at a pixel's centre. Its figures are NaN where there is none.
 #[derive(Clone, Copy)]
-pub(crate) struct Facet {
+pub struct Facet {
     pub height_m: f32,
     /// As in [`Quantity::Slope`](super::Quantity::Slope).
     pub slope_deg: f32,
@@ -68,7 +68,7 @@ pub(crate) struct Facet {
 }
 
 /// The ground at each pixel of a grid, by rows.
-pub(crate) fn facets(terrain: &Terrain, grid: &Grid) -> Vec<Facet> {
+pub fn facets(terrain: &Terrain, grid: &Grid) -> Vec<Facet> {
     let relief = Relief::new(terrain, grid);
     let facet = |(index, &height_m): (usize, &f32)| {
         let (column, row) = (index % grid.width(), index / grid.width());

@@ -20,7 +20,8 @@ mod simd;
 mod sites;
 mod tile;
 
-pub(crate) use bands::{Bands, Facet, facets};
+#[doc(hidden)]
+pub use bands::{Bands, Facet, facets};
 pub use horizon::{HorizonRequest, horizon_band, write_horizons, write_horizons_with_command};
 pub use job::{MAX_AZIMUTHS, MAX_EPOCHS, MAX_MAP_PIXELS, Progress, RasterError, cautions, diagnostics};
 pub use kind::{MapKind, Quantity};

@@ -15,26 +15,26 @@ const MONTHS: [&str; 12] =
 
 /// A linear map from values to a chart's units.
 #[derive(Clone)]
-pub(super) struct Scale {
+pub struct Scale {
     pub values: Range<f64>,
     pub chart: Range<f64>,
 }
 
 /// A labelled place on an axis.
 #[derive(Serialize)]
-pub(super) struct Tick {
+pub struct Tick {
     pub at: f64,
     pub label: String,
 }
 
 impl Scale {
-    pub(super) fn at(&self, value: f64) -> f64 {
+    pub fn at(&self, value: f64) -> f64 {
         let share = (value - self.values.start) / (self.values.end - self.values.start);
         tenths(self.chart.start + share * (self.chart.end - self.chart.start))
     }
 
     /// At most about `most` ticks, at round values.
-    pub(super) fn ticks(&self, most: f64, unit: &str) -> Vec<Tick> {
+    pub fn ticks(&self, most: f64, unit: &str) -> Vec<Tick> {
         let step = round_step((self.values.end - self.values.start) / most);
         let largest = self.values.start.abs().max(self.values.end.abs());
         let prefixes = [(1e9, "G"), (1e6, "M"), (1e3, "k")];
@@ -48,14 +48,14 @@ impl Scale {
 }
 
 /// The least of 1, 2 or 5 times a power of ten that is at least `least`.
-pub(super) fn round_step(least: f64) -> f64 {
+pub fn round_step(least: f64) -> f64 {
     let power = 10_f64.powf(least.log10().floor());
     [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power).find(|step| *step >= least).unwrap_or(10.0 * power)
 }
 
 /// Round moments of the run, in elapsed seconds, with their labels: UTC where the run is long
 /// enough and unbroken, and otherwise the time since the start.
-pub(super) fn moments(report: &Report, most: f64) -> Vec<(f64, String)> {
+pub fn moments(report: &Report, most: f64) -> Vec<(f64, String)> {
     let least_s = report.duration_s / most;
     let clock_steps_s = [60.0, 120.0, 300.0, 600.0, 1800.0, 3600.0, 7200.0, 10_800.0, 21_600.0, 43_200.0];
     let step_s = match clock_steps_s.into_iter().find(|step_s| *step_s >= least_s) {
@@ -93,7 +93,7 @@ fn short_date(iso: &str, step_s: f64, duration_s: f64) -> Option<String> {
 }
 
 /// The run's time across a chart, and its ticks.
-pub(super) fn time_axis(report: &Report, chart: Range<f64>, most: f64) -> (Scale, Vec<Tick>) {
+pub fn time_axis(report: &Report, chart: Range<f64>, most: f64) -> (Scale, Vec<Tick>) {
     let scale = Scale { values: 0.0..report.duration_s.max(f64::MIN_POSITIVE), chart };
     let ticks =
         moments(report, most).into_iter().map(|(at_s, label)| Tick { at: scale.at(at_s), label }).collect();
@@ -101,7 +101,7 @@ pub(super) fn time_axis(report: &Report, chart: Range<f64>, most: f64) -> (Scale
 }
 
 /// SVG path data through the points, with the pen lifted wherever `joins` says no. A point alone is a dot.
-pub(super) fn path(points: impl IntoIterator<Item = DVec2>, joins: impl Fn(DVec2, DVec2) -> bool) -> String {
+pub fn path(points: impl IntoIterator<Item = DVec2>, joins: impl Fn(DVec2, DVec2) -> bool) -> String {
     let (mut data, mut last) = (String::new(), None);
     for point in points {
         if !point.is_finite() {
@@ -118,13 +118,13 @@ pub(super) fn path(points: impl IntoIterator<Item = DVec2>, joins: impl Fn(DVec2
 }
 
 /// The least and the greatest of the finite values, if there are any.
-pub(super) fn extent(values: impl IntoIterator<Item = f64>) -> Option<Range<f64>> {
+pub fn extent(values: impl IntoIterator<Item = f64>) -> Option<Range<f64>> {
     let finite = values.into_iter().filter(|value| value.is_finite());
     finite.map(|value| value..value).reduce(|all, one| all.start.min(one.start)..all.end.max(one.end))
 }
 
 /// A value to four significant digits, or to the unit if it has more.
-pub(super) fn figure(value: f64) -> String {
+pub fn figure(value: f64) -> String {
     let text = match value.abs() {
         0.0 => "0".to_owned(),
         size @ 1e-3..1e7 => {
@@ -137,7 +137,7 @@ pub(super) fn figure(value: f64) -> String {
 }
 
 /// A length in metres or kilometres.
-pub(super) fn length(metres: f64) -> String {
+pub fn length(metres: f64) -> String {
     if metres.abs() < 1000.0 {
         format!("{} m", figure(tenths(metres)))
     } else {
@@ -145,7 +145,7 @@ pub(super) fn length(metres: f64) -> String {
     }
 }
 
-pub(super) fn tenths(value: f64) -> f64 {
+pub fn tenths(value: f64) -> f64 {
     (value * 10.0).round() / 10.0
 }
 

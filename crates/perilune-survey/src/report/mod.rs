@@ -8,7 +8,6 @@ mod page;
 mod panorama;
 mod plot;
 mod relief;
-mod route;
 mod timeline;
 
 use std::ops::Range;
@@ -17,10 +16,18 @@ use glam::DVec3;
 use perilune_frames::{Code, Diagnostic};
 use perilune_sky::Epoch;
 
-#[doc(hidden)]
-pub use self::route::RoutePage;
 pub use self::{panorama::Panorama, relief::Relief};
 use crate::{SkyReading, Window};
+
+/// What another page needs in order to look like this one.
+#[doc(hidden)]
+pub mod drawing {
+    pub use super::{
+        axis::{Scale, Tick, extent, figure, length, path, round_step, tenths},
+        page::{fill, to_the_second},
+        plot::charts,
+    };
+}
 
 /// All that a run's HTML report shows. What is empty is left out.
 #[derive(Clone, Debug, Default)]
@@ -175,7 +182,7 @@ pub struct Column {
 /// The page could not be drawn.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot draw the report: {0}")]
-pub struct ReportError(String);
+pub struct ReportError(#[doc(hidden)] pub String);
 
 impl From<ReportError> for Diagnostic {
     fn from(error: ReportError) -> Self {

@@ -10,14 +10,7 @@ use crate::{EventKind, Window, WindowKind, WindowTotals};
 const MOST_HEADLINED_PROBES: usize = 4;
 const MOST_LISTED_ROWS: usize = 2000;
 
-const TEMPLATES: [(&str, &str); 4] = [
-    ("page.html", include_str!("page.html")),
-    ("charts.html", include_str!("charts.html")),
-    ("route.html", include_str!("route.html")),
-    ("page.css", include_str!("page.css")),
-];
-
-pub(super) fn render(report: &Report, up_azimuth_rad: f64) -> Result<String, ReportError> {
+pub fn render(report: &Report, up_azimuth_rad: f64) -> Result<String, ReportError> {
     let headlined = report.probes.iter().take(MOST_HEADLINED_PROBES).filter(|_| report.duration_s > 0.0);
     let mut figures: Vec<Figure> =
         headlined.flat_map(|probe| probe_figures(report, probe)).chain(report.figures.clone()).collect();
@@ -41,17 +34,18 @@ pub(super) fn render(report: &Report, up_azimuth_rad: f64) -> Result<String, Rep
         inputs => report.inputs,
         version => env!("CARGO_PKG_VERSION"),
     };
-    fill("page.html", page)
+    fill(include_str!("page.html"), page)
 }
 
 /// Fills one of the templates.
-pub(super) fn fill(template: &str, page: Value) -> Result<String, ReportError> {
+pub fn fill(template: &str, page: Value) -> Result<String, ReportError> {
     let mut templates = Environment::new();
     templates.set_trim_blocks(true);
     templates.set_lstrip_blocks(true);
-    let added = TEMPLATES.into_iter().try_for_each(|(name, source)| templates.add_template(name, source));
-    added
-        .and_then(|()| templates.get_template(template)?.render(page))
+    // Text is escaped in a template whose name ends in .html.
+    templates
+        .add_template("charts.html", include_str!("charts.html"))
+        .and_then(|()| templates.render_named_str("page.html", template, page))
         .map_err(|error| ReportError(error.to_string()))
 }
 
@@ -125,7 +119,7 @@ fn window_row(window: &Window) -> Option<Value> {
     Some(context! { hollow, causes, ..entry_row(&entry) })
 }
 
-pub(super) fn to_the_second(epoch: Epoch) -> String {
+pub fn to_the_second(epoch: Epoch) -> String {
     let text = epoch.plus_s(0.5).to_string().replacen('T', " ", 1);
     text.split('.').next().unwrap_or_default().to_owned()
 }

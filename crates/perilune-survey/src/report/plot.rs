@@ -30,7 +30,7 @@ const UNITS: [(&str, &str); 11] = [
 ];
 
 /// The plots by prim, those about power and links first. A column that never changes is a line of text.
-pub(super) fn charts(report: &Report) -> Value {
+pub fn charts(report: &Report) -> Value {
     let mut prims: Vec<&[Column]> = report.columns.chunk_by(|a, b| a.prim == b.prim).collect();
     let has = |columns: &[Column], wanted| columns.iter().any(|column| topic(&column.quantity) == wanted);
     prims.sort_by_key(|columns| (!has(columns, Topic::Power), !has(columns, Topic::Link)));

@@ -3,12 +3,14 @@
 use std::path::Path;
 
 use glam::DVec2;
-use perilune_frames::{Code, Diagnostic, text};
+use perilune_frames::{Code, Diagnostic, LatLon, text};
 use perilune_terrain::Terrain;
 use serde_json::Value;
 
 use super::{file::Source, geojson};
-use crate::planner::Area;
+
+/// A polygon: its outer ring, and then its holes.
+pub type Area = Vec<Vec<LatLon>>;
 
 /// Reads every `Polygon` and `MultiPolygon` of a file, and gives what that left in doubt too.
 pub fn read_areas(path: &Path, terrain: &Terrain) -> Result<(Vec<Area>, Vec<Diagnostic>), Diagnostic> {

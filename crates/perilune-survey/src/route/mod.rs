@@ -8,7 +8,7 @@ mod timetable;
 mod waypoint;
 
 #[doc(hidden)]
-pub use areas::read_areas;
+pub use areas::{Area, read_areas};
 pub use file::{MAX_WAYPOINTS, Route};
 pub use timetable::{Passage, Timetable};
 pub use waypoint::Waypoint;

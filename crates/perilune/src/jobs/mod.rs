@@ -42,7 +42,7 @@ pub use launch::{scene_asset, script_asset, start_simulation};
 pub use monitor::{Event, Monitor};
 #[doc(hidden)]
 pub use outputs::check_output;
-pub use perilune_survey::planner::Objective;
+pub use perilune_planner::Objective;
 #[cfg(feature = "render")]
 pub use render::{RenderJob, RenderOutcome};
 pub use route::{ItineraryStep, PlannedRoute, RouteJob, RouteOutcome, StartDate};

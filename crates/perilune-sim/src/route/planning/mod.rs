@@ -7,11 +7,9 @@ mod vehicle;
 use bevy::prelude::*;
 use perilune_core::{Clock, Mission};
 use perilune_frames::{Code, Diagnostic, LatLon, Setting};
+use perilune_planner::{self as planner, Findings, Objective, Request, Rules, Stop};
 use perilune_sky::Epoch;
-use perilune_survey::{
-    planner::{self, Findings, Objective, Request, Rules, Stop},
-    raster::Progress,
-};
+use perilune_survey::raster::Progress;
 
 pub(super) use self::script::query;
 use self::{replay::Replay, vehicle::Vehicle};

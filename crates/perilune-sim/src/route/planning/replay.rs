@@ -4,10 +4,10 @@ use bevy::{ecs::system::SystemState, prelude::*};
 use perilune_core::{Mission, PrimIndex, PrimPoses, PrimRef, Row, Run, RunMode, TICK_S, Telemetry};
 use perilune_equipment::power::{Battery, Load, SetLoad};
 use perilune_frames::{Code, Diagnostic, Pose};
+use perilune_planner::{Drive, Eye, HOLD_S, Request, Schedule, Simulator};
 use perilune_scene::Override;
 use perilune_sky::Cadence;
 use perilune_survey::{
-    planner::{Drive, Eye, HOLD_S, Request, Schedule, Simulator},
     raster::{Progress, RasterError},
     route::Route,
 };

@@ -2,8 +2,9 @@
 
 use bevy::prelude::World;
 use perilune_frames::{Code, Diagnostic, LatLon};
+use perilune_planner::Rules;
 use perilune_sky::parse_duration;
-use perilune_survey::{planner::Rules, route::Waypoint};
+use perilune_survey::route::Waypoint;
 use serde::Deserialize;
 use serde_json::{Value, json};
 

@@ -8,7 +8,7 @@ use perilune_equipment::{
     power::{Load, Panel, PowerSystem, power_system},
 };
 use perilune_frames::{BodyId, Code, Diagnostic, LatLon, Setting};
-use perilune_survey::planner::Rover;
+use perilune_planner::Rover;
 
 use super::Trip;
 use crate::route::{authoring::SPEED, drivetrain::Drivetrain, handover};

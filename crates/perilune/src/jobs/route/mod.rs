@@ -8,17 +8,14 @@ use std::{
 };
 
 use perilune_frames::{Code, Diagnostic, LatLon, Setting};
+use perilune_planner::{Objective, RoutePage, Rules};
 use perilune_scene::{Asset, Override};
 use perilune_sim::{
     Mission, MissionOptions, Simulation,
     route::planning::{self, DEFAULT_MAX_SLOPE_DEG, Planned, Trip},
 };
 use perilune_sky::{Cadence, Epoch};
-use perilune_survey::{
-    planner::{Objective, Rules},
-    report::RoutePage,
-    route::read_areas,
-};
+use perilune_survey::route::read_areas;
 
 pub use self::outcome::{ItineraryStep, PlannedRoute, RouteOutcome, StartDate};
 use super::{

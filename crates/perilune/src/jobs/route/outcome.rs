@@ -3,8 +3,8 @@
 use std::fmt;
 
 use perilune_frames::Diagnostic;
+use perilune_planner::{Activity, Findings, Proof, Request, Start, Step};
 use perilune_sky::{Epoch, format_duration};
-use perilune_survey::planner::{Activity, Findings, Proof, Request, Start, Step};
 use serde::Serialize;
 
 use crate::jobs::{Verdict, context::as_text};

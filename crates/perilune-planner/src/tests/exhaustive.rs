@@ -3,7 +3,7 @@
 use glam::{DVec2, IVec2};
 
 use super::{FRAME_S, PIXEL_M, Puzzle};
-use crate::planner::{HOLD_S, Objective, itinerary::Itinerary, light::Frames};
+use crate::{HOLD_S, Objective, itinerary::Itinerary, light::Frames};
 
 pub const STEP_S: f64 = 20.0;
 const LONGEST_PART_S: f64 = 50.0;

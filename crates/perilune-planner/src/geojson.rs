@@ -4,7 +4,7 @@ use perilune_frames::{BodyId, Diagnostic};
 use serde_json::{Value, json};
 
 use super::{Activity, Leg, Request, Schedule};
-use crate::{
+use perilune_survey::{
     features::collection,
     route::{Route, Waypoint},
 };

@@ -7,8 +7,10 @@ use perilune_frames::{LatLon, MOON_RADIUS_M};
 use perilune_terrain::Grid;
 use rayon::prelude::*;
 
-use super::{Area, Request};
-use crate::raster::Facet;
+use perilune_survey::route::Area;
+
+use super::Request;
+use perilune_survey::raster::Facet;
 
 /// A pixel's index, by rows.
 pub(super) type Pixel = u32;

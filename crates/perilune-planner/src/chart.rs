@@ -5,7 +5,7 @@ use perilune_frames::{Code, Diagnostic, LatLon, MOON_RADIUS_M, Setting};
 use perilune_terrain::{Dem, Grid, Terrain};
 
 use super::Request;
-use crate::raster::Bands;
+use perilune_survey::raster::Bands;
 
 /// A larger DEM is cropped about the stops to this many pixels.
 const MOST_PIXELS: usize = 2048 * 2048;

@@ -23,7 +23,7 @@ use super::{
     search::{Ending, Search},
     solver::Solver,
 };
-use crate::raster::Facet;
+use perilune_survey::raster::Facet;
 
 const PIXEL_M: f64 = 10.0;
 const FRAME_S: f64 = 1800.0;

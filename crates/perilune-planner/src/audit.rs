@@ -9,7 +9,7 @@ use perilune_terrain::Terrain;
 use rayon::prelude::*;
 
 use super::{Activity, HOLD_S, Schedule};
-use crate::Lookout;
+use perilune_survey::Lookout;
 
 /// The eye is looked at on each multiple of this from the start, as a panel is,
 const LOOK_S: f64 = 300.0;

@@ -5,6 +5,7 @@ use std::{fmt, str::FromStr};
 use glam::DVec3;
 use perilune_frames::{Code, Diagnostic, LatLon, Setting};
 use perilune_sky::Epoch;
+use perilune_survey::route::Area;
 
 use super::Rover;
 
@@ -60,9 +61,6 @@ pub struct Stop {
     /// What they draw.
     pub load_w: f64,
 }
-
-/// A polygon that a route must stay out of: an outer ring, and then its holes.
-pub type Area = Vec<Vec<LatLon>>;
 
 /// What a route must never do.
 #[derive(Clone, Debug)]

@@ -6,13 +6,12 @@ use minijinja::{Value, context};
 use perilune_frames::LatLon;
 use perilune_sky::format_duration;
 
-use super::{
+use perilune_survey::report::{
     Column, Report, ReportError, Topic,
-    axis::{Scale, extent, figure, length, path, round_step, tenths},
-    page::{fill, to_the_second},
-    plot,
+    drawing::{Scale, charts, extent, figure, fill, length, path, round_step, tenths, to_the_second},
 };
-use crate::planner::{Activity, Backdrop, Findings, Moment, Proof, Request, Start, Step};
+
+use crate::{Activity, Backdrop, Findings, Moment, Proof, Request, Start, Step};
 
 const SIDE: f64 = 640.0;
 const JPEG_QUALITY: u8 = 92;
@@ -62,7 +61,7 @@ impl RoutePage {
             starts => findings.starts.iter().map(|each| start_row(each, each.epoch.since_s(start).abs() < 1e-3)).collect::<Vec<_>>(),
             version => env!("CARGO_PKG_VERSION"),
         };
-        fill("route.html", page)
+        fill(include_str!("page.html"), page)
     }
 }
 
@@ -158,7 +157,7 @@ fn in_time(proof: &Proof) -> Value {
         quantity: quantity.to_owned(),
         values: proof.moments.iter().map(value).collect(),
     };
-    plot::charts(&Report {
+    charts(&Report {
         start: proof.schedule.start,
         duration_s: proof.totals.duration_s,
         rows_elapsed_s: proof.moments.iter().map(|moment| moment.time_s).collect(),

@@ -24,6 +24,7 @@ mod lattice;
 mod light;
 mod mending;
 mod model;
+mod page;
 mod paths;
 mod proof;
 mod request;
@@ -47,8 +48,9 @@ use rayon::prelude::*;
 pub use self::{
     audit::{Drive, Eye, Simulator},
     backdrop::Backdrop,
+    page::RoutePage,
     proof::{Moment, Proof, Step},
-    request::{Area, Objective, Request, Rules, Stop},
+    request::{Objective, Request, Rules, Stop},
     rover::{Battery, Facing, Panel, Rover, Traction},
     schedule::{Activity, Leg, Schedule},
 };
@@ -62,7 +64,7 @@ use self::{
     search::Approach,
     solver::Solver,
 };
-use crate::raster::{Progress, RasterError, facets};
+use perilune_survey::raster::{Progress, RasterError, facets};
 
 /// The rules hold for this long after the last stay, so that a route does not end on the brink of one.
 pub const HOLD_S: f64 = 300.0;

@@ -18,7 +18,7 @@ use super::{
     Meter, Request,
     ground::{Ground, Pixel},
 };
-use crate::{
+use perilune_survey::{
     Lookout,
     raster::{Bands, RasterError},
 };

@@ -13,7 +13,7 @@ use super::{
     light::{Caster, Station},
     model::{Model, visible_share},
 };
-use crate::raster::Bands;
+use perilune_survey::raster::Bands;
 
 /// The Sun's limb never strays farther than this from the Moon's equator: a tilt of 1.57 and a radius of 0.27.
 const SUN_REACH_DEG: f32 = 1.84;
