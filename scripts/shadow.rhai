@@ -6,6 +6,8 @@ const BATTERY = ROVER + "/Chassis/Battery";
 const FLOOR = [-86.52309, 59.95658];
 const RESERVE = 0.3;
 
+fn whole(number) { number.round().to_int() }
+
 let plan = plan_route(ROVER, #{
     to: [FLOOR],
     stays: ["4h"],
@@ -16,7 +18,7 @@ let plan = plan_route(ROVER, #{
     min_charge: RESERVE,
 });
 assert(plan.found, plan.why);
-print(`Planned ${round(plan.distance_m)} m in ${round(plan.duration_s / 60)} min, ${round(plan.longest_dark_s / 60)} of them in shadow`);
+print(`Planned ${whole(plan.distance_m)} m in ${whole(plan.duration_s / 60)} min, ${whole(plan.longest_dark_s / 60)} of them in shadow`);
 
 follow_route(ROVER, plan.waypoints);
 set_clock_rate(1000);
@@ -25,4 +27,4 @@ set_clock_rate(1);
 
 let lowest = battery(BATTERY).lowest_charge;
 assert(lowest >= RESERVE, "the battery fell below its reserve");
-print(`Back at ${clock().utc}. The charge fell to ${round(100 * lowest)}%, and the plan said ${round(100 * plan.lowest_charge)}%`);
+print(`Back at ${clock().utc}. The charge fell to ${whole(100 * lowest)}%, and the plan said ${whole(100 * plan.lowest_charge)}%`);

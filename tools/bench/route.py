@@ -60,6 +60,7 @@ def main() -> None:
     parser.add_argument("--start", type=float, nargs=2, default=[0.1, 0.9], help="shares across and down the DEM")
     parser.add_argument("--stop", type=float, nargs=2, default=[0.9, 0.1], help="shares across and down the DEM")
     parser.add_argument("--epoch", default="2027-10-01")
+    parser.add_argument("--max-slope", default=30)
     args, flags = parser.parse_known_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -69,6 +70,7 @@ def main() -> None:
         (folder / "rover.usda").write_text(SCENE % place(dems[0], args.start))
         command = [binary(), "route", folder / "rover.usda", "--vehicle", "/Site/Rover", "--epoch", args.epoch]
         command += ["--to", "{},{}".format(*place(dems[0], args.stop)), "--speed", 0.05, "--duration", "30d"]
+        command += ["--max-slope", args.max_slope]
         command += [word for dem in dems for word in ("--dem", dem)]
         cost = measure([*command, "--min-charge", 0.3, "--itinerary", folder / "steps.csv", *flags])
         steps = list(csv.DictReader((folder / "steps.csv").read_text().splitlines()))

@@ -101,10 +101,11 @@ def mujoco_times_real_time() -> float:
 
 
 def main() -> None:
-    peer = max(mujoco_times_real_time() for _ in range(3))
+    # They take turns, so that a busy spell on the machine slows all alike.
+    rounds = [(mujoco_times_real_time(), *map(perilune_times_real_time, ("lunar", "rigid"))) for _ in range(5)]
+    peer, *speeds = np.median(rounds, axis=0)
     print(f"MuJoCo {mujoco.__version__}, rigid: {peer:.0f} times real time")
-    for soil in ("lunar", "rigid"):
-        ours = perilune_times_real_time(soil)
+    for soil, ours in zip(("lunar", "rigid"), speeds, strict=True):
         print(f"Perilune, {soil}: {ours:.0f} times real time, {ours / peer:.2f} times MuJoCo's speed")
 
 

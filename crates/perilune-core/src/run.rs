@@ -21,6 +21,8 @@ pub enum RunMode {
     Test,
     /// Tick by tick, past the duration and the script's end, as in a window that stays open.
     Endless,
+    /// As a program steps it, and as every run begins. Only the duration or [`Run::end`] ends it.
+    Stepped,
 }
 
 /// The terms of the run under way. A load resets them, and the host then chooses a [`RunMode`].
@@ -50,7 +52,7 @@ impl Run {
     pub fn set_mode(&mut self, mode: RunMode) {
         self.is_endless = mode == RunMode::Endless;
         self.until_s = self.until_s.filter(|_| !self.is_endless);
-        self.ends_with_script = !self.is_endless;
+        self.ends_with_script = !matches!(mode, RunMode::Endless | RunMode::Stepped);
         self.ends_on_fault = matches!(mode, RunMode::Batch | RunMode::RealTime);
         self.skips_idle_ticks = matches!(mode, RunMode::Batch | RunMode::Test);
     }

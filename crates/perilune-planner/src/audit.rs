@@ -172,9 +172,6 @@ impl<'a> Audit<'a> {
                 .sunlight(&sample)
                 .is_some_and(|(sun, visible)| visible > SEEN_SHARE * sun.unocculted);
         }
-        lookout.observe(&sample).is_some_and(|seen| {
-            let radius_deg = seen.earth.angular_radius_rad.to_degrees();
-            lookout.clearance_deg(&seen.earth, radius_deg) > SEEN_RADII * radius_deg
-        })
+        lookout.earth_clearance_radii(&sample).is_some_and(|radii| radii > SEEN_RADII)
     }
 }

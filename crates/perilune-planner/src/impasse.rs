@@ -118,8 +118,8 @@ pub(super) fn in_time(
     let (model, asked) = (Model { request: &request, ..*model }, model.limits);
     let hasty = solver.hasty(&model);
     let attempt = |limits: Limits| -> Result<Option<Estimate>, Diagnostic> {
-        let (found, _) = hasty.by_blocks(&Model { limits, ..model }, 0.0)?;
-        Ok(found.ok().and_then(|route| route.estimate(&model)))
+        let found = hasty.in_haste(&Model { limits, ..model })?;
+        Ok(found.and_then(|route| route.estimate(&model)))
     };
     // The nearest to `unmet` of the figures that routes reach.
     let nearest =

@@ -97,6 +97,30 @@ impl<'a> Labels<'a> {
         self.all.truncate(kept);
     }
 
+    /// Marks a label as arrived. It forgets those that have been waiting at its node and are now no better off,
+    /// which keeps the node's list short: nothing will be asked of an earlier time again.
+    pub fn settle(&mut self, index: usize, place: u32) {
+        self.all[index].settled = Some(place);
+        let Label { state, step, node, stage, .. } = self.all[index];
+        let (mut next, mut kept) = (self.heads[usize::from(stage)][node as usize], None::<usize>);
+        while let Some(at) = next.checked_sub(1).map(|at| at as usize) {
+            let rival = self.all[at];
+            let is_outdone = || {
+                let waited = self.model.wait(rival.state, step.pixel, state.time_s, &mut |_| {});
+                waited.is_none_or(|waited| self.is_as_well_off(&state, &waited, Slack(0.0)))
+            };
+            next = rival.next;
+            if rival.is_dropped || (at != index && rival.settled.is_some() && is_outdone()) {
+                self.all[at].is_dropped = true;
+                *kept.map_or(&mut self.heads[usize::from(stage)][node as usize], |kept| {
+                    &mut self.all[kept].next
+                }) = next;
+            } else {
+                kept = Some(at);
+            }
+        }
+    }
+
     fn link(&mut self, index: usize, slack: Slack) {
         let label = self.all[index];
         let heads = &mut self.heads[usize::from(label.stage)];
@@ -116,17 +140,22 @@ impl<'a> Labels<'a> {
 
     /// Whether a label, by waiting where it is, would be as well off as `state` is at its time.
     #[inline]
-    fn covers(&self, label: &Label, state: &State, Slack(slack): Slack) -> bool {
-        let (model, limits) = (&self.model, self.model.limits);
-        let capacity_wh = model.request.rover.battery.map_or(0.0, |battery| battery.capacity_wh);
-        let is_as_well_off = |own: State| {
-            (limits.floor_wh.is_infinite() || own.stored_wh + slack * capacity_wh >= state.stored_wh)
-                && (limits.max_dark_s.is_infinite() || own.dark_s <= state.dark_s + slack * limits.max_dark_s)
-        };
+    fn covers(&self, label: &Label, state: &State, slack: Slack) -> bool {
         label.state.time_s <= state.time_s
-            && label.state.effort <= state.effort * (1.0 + slack)
-            && model
+            && label.state.effort <= state.effort * (1.0 + slack.0)
+            && self
+                .model
                 .wait(label.state, label.step.pixel, state.time_s, &mut |_| {})
-                .is_some_and(is_as_well_off)
+                .is_some_and(|waited| self.is_as_well_off(&waited, state, slack))
+    }
+
+    #[inline]
+    fn is_as_well_off(&self, own: &State, other: &State, Slack(slack): Slack) -> bool {
+        let (limits, battery) = (self.model.limits, self.model.request.rover.battery);
+        // The least charge is below 0 in a search for how large the battery must be.
+        let capacity_wh = battery.map_or(0.0, |battery| battery.capacity_wh - limits.floor_wh.min(0.0));
+        own.effort <= other.effort * (1.0 + slack)
+            && (limits.floor_wh.is_infinite() || own.stored_wh + slack * capacity_wh >= other.stored_wh)
+            && (limits.max_dark_s.is_infinite() || own.dark_s <= other.dark_s + slack * limits.max_dark_s)
     }
 }

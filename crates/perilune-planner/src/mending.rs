@@ -227,7 +227,7 @@ pub(super) fn prove(
         }
 
         let model = Model { lessons: &lessons, limits, ..*asked };
-        let nearby = solver.along(&model, &[&found.pixels()], solver.stride())?.ok();
+        let nearby = solver.near(&model, &found)?;
         let is_good =
             |route: &Itinerary| solver.stride() > 1 || cost(&model, route) <= least_cost * (1.0 + DETOUR);
         found = match nearby {

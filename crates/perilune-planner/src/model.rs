@@ -51,6 +51,13 @@ impl Limits {
             need_earth: rules.need_earth,
         }
     }
+
+    /// With a share of the usable charge, and of the darkness, held back.
+    pub fn tightened(self, request: &Request, share: f32) -> Self {
+        let battery = request.rover.battery.filter(|_| self.floor_wh.is_finite());
+        let held_wh = battery.map_or(0.0, |battery| share * (battery.ceiling_wh - self.floor_wh));
+        Self { floor_wh: self.floor_wh + held_wh, max_dark_s: self.max_dark_s * (1.0 - share), ..self }
+    }
 }
 
 /// A request from one start, on its ground and in its light.

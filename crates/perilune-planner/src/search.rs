@@ -21,8 +21,7 @@ use super::{
     model::Model,
 };
 
-/// These keep a search under about 600 MB, and its time in bounds.
-const MOST_SETTLED: usize = 1 << 24;
+/// These keep a search's memory and time in bounds.
 const MOST_LIVE: usize = 1 << 21;
 const MOST_WAITS: usize = 200_000_000;
 /// A move between blocks is looked at in its middle and at its end, as a knight's move is.
@@ -33,6 +32,12 @@ pub(super) enum Ending {
     Found(Itinerary),
     NoRoute(Approach),
     TooLarge,
+}
+
+impl Ending {
+    pub fn route(self) -> Option<Itinerary> {
+        if let Self::Found(itinerary) = self { Some(itinerary) } else { None }
+    }
 }
 
 /// The nearest that a search came to the first stop that it did not make.
@@ -70,6 +75,8 @@ struct Bounds<'a> {
     goals: Vec<Goal>,
     /// The cost and the last step of the best so far.
     best: Option<(f64, Step)>,
+    /// No route that costs more is wanted.
+    ceiling: f64,
 }
 
 impl Bounds<'_> {
@@ -82,6 +89,7 @@ impl Bounds<'_> {
         let left_s = left_m / model.request.speed_mps + goal.map_or(0.0, |goal| goal.stays_s);
         let least_cost = model.cost(&label.state) + model.cost_of(left_s, left_m);
         label.state.time_s + left_s <= model.start_s + model.request.duration_s
+            && least_cost <= self.ceiling
             && self.best.is_none_or(|(cost, _)| least_cost < cost * (1.0 - 1e-6))
     }
 }
@@ -93,6 +101,7 @@ pub(super) struct Search<'a> {
     bounds: Bounds<'a>,
     labels: Labels<'a>,
     settled: Vec<Step>,
+    most_settled: usize,
     /// The labels that arrive before the next tick, by the bits of their times.
     queue: BinaryHeap<Reverse<(u64, u32)>>,
     next_tick_s: f64,
@@ -115,13 +124,20 @@ impl<'a> Search<'a> {
             model,
             lattice,
             slack,
-            bounds: Bounds { model, goals, best: None },
+            bounds: Bounds { model, goals, best: None, ceiling: f64::INFINITY },
             labels: Labels::new(model, lattice.nodes()),
             settled: Vec::new(),
+            most_settled: usize::MAX,
             queue: BinaryHeap::new(),
             next_tick_s: model.start_s,
             approach: Approach::at_start(&model),
         }
+    }
+
+    /// Gives up on whatever would cost more than `ceiling`, and on everything once it has settled so many labels.
+    pub fn within(mut self, ceiling: f64, most_settled: usize) -> Self {
+        (self.bounds.ceiling, self.most_settled) = (ceiling, most_settled);
+        self
     }
 
     /// Searches with ticks at the multiples of `tick_s`. Before each, `prepare` is told its time.
@@ -134,7 +150,6 @@ impl<'a> Search<'a> {
         let step = Step { left_s: 0.0, parent: u32::MAX, pixel: self.lattice.pixel(node) };
         self.offer(Label::new(self.model.first_state(), step, node, 0));
         let mut waits = 0;
-        let t0 = std::time::Instant::now(); //STATS
         while !self.labels.all.is_empty() {
             self.next_tick_s = ((self.next_tick_s / tick_s).floor() + 1.0) * tick_s;
             prepare(self.next_tick_s)?;
@@ -159,18 +174,9 @@ impl<'a> Search<'a> {
             if self.is_full() || waits > MOST_WAITS {
                 return Ok(Ending::TooLarge);
             }
-            self.labels.wait(self.next_tick_s, |label| self.bounds.allow(label));
-        }
-        if std::env::var_os("STATS").is_some() {
-            eprintln!(
-                "STATS stride {} open {} tick {tick_s} settled {} waits {waits} end {:.1}h found {} in {:?}",
-                self.lattice.stride,
-                self.lattice.open,
-                self.settled.len(),
-                self.next_tick_s / 3600.0,
-                self.bounds.best.is_some(),
-                t0.elapsed()
-            );
+            self.labels.wait(self.next_tick_s, |label| {
+                self.lattice.admits(label.node, label.state.time_s) && self.bounds.allow(label)
+            });
         }
         Ok(self
             .bounds
@@ -179,19 +185,19 @@ impl<'a> Search<'a> {
     }
 
     fn is_full(&self) -> bool {
-        self.settled.len() >= MOST_SETTLED || self.labels.all.len() >= MOST_LIVE
+        self.settled.len() >= self.most_settled || self.labels.all.len() >= MOST_LIVE
     }
 
     fn settle_arrivals(&mut self) {
         let mut moves = Vec::new();
         while let Some(Reverse((_, index))) = self.queue.pop().filter(|_| !self.is_full()) {
-            let label = &mut self.labels.all[index as usize];
-            if label.is_dropped {
+            if self.labels.all[index as usize].is_dropped {
                 continue;
             }
-            label.settled = Some(self.settled.len() as u32);
+            self.labels.settle(index as usize, self.settled.len() as u32);
+            let label = self.labels.all[index as usize];
             self.settled.push(label.step);
-            let (label, stop) = (*label, usize::from(label.stage));
+            let stop = usize::from(label.stage);
             let distance_m = self.model.ground.distance_m(label.step.pixel, self.bounds.goals[stop].pixel);
             let approach = Approach { stop, distance_m, time_s: label.state.time_s };
             if approach.is_nearer_than(&self.approach) {
@@ -235,7 +241,7 @@ impl<'a> Search<'a> {
     /// Keeps a new label, unless it cannot lead to a better route.
     fn offer(&mut self, label: Label) {
         let Label { state, step, .. } = label;
-        if !self.bounds.allow(&label) {
+        if !self.lattice.admits(label.node, state.time_s) || !self.bounds.allow(&label) {
             return;
         }
         if usize::from(label.stage) == self.bounds.goals.len() {

@@ -8,9 +8,10 @@ use std::{
 use bevy::prelude::World;
 use perilune_scene::Asset;
 use rhai::{
-    AST, Engine, Module, OptimizationLevel,
+    AST, Engine, Module, OptimizationLevel, Scope,
     packages::{Package, StandardPackage},
 };
+use serde_json::Value;
 
 use crate::{
     ScriptError, api,
@@ -20,6 +21,7 @@ use crate::{
     modules::Sources,
     sizes::SizeLimits,
     standard,
+    values::{from_json, to_json},
 };
 
 /// Building it takes longer than a small test does.
@@ -33,10 +35,14 @@ pub(crate) struct Program {
     explainer: Explainer,
 }
 
+/// What a script's variable `arguments` holds, and then the value of its last expression.
+pub(crate) type Exchange = Arc<Mutex<Value>>;
+
 impl Program {
+    /// Compiles `source`, or else `text` under its name.
     pub fn compile(
         world: &World,
-        source: &Asset,
+        (source, text): (&Asset, Option<String>),
         session: &Arc<Session>,
         print: impl FnMut(&str) + Send + 'static,
     ) -> Result<Self, ScriptError> {
@@ -50,7 +56,11 @@ impl Program {
 
         let functions = api::function_names(world);
         let explainer = Explainer { main: source.to_string(), sources, functions, session: session.clone() };
-        let ast = explainer.sources.compile(&engine, source).map_err(|error| explainer.explain(&error))?;
+        let ast = match text {
+            Some(text) => explainer.sources.compile_text(&engine, source, (text, None)),
+            None => explainer.sources.compile(&engine, source),
+        };
+        let ast = ast.map_err(|error| explainer.explain(&error))?;
         Ok(Self { engine, ast, session: session.clone(), explainer })
     }
 
@@ -60,8 +70,17 @@ impl Program {
     }
 
     /// Runs the script, from its first turn to its end.
-    pub fn run(self) {
-        let run = || self.session.await_turn().and_then(|()| self.engine.run_ast(&self.ast));
+    pub fn run(self, exchange: Option<Exchange>) {
+        let run = || {
+            self.session.await_turn()?;
+            let Some(exchange) = &exchange else { return self.engine.run_ast(&self.ast) };
+            let mut scope = Scope::new();
+            scope.push_dynamic("arguments", from_json(lock(exchange).take(), &mut Default::default()));
+            let last = self.engine.eval_ast_with_scope(&mut scope, &self.ast)?;
+            // A script may well end in something that has no JSON, such as a closure.
+            *lock(exchange) = to_json("its value", &last).unwrap_or_default();
+            Ok(())
+        };
         // The simulation is blocked until it hears back, so it must hear even of a panic.
         self.session.finish(match catch_unwind(AssertUnwindSafe(run)) {
             Ok(Ok(())) => self.session.halt_reason(),

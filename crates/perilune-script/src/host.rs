@@ -1,24 +1,12 @@
 //! The simulation's side: starting scripts, and giving each its turn.
 
-use std::{
-    sync::{Arc, Mutex, atomic::Ordering::Relaxed},
-    thread,
-};
+use std::sync::{Mutex, atomic::Ordering::Relaxed};
 
 use bevy::prelude::*;
-use perilune_frames::inputs::Inputs;
 use perilune_scene::Asset;
-use perilune_sim::{Clock, Run, SimAppExt, Stride, Tick, TickSet, Warnings, physics};
+use perilune_sim::{Run, SimAppExt, Stride, Tick, TickSet};
 
-use crate::{
-    ScriptError,
-    engine::Program,
-    lockstep::{Alarm, HostEnd, Request, Session, lock},
-    modules::Sources,
-};
-
-/// Rhai walks nested values recursively. Unused stack costs nothing.
-const STACK_BYTES: usize = 256 << 20;
+use crate::{ScriptError, lockstep::lock, running::Running};
 
 /// Gives scripts their turn in each tick. Unloading the scene stops them.
 pub struct ScriptPlugin;
@@ -42,19 +30,10 @@ pub struct Outcome {
 
 #[derive(Resource, Default)]
 struct Scripts {
-    /// Channels and alarms are not `Sync`, which a resource must be.
-    running: Mutex<Vec<Running>>,
+    /// Each with whether it is the main one. Channels and alarms are not `Sync`, which a resource must be.
+    running: Mutex<Vec<(Running, bool)>>,
     outcome: Option<Outcome>,
     side_errors: Vec<ScriptError>,
-}
-
-struct Running {
-    source: Asset,
-    is_main: bool,
-    line: HostEnd,
-    session: Arc<Session>,
-    sources: Sources,
-    alarm: Option<Alarm>,
 }
 
 /// Compiles the run's main script, which has its first turn at the next tick boundary. It replaces
@@ -111,69 +90,23 @@ fn launch(
 ) -> Result<(), ScriptError> {
     let scripts =
         world.get_resource::<Scripts>().ok_or_else(|| ScriptError::new("the app has no ScriptPlugin"))?;
-    let (session, line) = Session::open();
-    let program = Program::compile(world, source, &session, print)?;
-    let sources = program.sources();
-    let thread = thread::Builder::new().name("perilune-script".into()).stack_size(STACK_BYTES);
-    let inputs = Inputs::current();
-    let run = move || {
-        // Modules are read on this thread, when the script reaches their `import`.
-        let _entered = inputs.as_ref().map(Inputs::enter);
-        program.run();
-    };
-    thread.spawn(run).map_err(|error| ScriptError::new(format!("{source}: {error}")))?;
+    let script = Running::launch(world, (source, None), None, print)?;
     let mut running = lock(&scripts.running);
-    running.retain(|other| other.is_main != is_main || (!is_main && other.source != *source));
+    running.retain(|(other, was_main)| *was_main != is_main || (!is_main && other.source != *source));
     let place = if is_main { 0 } else { running.len() };
-    running.insert(place, Running { source: source.clone(), is_main, line, session, sources, alarm: None });
+    running.insert(place, (script, is_main));
     Ok(())
-}
-
-impl Running {
-    /// Serves the script until it waits, and gives the most ticks that may then pass; or until it
-    /// ends, and gives its error if it has one.
-    fn take_turn(&mut self, world: &mut World) -> Result<u64, Option<ScriptError>> {
-        if let Some(ticks) = self.alarm.as_mut().and_then(|alarm| alarm(world)) {
-            return Ok(ticks);
-        }
-        let _ = self.line.resume.send(());
-        loop {
-            match self.line.requests.recv() {
-                Ok(Request::Call(job)) => job(world),
-                Ok(Request::Wait(alarm)) => return Ok(self.alarm.insert(alarm)(world).unwrap_or(1)),
-                Ok(Request::Finish(error)) => return Err(error),
-                Err(closed) => return Err(Some(ScriptError::new(format!("{}: {closed}", self.source)))),
-            }
-        }
-    }
-}
-
-/// The lines that a failed assertion ends with: the time, and how each vehicle stands.
-fn circumstances(world: &World) -> String {
-    let clock = world.resource::<Clock>();
-    let time = format!("at {:.2} s of world time, {}", clock.world.seconds(), clock.epoch());
-    [time]
-        .into_iter()
-        .chain(physics::vehicle_states(world))
-        .flat_map(|line| ["\n  ".to_owned(), line])
-        .collect()
 }
 
 fn take_turns(world: &mut World) {
     let mut running = std::mem::take(&mut *lock(&world.resource::<Scripts>().running));
-    running.retain_mut(|script| {
+    running.retain_mut(|(script, is_main)| {
         let turn = script.take_turn(world);
-        for warning in script.sources.take_warnings() {
-            world.resource_mut::<Warnings>().add(warning);
-        }
         if let Ok(ticks) = turn {
             world.resource_mut::<Stride>().limit(ticks);
         }
-        let (finished, mut error) = (turn.is_err(), turn.err().flatten());
-        if let Some(failure) = error.as_mut().filter(|error| error.is_assertion) {
-            failure.message += &circumstances(world);
-        }
-        if script.is_main {
+        let (finished, error) = (turn.is_err(), turn.err().flatten());
+        if *is_main {
             world.resource_mut::<Run>().note_script(!finished, error.is_some());
             let assertions = script.session.assertions.load(Relaxed);
             world.resource_mut::<Scripts>().outcome = Some(Outcome { finished, assertions, error });
@@ -211,7 +144,7 @@ mod tests {
         let mission = Mission::load(&asset("empty.usda")?, &MissionOptions::default())?;
         let mut simulation = Simulation::with(mission, |app| _ = app.add_plugins(ScriptPlugin))?;
         start(simulation.world_mut(), &asset(script)?, |_| {})?;
-        for running in lock(&simulation.world().resource::<Scripts>().running).iter() {
+        for (running, _) in lock(&simulation.world().resource::<Scripts>().running).iter() {
             running.session.open_ended_waits.store(999_990, Relaxed);
         }
         simulation.world_mut().resource_mut::<Run>().until_s = until_s;

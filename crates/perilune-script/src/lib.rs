@@ -30,6 +30,7 @@
 //! ```
 
 mod api;
+mod call;
 mod difference;
 mod engine;
 mod error;
@@ -40,12 +41,15 @@ pub mod limits;
 mod lockstep;
 mod modules;
 mod polling;
+mod running;
 mod sizes;
 mod standard;
 pub mod testing;
 mod values;
 
 pub use api::function_names;
+#[doc(hidden)]
+pub use call::Call;
 pub use error::{Place, ScriptError};
 pub use host::{Outcome, ScriptPlugin, outcome, start, start_beside, stop, take_side_errors};
 pub use imports::imported_files;

@@ -78,7 +78,17 @@ impl Sources {
         if let Some(ast) = lock(&self.files).get(&name).and_then(|source| source.ast.clone()) {
             return Ok(ast);
         }
-        let (text, encoding_problem) = read(asset)?;
+        self.compile_text(engine, asset, read(asset)?)
+    }
+
+    /// Compiles text, with why any of it was misread, as if it were the contents of `asset`.
+    pub fn compile_text(
+        &self,
+        engine: &Engine,
+        asset: &Asset,
+        (text, encoding_problem): (String, Option<String>),
+    ) -> Answer<Arc<AST>> {
+        let name = asset.to_string();
         let compiled = engine.compile(&text).map(|mut ast| {
             ast.set_source(name.as_str());
             Arc::new(ast)

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use bevy::{
-    app::{TaskPoolOptions, TaskPoolPlugin},
+    app::{SubApps, TaskPoolOptions, TaskPoolPlugin},
     ecs::schedule::{Schedules, SingleThreadedExecutor},
     prelude::*,
 };
@@ -39,9 +39,10 @@ pub(crate) fn headless_app() -> App {
     app
 }
 
-/// A loaded mission with no window, which is stepped by hand or run to its end.
+/// A loaded mission with no window, which is stepped by hand or run to its end. It can be sent to another thread.
 pub struct Simulation {
-    app: App,
+    /// All of the app but its runner, which is not `Send`.
+    apps: SubApps,
     /// The mission that a failed load took away, which answers while no scene is loaded.
     unloaded: Option<Mission>,
     /// The clock that answers then.
@@ -59,7 +60,8 @@ impl Simulation {
             schedule.set_executor(SingleThreadedExecutor::new());
         }
         perilune_core::load(app.world_mut(), mission)?;
-        Ok(Self { unloaded: None, last_clock: *app.world().resource(), app })
+        let last_clock = *app.world().resource();
+        Ok(Self { apps: std::mem::take(app.sub_apps_mut()), unloaded: None, last_clock })
     }
 
     /// Loads a mission at world time zero.
@@ -174,7 +176,7 @@ impl Simulation {
 
     /// Projects the f64 poses onto big_space and propagates them, as a window does for each frame.
     pub fn present(&mut self) {
-        self.app.update();
+        self.apps.update();
     }
 
     /// The mission that is running.
@@ -273,11 +275,11 @@ impl Simulation {
 
     /// The Bevy world, for all that these methods do not reach.
     pub fn world(&self) -> &World {
-        self.app.world()
+        self.apps.main.world()
     }
 
     /// The Bevy world, to change.
     pub fn world_mut(&mut self) -> &mut World {
-        self.app.world_mut()
+        self.apps.main.world_mut()
     }
 }

@@ -18,6 +18,8 @@ pub(crate) struct CoordinateSystem {
     pub centre: LatLon,
     /// To the plane of the unit sphere's projection.
     pub map_to_plane: DAffine2,
+    /// The same system, for other programs.
+    pub proj_string: String,
 }
 
 impl GeoKeys {
@@ -35,7 +37,8 @@ impl GeoKeys {
             };
             let centre = LatLon { latitude_deg: 0.0, longitude_deg: meridian_deg };
             let map_to_plane = DAffine2::from_scale(DVec2::splat(unit_rad));
-            return Ok(CoordinateSystem { family: Family::Cylindrical, centre, map_to_plane });
+            let proj_string = format!("+proj=longlat +R={radius_m} +pm={meridian_deg}");
+            return Ok(CoordinateSystem { family: Family::Cylindrical, centre, map_to_plane, proj_string });
         }
         if let Some(unit) = self
             .code(key::ANGULAR_UNIT)
@@ -98,7 +101,19 @@ impl GeoKeys {
         let per_unit = unit_m / (radius_m * scale);
         let map_to_plane =
             DAffine2::from_scale_angle_translation(per_unit, 0.0, origin - false_origin * per_unit);
-        Ok(CoordinateSystem { family, centre, map_to_plane })
+        let method = match family {
+            Family::Stereographic => format!("stere +k={}", scale.x),
+            Family::Orthographic => "ortho".to_owned(),
+            Family::Cylindrical => format!("eqc +lat_ts={}", number(&[key::STANDARD_PARALLEL])),
+            Family::TransverseMercator => format!("tmerc +k={}", scale.x),
+        };
+        let latitude_deg = if origin.y == 0.0 { centre.latitude_deg } else { origin.y.to_degrees() };
+        let DVec2 { x, y } = false_origin * unit_m;
+        let unit = if unit_m == 1.0 { "units=m".to_owned() } else { format!("to_meter={unit_m}") };
+        let proj_string = format!(
+            "+proj={method} +lat_0={latitude_deg} +lon_0={longitude_deg} +x_0={x} +y_0={y} +R={radius_m} +{unit}"
+        );
+        Ok(CoordinateSystem { family, centre, map_to_plane, proj_string })
     }
 
     /// GDAL gives a transverse Mercator that happens to be a UTM zone by that zone's EPSG code alone.

@@ -41,6 +41,8 @@ pub use dem::Dem;
 pub use detail::{Rock, Surface};
 pub use error::{DemProblem, MAX_PIXELS, TerrainError};
 pub use formats::GeoTiffWriter;
+#[doc(hidden)]
+pub use formats::WrittenRaster;
 pub use grid::Grid;
 pub use map_system::MapSystem;
 pub use skyline::{GroundSource, Horizon, Skyline};

@@ -4,7 +4,7 @@ use glam::{DAffine2, DVec2};
 use perilune_frames::{LatLon, MOON_RADIUS_M};
 
 use crate::{
-    Grid,
+    DemProblem, Grid,
     formats::wkt,
     geokeys::{GeoKeys, code, key},
     projection::MapProjection,
@@ -30,14 +30,7 @@ impl MapSystem {
     /// GeoJSON's own `CRS84` and `EPSG:4326` count as longitude and latitude on the Moon, since a GIS
     /// labels plain degrees so.
     pub fn named(name: &str) -> Option<Self> {
-        let keys = if name.contains('[') {
-            wkt::geokeys(name).ok()?
-        } else if name.contains("proj=") {
-            proj_keys(name)?
-        } else {
-            coded_keys(name)?
-        };
-        Self::from_keys(&keys)
+        Self::from_keys(&named_keys(name)?)
     }
 
     fn from_keys(keys: &GeoKeys) -> Option<Self> {
@@ -58,6 +51,39 @@ impl MapSystem {
     pub fn place(&self, map: DVec2) -> Option<LatLon> {
         let up = self.projection.inverse(self.map_to_plane.transform_point2(map))?;
         up.is_finite().then(|| LatLon::from_direction(up))
+    }
+}
+
+impl Grid {
+    /// A grid of `size` columns and rows in a [named](MapSystem::named) system. As in rasterio, the corner
+    /// of a pixel is at x = a column + b row + c and y = d column + e row + f, for a `transform` of a to f.
+    pub fn in_system(size: [usize; 2], transform: [f64; 6], system: &str) -> Result<Self, DemProblem> {
+        let keys =
+            named_keys(system).ok_or_else(|| DemProblem::Projection(format!("the system `{system}`")))?;
+        let [a, b, c, d, e, f] = transform;
+        Self::new(size[0], size[1], keys, DAffine2::from_cols_array(&[a, d, b, e, c, f]))
+    }
+
+    /// The six numbers that take a pixel's corner to the map, in the order that [`in_system`](Self::in_system) has.
+    pub fn transform(&self) -> [f64; 6] {
+        let [a, d, b, e, c, f] = self.corner_to_map.to_cols_array();
+        [a, b, c, d, e, f]
+    }
+
+    /// Its coordinate system, as a PROJ string.
+    pub fn proj_string(&self) -> String {
+        // A grid is made only from keys that have a meaning.
+        self.keys.coordinate_system().map(|system| system.proj_string).unwrap_or_default()
+    }
+}
+
+fn named_keys(name: &str) -> Option<GeoKeys> {
+    if name.contains('[') {
+        wkt::geokeys(name).ok()
+    } else if name.contains("proj=") {
+        proj_keys(name)
+    } else {
+        coded_keys(name)
     }
 }
 

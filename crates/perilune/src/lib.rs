@@ -21,6 +21,9 @@
 //! To run inside your own Bevy app, add [`SimulationPlugin`] and call [`sim::load`] and
 //! [`sim::tick`]. `examples/` shows both ways. The other modules are the workspace's crates, lowest first.
 
+// The Python package brings the command with it, and so needs it in the library.
+#[doc(hidden)]
+pub mod cli;
 pub mod jobs;
 
 pub use perilune_frames as frames;

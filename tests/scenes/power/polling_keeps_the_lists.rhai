@@ -1,7 +1,7 @@
 //! scene: outpost.usda
 // A poll that reads one field and a call that keeps the whole answer must agree.
 const DISH = "/Site/Mast";
-set_clock_rate(100000);
+set_clock_rate(72000);  // An hour is then three whole ticks.
 let hours_in_contact = 0;
 for hour in 0..72 {
     wait_for("1h");

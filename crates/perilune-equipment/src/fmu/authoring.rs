@@ -5,9 +5,12 @@ use std::ops::RangeInclusive;
 use bevy::prelude::*;
 use perilune_core::{Agenda, Clock, PrimRef, Signals, TimeBase, choice, number_within};
 use perilune_frames::{Code, Diagnostic, text::did_you_mean};
-use perilune_scene::{Prim, Scene};
+use perilune_scene::{Asset, Prim, Scene};
 
-use super::{Description, Instance, Kind, Model, Output, Role, Stage, Variable, archive::Unpacked};
+use super::{
+    Cosimulation, Description, HostedModels, Kind, Model, Output, Role, Stage, Variable, archive::Unpacked,
+    instance::Instance,
+};
 
 const FILE: &str = "perilune:fmu:file";
 const STEP: &str = "perilune:fmu:step";
@@ -18,23 +21,23 @@ const STEPS_S: RangeInclusive<f64> = 1e-5..=1e9;
 pub(super) fn adopt_models(
     mut commands: Commands,
     prims: Query<(Entity, &PrimRef), Added<PrimRef>>,
-    clock: Res<Clock>,
+    (clock, hosted): (Res<Clock>, Res<HostedModels>),
     (mut agenda, mut signals): (ResMut<Agenda>, ResMut<Signals>),
 ) -> Result<(), Diagnostic> {
-    for (entity, prim) in
-        prims.iter().filter(|(_, prim)| prim.attribute_names().any(|name| ATTRIBUTES.contains(&name)))
-    {
-        let file = prim.asset(FILE)?.ok_or_else(|| {
-            prim.diagnostic(Code::Missing, format!("`asset {FILE}` is missing; name the FMU"))
-        })?;
-        let refusal = |problem: &dyn std::fmt::Display| {
-            prim.attribute_diagnostic(Code::Unreadable, FILE, format!("FMU {file}: {problem}"))
+    let is_model = |prim: &PrimRef| {
+        hosted.0.contains_key(&*prim.path) || prim.attribute_names().any(|name| ATTRIBUTES.contains(&name))
+    };
+    for (entity, prim) in prims.iter().filter(|(_, prim)| is_model(prim)) {
+        let (description, source) = match hosted.0.get(&*prim.path) {
+            Some(factory) => {
+                let (description, model) = factory().map_err(|problem| refusal(prim, None, problem))?;
+                (description, Implementation::Hosted(model))
+            }
+            None => {
+                let (file, files) = unpack(prim)?;
+                (files.description.clone(), Implementation::Fmu(file, files))
+            }
         };
-        let packaged =
-            "an FMU is native code, and is loaded only from a file of its own; unpack it, and name that file";
-        let files = Unpacked::new(file.path().ok_or_else(|| refusal(&packaged))?)
-            .map_err(|problem| refusal(&problem))?;
-        let description = files.description.clone();
 
         // All that can be refused without running the FMU's code comes first.
         let base = choice(prim, CLOCK, [("world", TimeBase::World), ("celestial", TimeBase::Celestial)])?;
@@ -45,12 +48,20 @@ pub(super) fn adopt_models(
         })?;
         let settings = settings(prim, &description)?;
 
-        let mut instance = Instance::new(files, &prim.path).map_err(|problem| refusal(&problem))?;
+        let (mut instance, file): (Box<dyn Cosimulation>, _) = match source {
+            Implementation::Hosted(model) => (model, None),
+            Implementation::Fmu(file, files) => {
+                let instance = Instance::new(files, &prim.path);
+                (Box::new(instance.map_err(|problem| refusal(prim, Some(&file), problem))?), Some(file))
+            }
+        };
         let applied = settings.into_iter().try_for_each(|(variable, setting)| match setting {
             Setting::Number(value) => instance.set(variable, value),
             Setting::Text(text) => instance.set_text(variable, text),
         });
-        applied.and_then(|()| instance.begin_initialising()).map_err(|problem| refusal(&problem))?;
+        applied
+            .and_then(|()| instance.begin_initialising())
+            .map_err(|problem| refusal(prim, file.as_ref(), problem))?;
 
         let asked_for =
             prim.attribute_names().filter_map(|name| description.find(name.strip_prefix("outputs:")?));
@@ -80,6 +91,28 @@ pub(super) fn adopt_models(
         });
     }
     Ok(())
+}
+
+enum Implementation {
+    Hosted(Box<dyn Cosimulation>),
+    Fmu(Asset, Unpacked),
+}
+
+fn refusal(prim: &PrimRef, fmu: Option<&Asset>, problem: impl std::fmt::Display) -> Diagnostic {
+    match fmu {
+        Some(file) => prim.attribute_diagnostic(Code::Unreadable, FILE, format!("FMU {file}: {problem}")),
+        None => prim.diagnostic(Code::InvalidValue, format!("its model cannot be used: {problem}")),
+    }
+}
+
+fn unpack(prim: &PrimRef) -> Result<(Asset, Unpacked), Diagnostic> {
+    let missing = || prim.diagnostic(Code::Missing, format!("`asset {FILE}` is missing; name the FMU"));
+    let file = prim.asset(FILE)?.ok_or_else(missing)?;
+    let packaged =
+        "an FMU is native code, and is loaded only from a file of its own; unpack it, and name that file";
+    let path = file.path().ok_or_else(|| refusal(prim, Some(&file), packaged))?;
+    let files = Unpacked::new(path).map_err(|problem| refusal(prim, Some(&file), problem))?;
+    Ok((file, files))
 }
 
 enum Setting<'a> {

@@ -12,7 +12,7 @@ use std::{
 
 use libloading::Library;
 
-use super::{Kind, Variable, archive::Unpacked};
+use super::{Cosimulation, Kind, Variable, archive::Unpacked};
 
 type Handle = *mut c_void;
 type Status = c_int;
@@ -132,27 +132,6 @@ impl Instance {
         }
     }
 
-    /// From here parameters are fixed, and inputs may be set.
-    pub(super) fn begin_initialising(&mut self) -> Result<(), String> {
-        self.call("fmi2EnterInitializationMode")
-    }
-
-    /// From here it can step.
-    pub(super) fn finish_initialising(&mut self) -> Result<(), String> {
-        self.call("fmi2ExitInitializationMode").inspect(|()| self.started = true)
-    }
-
-    /// Takes one step, and says whether the model asks to end there, as Modelica's `terminate()` does.
-    pub(super) fn step(&mut self, from_s: f64, length_s: f64) -> Result<ControlFlow<()>, String> {
-        // SAFETY: the handle is this library's, and live.
-        let status = unsafe { (self.do_step)(self.handle.as_ptr(), from_s, length_s, 1) };
-        if status == DISCARD && self.has_terminated() {
-            COMPLAINT.take();
-            return Ok(ControlFlow::Break(()));
-        }
-        self.check("fmi2DoStep", status).map(ControlFlow::Continue)
-    }
-
     /// Whether a discarded step was the model's way of ending normally (FMI 2.0, section 4.2.3).
     fn has_terminated(&mut self) -> bool {
         let mut terminated = 0;
@@ -162,62 +141,6 @@ impl Instance {
                 .map(|ask| ask(self.handle.as_ptr(), TERMINATED, &raw mut terminated))
         };
         status.is_ok_and(|status| status <= WARNING) && terminated != 0
-    }
-
-    /// A numeric variable. A Boolean is 0 or 1.
-    pub(super) fn get(&mut self, variable: &Variable) -> Result<f64, String> {
-        let (handle, reference, mut real, mut whole) = (self.handle.as_ptr(), &variable.reference, 0.0, 0);
-        let name = match variable.kind {
-            Kind::Real => "fmi2GetReal",
-            Kind::Boolean => "fmi2GetBoolean",
-            _ => "fmi2GetInteger",
-        };
-        // SAFETY: one reference, and room for one value of the function's type.
-        let status = unsafe {
-            match variable.kind {
-                Kind::Real => (self.get_real)(handle, reference, 1, &raw mut real),
-                _ => function::<Get<c_int>>(&self.library, name)?(handle, reference, 1, &raw mut whole),
-            }
-        };
-        self.check(name, status)?;
-        Ok(match variable.kind {
-            Kind::Real => real,
-            Kind::Boolean => f64::from(whole != 0),
-            _ => f64::from(whole),
-        })
-    }
-
-    /// Sets a numeric variable. An integer is rounded, and a Boolean is true unless 0.
-    pub(super) fn set(&mut self, variable: &Variable, value: f64) -> Result<(), String> {
-        let (handle, reference) = (self.handle.as_ptr(), &variable.reference);
-        let (name, whole) = match variable.kind {
-            Kind::Real => ("fmi2SetReal", None),
-            Kind::Boolean => ("fmi2SetBoolean", Some(c_int::from(value != 0.0))),
-            _ => ("fmi2SetInteger", Some(value.round() as c_int)),
-        };
-        // SAFETY: one reference, and one value of the function's type.
-        let status = unsafe {
-            match &whole {
-                None => (self.set_real)(handle, reference, 1, &raw const value),
-                Some(whole) => function::<Set<c_int>>(&self.library, name)?(handle, reference, 1, whole),
-            }
-        };
-        self.check(name, status)
-    }
-
-    pub(super) fn set_text(&mut self, variable: &Variable, text: &str) -> Result<(), String> {
-        let text = c_string(text);
-        // SAFETY: one reference and one C string, which the standard makes the model copy.
-        let status = unsafe {
-            let set: Set<*const c_char> = function(&self.library, "fmi2SetString")?;
-            set(self.handle.as_ptr(), &variable.reference, 1, ptr::from_ref(&text.as_ptr()))
-        };
-        self.check("fmi2SetString", status)
-    }
-
-    /// The first warning that it gave, once.
-    pub(super) fn take_warning(&mut self) -> Option<String> {
-        self.warning.take()
     }
 
     fn call(&mut self, name: &str) -> Result<(), String> {
@@ -241,6 +164,85 @@ impl Instance {
             (self.worst, self.warning) = (WARNING, Some(report));
         }
         Ok(())
+    }
+}
+
+impl Cosimulation for Instance {
+    /// From here parameters are fixed, and inputs may be set.
+    fn begin_initialising(&mut self) -> Result<(), String> {
+        self.call("fmi2EnterInitializationMode")
+    }
+
+    /// From here it can step.
+    fn finish_initialising(&mut self) -> Result<(), String> {
+        self.call("fmi2ExitInitializationMode").inspect(|()| self.started = true)
+    }
+
+    /// Takes one step, and says whether the model asks to end there, as Modelica's `terminate()` does.
+    fn step(&mut self, from_s: f64, length_s: f64) -> Result<ControlFlow<()>, String> {
+        // SAFETY: the handle is this library's, and live.
+        let status = unsafe { (self.do_step)(self.handle.as_ptr(), from_s, length_s, 1) };
+        if status == DISCARD && self.has_terminated() {
+            COMPLAINT.take();
+            return Ok(ControlFlow::Break(()));
+        }
+        self.check("fmi2DoStep", status).map(ControlFlow::Continue)
+    }
+
+    /// A numeric variable. A Boolean is 0 or 1.
+    fn get(&mut self, variable: &Variable) -> Result<f64, String> {
+        let (handle, reference, mut real, mut whole) = (self.handle.as_ptr(), &variable.reference, 0.0, 0);
+        let name = match variable.kind {
+            Kind::Real => "fmi2GetReal",
+            Kind::Boolean => "fmi2GetBoolean",
+            _ => "fmi2GetInteger",
+        };
+        // SAFETY: one reference, and room for one value of the function's type.
+        let status = unsafe {
+            match variable.kind {
+                Kind::Real => (self.get_real)(handle, reference, 1, &raw mut real),
+                _ => function::<Get<c_int>>(&self.library, name)?(handle, reference, 1, &raw mut whole),
+            }
+        };
+        self.check(name, status)?;
+        Ok(match variable.kind {
+            Kind::Real => real,
+            Kind::Boolean => f64::from(whole != 0),
+            _ => f64::from(whole),
+        })
+    }
+
+    /// Sets a numeric variable. An integer is rounded, and a Boolean is true unless 0.
+    fn set(&mut self, variable: &Variable, value: f64) -> Result<(), String> {
+        let (handle, reference) = (self.handle.as_ptr(), &variable.reference);
+        let (name, whole) = match variable.kind {
+            Kind::Real => ("fmi2SetReal", None),
+            Kind::Boolean => ("fmi2SetBoolean", Some(c_int::from(value != 0.0))),
+            _ => ("fmi2SetInteger", Some(value.round() as c_int)),
+        };
+        // SAFETY: one reference, and one value of the function's type.
+        let status = unsafe {
+            match &whole {
+                None => (self.set_real)(handle, reference, 1, &raw const value),
+                Some(whole) => function::<Set<c_int>>(&self.library, name)?(handle, reference, 1, whole),
+            }
+        };
+        self.check(name, status)
+    }
+
+    fn set_text(&mut self, variable: &Variable, text: &str) -> Result<(), String> {
+        let text = c_string(text);
+        // SAFETY: one reference and one C string, which the standard makes the model copy.
+        let status = unsafe {
+            let set: Set<*const c_char> = function(&self.library, "fmi2SetString")?;
+            set(self.handle.as_ptr(), &variable.reference, 1, ptr::from_ref(&text.as_ptr()))
+        };
+        self.check("fmi2SetString", status)
+    }
+
+    /// The first warning that it gave, once.
+    fn take_warning(&mut self) -> Option<String> {
+        self.warning.take()
     }
 }
 

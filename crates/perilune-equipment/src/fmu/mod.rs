@@ -8,6 +8,7 @@ mod archive;
 mod authoring;
 mod connection;
 mod description;
+mod hosted;
 mod instance;
 
 use bevy::prelude::*;
@@ -23,13 +24,15 @@ use serde_json::Value;
 
 #[doc(hidden)]
 pub use self::authoring::check_named_by;
-pub use self::description::{Description, Kind, Role, Variable};
-use self::instance::Instance;
+pub use self::{
+    description::{Description, Kind, Role, Variable},
+    hosted::{Cosimulation, HostedModels},
+};
 
-/// A prim with `perilune:fmu:file`.
+/// A prim with `perilune:fmu:file`, or with one of the [`HostedModels`].
 #[derive(Component)]
 pub struct Model {
-    instance: Instance,
+    instance: Box<dyn Cosimulation>,
     description: Description,
     grid: GridId,
     step_s: f64,
@@ -251,6 +254,7 @@ impl TypedCommand for SetModelInput {
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_attributes(authoring::ATTRIBUTES)
+        .init_resource::<HostedModels>()
         .add_command::<SetModelInput>()
         .add_results::<Model>()
         .add_systems(Adopt, authoring::adopt_models.pipe(refuse).in_set(AdoptSet::Models))

@@ -78,8 +78,7 @@ impl<'a> Exhaustive<'a> {
 
     /// Whether a route with no stays keeps the rules.
     pub fn allows(&self, route: &Itinerary) -> bool {
-        let follow = |(way, here, now_s): (Way, IVec2, f64),
-                      waypoint: &crate::planner::itinerary::Waypoint| {
+        let follow = |(way, here, now_s): (Way, IVec2, f64), waypoint: &crate::itinerary::Waypoint| {
             let there = Some(self.point(waypoint.pixel)).filter(|there| self.is_clear(here, *there))?;
             let arrival_s = now_s + self.drive_s([here, there]);
             let way = self.go(way, [here, there], now_s, arrival_s - now_s)?;

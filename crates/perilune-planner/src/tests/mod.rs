@@ -155,9 +155,9 @@ fn with_battery(request: &mut Request) {
 }
 
 /// The search's cost must lie between the best under rules a little easier, and the best under rules a little harder.
-fn hold_to_exhaustive_search(change: impl Fn(&mut Request)) {
+fn hold_to_exhaustive_search(seeds: u64, change: impl Fn(&mut Request)) {
     let (mut with_route, mut hindered) = (0, 0);
-    for seed in 0..SEEDS {
+    for seed in 0..seeds {
         let puzzle = Puzzle::new(seed, 5, &change);
         let [least, most] = [true, false].map(|is_eased| Exhaustive::new(&puzzle, is_eased).least_cost());
         let route = puzzle.search(exhaustive::STEP_S, 0.0);
@@ -183,34 +183,34 @@ fn hold_to_exhaustive_search(change: impl Fn(&mut Request)) {
         hindered += u64::from(cost.is_finite() && cost > 1.01 * free.cost(free.search(225.0, 0.0).as_ref()));
     }
     assert!(
-        with_route >= SEEDS / 3 && hindered >= 1,
+        with_route >= seeds / 3 && hindered >= 1,
         "{with_route} puzzles have a route, and the rule costs {hindered} of them anything"
     );
 }
 
 #[test]
 fn in_unbroken_sunlight_it_is_as_early_as_an_exhaustive_search() {
-    hold_to_exhaustive_search(|request| request.rules.max_dark_s = Some(0.0));
+    hold_to_exhaustive_search(SEEDS, |request| request.rules.max_dark_s = Some(0.0));
 }
 
 #[test]
 fn with_short_nights_it_is_as_early_as_an_exhaustive_search() {
-    hold_to_exhaustive_search(|request| request.rules.max_dark_s = Some(500.0));
+    hold_to_exhaustive_search(SEEDS, |request| request.rules.max_dark_s = Some(500.0));
 }
 
 #[test]
 fn on_a_battery_it_is_as_early_as_an_exhaustive_search() {
-    hold_to_exhaustive_search(with_battery);
+    hold_to_exhaustive_search(SEEDS, with_battery);
 }
 
 #[test]
 fn in_view_of_the_earth_it_is_as_early_as_an_exhaustive_search() {
-    hold_to_exhaustive_search(|request| request.rules.need_earth = true);
+    hold_to_exhaustive_search(SEEDS, |request| request.rules.need_earth = true);
 }
 
 #[test]
 fn with_a_stay_and_a_return_it_is_as_early_as_an_exhaustive_search() {
-    hold_to_exhaustive_search(|request| {
+    hold_to_exhaustive_search(SEEDS, |request| {
         with_battery(request);
         (request.stops[0].stay_s, request.stops[0].load_w, request.duration_s) = (600.0, 50.0, 21_600.0);
         request.stops.push(Stop {
@@ -225,12 +225,13 @@ fn with_a_stay_and_a_return_it_is_as_early_as_an_exhaustive_search() {
 
 #[test]
 fn it_is_as_short_and_as_frugal_as_an_exhaustive_search() {
-    for objective in [Objective::Distance, Objective::Energy] {
-        hold_to_exhaustive_search(|request| {
+    // Few puzzles lengthen the shortest route, so that takes many.
+    for (objective, seeds) in [(Objective::Distance, 10 * SEEDS), (Objective::Energy, 3 * SEEDS)] {
+        hold_to_exhaustive_search(seeds, |request| {
             (request.objective, request.rules.max_dark_s, request.rover.idle_w) =
                 (objective, Some(0.0), 10.0);
             // With all the time in the world, it could always wait for the light on the shortest way.
-            request.duration_s = 7200.0;
+            request.duration_s = 3600.0;
         });
     }
 }
@@ -260,7 +261,7 @@ fn a_search_by_blocks_is_nearly_as_early_as_one_of_every_pixel() {
         let Some(shortest) = paths::shortest(&puzzle.ground, &puzzle.request.rover, ends) else { continue };
         let caster = Caster::new(&terrain, &ephemeris, &puzzle.ground, puzzle.request.starts[0], 0.0);
         let [fine, coarse] =
-            [1e9, 15_000.0].map(|states| Solver::new(&model, &caster, &meter, &shortest, states));
+            [1e9, 75_000.0].map(|states| Solver::new(&model, &caster, &meter, &shortest, states));
         assert_eq!((fine.stride(), coarse.stride()), (1, 3));
         let [fine, coarse] = [fine, coarse]
             .map(|solver| puzzle.cost(solver.find(&model, 0.0).expect("a search").ok().as_ref()));

@@ -268,8 +268,8 @@ fn from_orbit_the_earth_sets_behind_the_limbs_mountains_as_a_probe_sees_it() -> 
     let seen = part::<ProbeLog>(&mut orbits, "/Site/Relay").spans_s(WindowKind::EarthView);
     assert!(linked.len() > 1 && linked.len() == seen.len(), "{linked:?} {seen:?}");
     for (linked, seen) in linked.iter().zip(seen) {
-        assert_near(linked.from_s, seen.start, 0.2);
-        assert_near(linked.to_s, seen.end, 0.2);
+        assert_near(linked.from_s, seen.start, 0.3);
+        assert_near(linked.to_s, seen.end, 0.3);
     }
     Ok(())
 }

@@ -43,6 +43,13 @@ impl Epoch {
         self.et_s - earlier.et_s
     }
 
+    /// Its UTC in milliseconds since 1970, as POSIX counts them: a leap second repeats the second after it.
+    pub fn unix_ms(self) -> i64 {
+        const DAYS_FROM_1970: i64 = 10_957;
+        let (days, ms) = utc_day_and_ms(self.et_s);
+        (days + DAYS_FROM_1970) * 86_400_000 + ms
+    }
+
     /// Whether it is near enough to J2000 to be put on a calendar.
     pub(super) fn has_date(self) -> bool {
         self.et_s.abs() < CALENDAR_LIMIT_S

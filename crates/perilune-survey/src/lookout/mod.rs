@@ -107,6 +107,13 @@ impl Lookout {
         self.rays.terrain.skyline(self.eye_fixed_m(), WARNING_AZIMUTHS).diagnostic()
     }
 
+    /// How far the Earth's centre stands above the skyline, in the radii of its disc, from -1 to 1.
+    pub fn earth_clearance_radii(&self, sample: &SkySample) -> Option<f64> {
+        let earth = self.observe(sample)?.earth;
+        let radius_deg = earth.angular_radius_rad.to_degrees();
+        Some(self.clearance_deg(&earth, radius_deg) / radius_deg)
+    }
+
     pub(crate) fn observe(&self, sample: &SkySample) -> Option<Observation> {
         sample.observe(self.body, self.eye_fixed_m())
     }

@@ -18,6 +18,7 @@ pub struct Bands<'a> {
 }
 
 impl<'a> Bands<'a> {
+    /// For an eye `mast_m` above each pixel of a grid.
     pub fn new(terrain: &'a Terrain, grid: &Grid, mast_m: f64) -> Self {
         let tiles = Tile::cover(grid, TILE_SIDE).into_iter().filter_map(|tile| {
             let plane = Plane::at(grid, tile.middle())?;
@@ -60,6 +61,7 @@ impl<'a> Bands<'a> {
 /// The ground at a pixel's centre. Its figures are NaN where there is none.
 #[derive(Clone, Copy)]
 pub struct Facet {
+    /// Above the reference sphere.
     pub height_m: f32,
     /// As in [`Quantity::Slope`](super::Quantity::Slope).
     pub slope_deg: f32,

@@ -16,18 +16,23 @@ const MONTHS: [&str; 12] =
 /// A linear map from values to a chart's units.
 #[derive(Clone)]
 pub struct Scale {
+    /// The values at the two ends.
     pub values: Range<f64>,
+    /// Where those ends lie.
     pub chart: Range<f64>,
 }
 
 /// A labelled place on an axis.
 #[derive(Serialize)]
 pub struct Tick {
+    /// In the chart's units.
     pub at: f64,
+    /// What is written there.
     pub label: String,
 }
 
 impl Scale {
+    /// Where a value lies on the chart.
     pub fn at(&self, value: f64) -> f64 {
         let share = (value - self.values.start) / (self.values.end - self.values.start);
         tenths(self.chart.start + share * (self.chart.end - self.chart.start))
@@ -145,6 +150,7 @@ pub fn length(metres: f64) -> String {
     }
 }
 
+/// A value rounded to one decimal, which is as fine as a chart needs.
 pub fn tenths(value: f64) -> f64 {
     (value * 10.0).round() / 10.0
 }

@@ -45,6 +45,7 @@ pub fn fill(template: &str, page: Value) -> Result<String, ReportError> {
     // Text is escaped in a template whose name ends in .html.
     templates
         .add_template("charts.html", include_str!("charts.html"))
+        .and_then(|()| templates.add_template("page.css", include_str!("page.css")))
         .and_then(|()| templates.render_named_str("page.html", template, page))
         .map_err(|error| ReportError(error.to_string()))
 }
@@ -119,6 +120,7 @@ fn window_row(window: &Window) -> Option<Value> {
     Some(context! { hollow, causes, ..entry_row(&entry) })
 }
 
+/// An epoch's UTC, rounded to the second, as a page shows it.
 pub fn to_the_second(epoch: Epoch) -> String {
     let text = epoch.plus_s(0.5).to_string().replacen('T', " ", 1);
     text.split('.').next().unwrap_or_default().to_owned()

@@ -9,6 +9,7 @@ mod tiff_file;
 mod units;
 pub(crate) mod wkt;
 mod writer;
+mod written;
 
 use std::{
     io::{BufReader, Cursor, Read, Seek},
@@ -21,6 +22,7 @@ pub(crate) use band::Band;
 use sidecars::Sidecars;
 pub(crate) use units::RELIEF_M;
 pub use writer::GeoTiffWriter;
+pub use written::WrittenRaster;
 
 use crate::DemProblem;
 

@@ -1,8 +1,8 @@
 //! How a command fails, and the exit status that says so.
 
-use std::{error::Error, fmt::Display, io, process::ExitCode};
+use std::{error::Error, fmt::Display, io};
 
-use perilune::{
+use crate::{
     Code, Diagnostic,
     jobs::{Status, Verdict},
 };
@@ -32,15 +32,15 @@ impl Failure {
     }
 
     /// Prints it, and gives its status.
-    pub fn report(self) -> ExitCode {
+    pub fn report(self) -> u8 {
         let (status, message) = match &self {
-            Self::ClosedPipe => return ExitCode::SUCCESS,
+            Self::ClosedPipe => return 0,
             Self::Verdict(message) => (1, message.as_str()),
             Self::Input(message) => (2, message.as_str()),
             Self::Interrupted => (130, "interrupted"),
         };
         terminal::note(format_args!("error: {message}"));
-        ExitCode::from(status)
+        status
     }
 }
 

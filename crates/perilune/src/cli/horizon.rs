@@ -2,7 +2,7 @@
 
 use std::{io::Write, path::PathBuf};
 
-use perilune::{
+use crate::{
     frames::LatLon,
     jobs::{HorizonJob, SkylineJob},
 };

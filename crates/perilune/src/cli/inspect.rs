@@ -5,7 +5,7 @@ use std::{
     path::PathBuf,
 };
 
-use perilune::jobs::{InspectJob, scene_asset};
+use crate::jobs::{InspectJob, scene_asset};
 
 use super::{Outcome, options::SceneArgs, terminal};
 

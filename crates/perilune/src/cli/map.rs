@@ -2,7 +2,7 @@
 
 use std::{io::Write, ops::RangeInclusive, path::PathBuf};
 
-use perilune::{
+use crate::{
     jobs::MapJob,
     sky::{Epoch, parse_duration},
 };

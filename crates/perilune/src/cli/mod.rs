@@ -1,5 +1,5 @@
 //! The command line: a module for each subcommand, which parses its `Args`, calls a job of
-//! `perilune::jobs` and prints the outcome.
+//! `crate::jobs` and prints the outcome.
 
 mod failure;
 mod horizon;
@@ -19,11 +19,10 @@ mod test;
 #[cfg(feature = "render")]
 mod view;
 
-use std::{io::Write, num::NonZeroUsize, process::ExitCode};
+use std::{ffi::OsString, io::Write, num::NonZeroUsize};
 
 use clap::{CommandFactory, Parser, Subcommand};
 use failure::{Failure, Outcome};
-pub use options::flag;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -85,8 +84,15 @@ enum Command {
     },
 }
 
-pub fn main() -> ExitCode {
-    dispatch(Cli::parse()).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+/// Does what a command line asks, and gives its exit status. It takes over the process: its signals, its
+/// threads and the names in its messages.
+pub fn main(words: Vec<OsString>) -> u8 {
+    crate::Setting::name_with(options::flag);
+    let cli = Cli::parse_from(options::WORDS.get_or_init(|| words));
+    let status = dispatch(cli).map_or_else(Failure::report, |()| 0);
+    // Only a program of Rust's own flushes as it exits.
+    let _ = std::io::stdout().flush();
+    status
 }
 
 fn dispatch(cli: Cli) -> Outcome {

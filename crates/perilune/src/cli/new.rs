@@ -2,7 +2,7 @@
 
 use std::{io::Write, path::PathBuf};
 
-use perilune::jobs::write_starter;
+use crate::jobs::write_starter;
 
 use super::{Outcome, terminal};
 

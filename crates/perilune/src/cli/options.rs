@@ -1,8 +1,8 @@
 //! The flags that several subcommands share.
 
-use std::path::PathBuf;
+use std::{ffi::OsString, path::PathBuf, sync::OnceLock};
 
-use perilune::{
+use crate::{
     Diagnostic, Limit, MissionOptions, Setting,
     frames::LatLon,
     jobs::script_asset,
@@ -122,9 +122,12 @@ pub fn script(argument: Option<PathBuf>) -> Result<Option<Asset>, Diagnostic> {
     argument.map(script_asset).transpose()
 }
 
+/// The program's name and its arguments.
+pub static WORDS: OnceLock<Vec<OsString>> = OnceLock::new();
+
 /// The command as it was typed, for the files that record it.
 pub fn command_line() -> String {
-    let arguments = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let arguments = WORDS.get().into_iter().flatten().skip(1).map(|word| word.to_string_lossy().into_owned());
     let quoted =
         arguments.map(|word| if word.contains(char::is_whitespace) { format!("{word:?}") } else { word });
     format!("perilune {}", quoted.collect::<Vec<_>>().join(" "))

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use glam::UVec2;
-use perilune::{
+use crate::{
     jobs::{RenderJob, scene_asset},
     sky::parse_duration,
     view::{Guides, Layer, Shot},
 };
+use glam::UVec2;
 
 use super::{
     Outcome,

@@ -2,7 +2,7 @@
 
 use std::{io::Write, path::PathBuf};
 
-use perilune::{
+use crate::{
     frames::LatLon,
     jobs::{EpochRange, Objective, RouteJob, scene_asset},
     sky::{Cadence, parse_duration},

@@ -2,7 +2,7 @@
 
 use std::{io::Write, path::PathBuf};
 
-use perilune::{
+use crate::{
     jobs::{RunJob, scene_asset},
     sky::Cadence,
 };

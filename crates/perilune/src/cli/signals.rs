@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use perilune::frames::StagedFile;
+use crate::frames::StagedFile;
 
 /// How long a job may take to stop by itself. Slurm allows 30 s before it kills one.
 const GRACE: Duration = Duration::from_secs(10);

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use perilune::{
+use crate::{
     frames::{BodyId, LatLon},
     jobs::{SkyJob, WindowShare},
     sky::{Cadence, Epoch, format_duration, parse_duration},

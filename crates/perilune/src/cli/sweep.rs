@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use perilune::{
+use crate::{
     jobs::{EpochRange, Shard, SweepJob, Variation, scene_asset},
     sky::Cadence,
 };

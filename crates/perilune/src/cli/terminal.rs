@@ -6,11 +6,11 @@ use std::{
     sync::Once,
 };
 
-use indicatif::{ProgressBar, ProgressStyle};
-use perilune::{
+use crate::{
     frames::text::printable,
     jobs::{Event, Monitor},
 };
+use indicatif::{ProgressBar, ProgressStyle};
 
 use super::signals;
 

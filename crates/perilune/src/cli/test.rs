@@ -2,7 +2,7 @@
 
 use std::{io::Write, path::PathBuf, time::Duration};
 
-use perilune::jobs::{Event, Monitor, TestJob, TestOutcome, TestRecord, TestStatus, parse_time_limit};
+use crate::jobs::{Event, Monitor, TestJob, TestOutcome, TestRecord, TestStatus, parse_time_limit};
 
 use super::{
     Failure, Outcome,

@@ -6,13 +6,13 @@ use std::{
     path::PathBuf,
 };
 
-use glam::UVec2;
-use perilune::{
+use crate::{
     Mission,
     frames::inputs::Inputs,
     jobs::{Status, Verdict, check_output, scene_asset},
     view::window::{self, Closed, Level, ViewerOptions},
 };
+use glam::UVec2;
 
 use super::{
     Failure, Outcome,

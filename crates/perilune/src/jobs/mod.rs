@@ -46,15 +46,15 @@ pub use perilune_planner::Objective;
 #[cfg(feature = "render")]
 pub use render::{RenderJob, RenderOutcome};
 pub use route::{ItineraryStep, PlannedRoute, RouteJob, RouteOutcome, StartDate};
-pub use run::{RunJob, RunOutcome};
+pub use run::{RunJob, RunOutcome, SteppedRun};
 #[doc(hidden)]
 pub use scene_tests::parse_time_limit;
 pub use scene_tests::{TestJob, TestOutcome};
 pub use starter::write_starter;
-pub use summary::{SiteSummary, Summary};
+pub use summary::{EventRow, SiteSummary, Summary};
 pub use survey::{
     HorizonJob, HorizonOutcome, MapJob, MapOutcome, RankedSite, SkyJob, SkyRow, SkyTable, SkyWindow,
-    SkyWindows, SkylineJob, SkylinePoint, SkylineTable, WindowShare,
+    SkyWindows, SkylineJob, SkylinePoint, SkylineTable, WindowShare, heights,
 };
 pub use sweep::{CaseRecord, EpochRange, Shard, SweepJob, SweepOutcome, Variation};
 pub use test_record::{TestRecord, TestStatus};

@@ -1,12 +1,12 @@
 //! What a run ends with: each feature's results, as data and as text.
 
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 use perilune_core::significant;
 use perilune_frames::{BodyId, LatLon, Setting};
 use perilune_sim::{
     Simulation,
-    results::{Availability, ColumnRange, PrimResults, Quantity, RuleResult, Unit},
+    results::{Availability, ColumnRange, Occurrence, PrimResults, Quantity, RuleResult, Unit},
 };
 use perilune_sky::{Epoch, format_duration};
 use serde::Serialize;
@@ -17,6 +17,8 @@ use super::context::as_text;
 const MOST_LISTED_EVENTS: usize = 8;
 const TIMELINE_CELLS: usize = 60;
 const MOST_LISTED_RANGES: usize = 60;
+/// What ends this near the end of the run was cut short by it.
+const END_ROUNDING_S: f64 = 1e-4;
 
 /// Where and when a run took place, and what it measured.
 ///
@@ -45,6 +47,23 @@ pub struct Summary {
     pub ranges: Vec<ColumnRange>,
     /// Each flight rule's margin and breaches.
     pub rules: Vec<RuleResult>,
+}
+
+/// Something that happened in a run. It serialises with the columns of the table of events.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct EventRow {
+    /// When it happened.
+    #[serde(serialize_with = "as_text")]
+    pub utc: Epoch,
+    /// The same, in TDB seconds past J2000.
+    pub et_s: f64,
+    /// The path of the prim that it happened to.
+    pub prim: String,
+    /// What happened, such as `sunset` or `limit broken`.
+    pub event: String,
+    /// What more there is to say, if anything.
+    pub detail: String,
 }
 
 /// The site of a run.
@@ -93,6 +112,42 @@ impl Summary {
         let of_prim = self.results.iter().filter(|results| results.prim == prim);
         let found = of_prim.flat_map(|results| results.history.quantities()).find(|total| total.name == name);
         found.map(|total| total.value)
+    }
+
+    /// Every total, by a name such as `/Site/Mast.lit_share`.
+    pub fn figures(&self) -> BTreeMap<String, f64> {
+        let named = |results: &PrimResults| -> Vec<_> {
+            results
+                .history
+                .quantities()
+                .map(|total| (format!("{}.{}", results.prim, total.name), total.value))
+                .collect()
+        };
+        self.results.iter().flat_map(named).collect()
+    }
+
+    /// Each event, and the end of each that lasted, in order of epoch.
+    pub fn events(&self) -> Vec<EventRow> {
+        let mut rows = Vec::new();
+        for feature in &self.results {
+            for Occurrence { name, label, detail, start, end, ending, .. } in &feature.history.events {
+                // A label that says more than the name serves as the detail.
+                let detail =
+                    if detail.is_empty() && !label.eq_ignore_ascii_case(name) { label } else { detail };
+                let end = end.filter(|end| end.since_s(self.end).abs() > END_ROUNDING_S);
+                rows.extend([(*start, name)].into_iter().chain(end.zip(ending.as_ref())).map(
+                    |(epoch, event)| EventRow {
+                        utc: epoch,
+                        et_s: epoch.et_s(),
+                        prim: feature.prim.clone(),
+                        event: event.clone(),
+                        detail: detail.clone(),
+                    },
+                ));
+            }
+        }
+        rows.sort_by(|a, b| a.et_s.total_cmp(&b.et_s));
+        rows
     }
 
     fn write_feature(&self, f: &mut fmt::Formatter<'_>, results: &PrimResults) -> fmt::Result {

@@ -5,7 +5,8 @@ fn the_starter_mission_runs_and_passes_its_test() {
     let desk = Desk::new();
     desk.succeed(&["new", "my mission"]);
     let printed = desk.succeed(&["run", "my mission/mission.usda"]);
-    assert!(printed.contains("Drove 10.0 m north") && printed.contains("Wh made"), "{printed}");
+    // Its rims go 10 m, and slip by a tenth.
+    assert!(printed.contains("Drove 9.0 m north") && printed.contains("Wh made"), "{printed}");
     assert!(desk.succeed(&["test", "my mission"]).contains("1 passed"));
 }
 

@@ -107,7 +107,7 @@ fn a_time_span_gives_frames_at_exact_epochs_whatever_the_rate() -> TestResult {
 #[test]
 fn a_script_is_filmed_until_it_ends() -> TestResult {
     let desk = desk();
-    desk.write("pan.rhai", "look(30, 0); wait(1);");
+    desk.write("pan.rhai", "wait(0.5); look(30, 0); wait(0.5);");
     desk.succeed(&render(&["--layer", "depth", "--script", "pan.rhai", "--fps", "4", "--out", "pan.png"]));
     let (first, last) = (caption(&desk, "pan_00000.png")?, caption(&desk, "pan_00004.png")?);
     assert!(

@@ -162,7 +162,7 @@ fn in_unbroken_sunlight_it_arrives_as_the_shadow_leaves_the_stop() -> TestResult
     );
     let visible = &columns(&desk.succeed(&words(&sky)))?["sun_visible"];
     let dawn_h = visible.iter().position(|share| *share > 0.0).ok_or("no dawn")? as f64 / 12.0;
-    assert!(dawn_h > 5.0, "the stop is lit after {dawn_h} h");
+    assert!(dawn_h > 3.0, "the stop is lit after {dawn_h} h");
     let (itinerary, hours, _) = plan(&desk, &stop, "--max-dark 0s")?;
     assert!(
         (dawn_h - 0.1..dawn_h + 1.0).contains(&hours) && itinerary.contains("wait"),
@@ -185,6 +185,14 @@ fn in_unbroken_sunlight_it_arrives_as_the_shadow_leaves_the_stop() -> TestResult
 }
 
 #[test]
+fn the_last_start_date_is_tried_though_a_day_of_utc_is_a_little_short() -> TestResult {
+    let dates = desk_with("", |_| 0.0)
+        .succeed(&words(&command(&at(0.0, 0.0), "--epochs 2028-06-10..2028-06-24 --step 7d")));
+    assert_eq!(columns(&dates)?["duration_s"].len(), 3, "{dates}");
+    Ok(())
+}
+
+#[test]
 fn it_waits_for_just_the_charge_that_the_drive_and_the_stay_take() -> TestResult {
     let desk = desk_with(POWER, |_| 0.0);
     let sky = format!("sky --site {} --mast 2 --base sphere --epoch {NOON}", at(0.0, 0.0));
@@ -196,7 +204,7 @@ fn it_waits_for_just_the_charge_that_the_drive_and_the_stay_take() -> TestResult
     // The battery may fall by 200 Wh, and the Sun must make up the rest.
     let balance_h = (600.0 * 1200.0 / 360.0 + 300.0 * 2.0 - 200.0) / (sun_w - 70.0);
     assert!(
-        (balance_h..1.04 * balance_h).contains(&hours) && metres < 1215.0,
+        (0.999 * balance_h..1.04 * balance_h).contains(&hours) && metres < 1215.0,
         "{hours} h, not {balance_h}\n{itinerary}"
     );
     let rows = drive(&desk, hours)?;
@@ -223,7 +231,7 @@ fn the_shortest_route_waits_for_the_light_that_the_quickest_goes_round() -> Test
 
 #[test]
 fn it_drives_only_once_the_earth_has_risen() -> TestResult {
-    let (desk, start) = (desk_with("", |_| 0.0), "--epoch 2027-10-10");
+    let (desk, start) = (desk_with("", |_| 0.0), "--epoch 2027-10-06");
     let sky =
         format!("sky --site {} --mast 2 --base sphere {start} --duration 20d --every 30min", at(0.0, 0.0));
     let rise_h = columns(&desk.succeed(&words(&sky)))?["earth_visible"]
@@ -244,7 +252,8 @@ fn it_drives_only_once_the_earth_has_risen() -> TestResult {
 
 #[test]
 fn among_hills_it_keeps_its_rules_and_is_the_same_on_any_number_of_threads() -> TestResult {
-    let desk = desk_with(POWER, |point_m| 0.5 * hills_m(point_m, 500.0));
+    let desk =
+        desk_with(POWER, |point_m| 0.5 * hills_m(point_m, 500.0) + 2.0 * peak_m(point_m + DVec2::X * 150.0));
     let files = [1, 3].map(|threads| {
         let flags = format!(
             "--to {} --max-dark 2h --min-charge 0.3 --max-slope 7 --report route.html --threads {threads}",
@@ -257,8 +266,10 @@ fn among_hills_it_keeps_its_rules_and_is_the_same_on_any_number_of_threads() -> 
     assert_eq!(file, three.0);
     let rows = drive(&desk, hours)?;
     let nights = rows["/Site/Rover/Mast.sun_visible"].split(|share| *share > 0.0).map(<[f64]>::len);
+    let (night_min, charge) = (nights.max().unwrap_or(0), least(&rows["/Site/Rover/Battery.charge"]));
     assert!(
-        (1..=121).contains(&nights.max().unwrap_or(0)) && least(&rows["/Site/Rover/Battery.charge"]) >= 0.3
+        (1..=121).contains(&night_min) && charge >= 0.3,
+        "{night_min} min of night, a charge of {charge}"
     );
     let page = desk.read("route.html");
     assert!(

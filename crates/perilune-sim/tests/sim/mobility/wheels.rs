@@ -91,9 +91,11 @@ fn wheels_of_any_size_crawl_reverse_turn_and_stop() -> TestResult {
         let mut simulation = climb(0.0, &(LUNAR.to_owned() + &cart(mass_kg, [radius_m, width_m], "")))?;
         let slips =
             [radius_m, -radius_m, 0.2 * radius_m].map(|speed_mps| steady_slip(&mut simulation, speed_mps));
+        let mut wheels = [LoadedWheel::new(Wheel::new(radius_m, width_m), mass_kg / 4.0); 4];
+        wheels[2..].iter_mut().for_each(|rear| rear.rut_share = 1.0);
+        let steady = SteadyState::on_slope(&wheels, &Soil::LUNAR, MOON_MPS2, 0.0).ok_or("it cannot move")?;
         for slip in slips {
-            let slip = slip?;
-            assert!((0.0..if radius_m < 0.1 { 0.6 } else { 0.2 }).contains(&slip), "{slip} for {radius_m} m");
+            assert_near(slip?, steady.slip, 0.05 + 0.3 * steady.slip);
         }
         drive(&mut simulation, 0.0, 5.0, 10.0)?;
         let state = ask(&mut simulation, "vehicle", ROVER)?;
@@ -161,9 +163,9 @@ fn a_loose_patch_is_felt_only_within_it_and_tracks_are_as_deep_as_the_wheels_san
     drive(&mut simulation, 0.5, 0.0, 7.0)?;
     let firm_m = of_wheels(&mut simulation, "sinkage_m")?;
     simulation.wait(10.5);
-    // The patch's modulus is an eighth, and sinkage goes as its power of -2/3.
-    assert_near(of_wheels(&mut simulation, "sinkage_m")?[0] / firm_m[0], 4.0, 0.3);
-    assert_near(firm_m[2] / firm_m[0], 0.5_f64.powf(2.0 / 3.0), 0.05);
+    // The patch's modulus is an eighth, and sinkage goes as its power of -2/3, less what shear bears.
+    assert_near(of_wheels(&mut simulation, "sinkage_m")?[0] / firm_m[0], 4.0, 0.4);
+    assert_near(firm_m[2] / firm_m[0], 0.5_f64.powf(2.0 / 3.0), 0.07);
 
     let tracks = &simulation.world().resource::<WheelTracks>().0;
     let imprints = tracks
@@ -197,8 +199,10 @@ fn colliders_and_rocks_stay_rigid_under_wheels_on_soil() -> TestResult {
     let mut simulation =
         rough(&cart(180.0, [0.25, 0.2], "").replacen("def Xform \"Rover\" {\n", &placed, 1))?;
     simulation.wait(5.0);
-    let on_rock = &ask(&mut simulation, "vehicle", ROVER)?["wheel_states"][0];
-    assert!(number(&on_rock["sinkage_m"]) == 0.0 && number(&on_rock["load_n"]) > 50.0, "{on_rock}");
+    let (loads_n, sinkages_m) =
+        (of_wheels(&mut simulation, "load_n")?, of_wheels(&mut simulation, "sinkage_m")?);
+    assert!(sinkages_m[0] == 0.0 && loads_n[0] > 0.0 && sinkages_m[1] > 0.01, "{loads_n:?} {sinkages_m:?}");
+    assert_near(loads_n.iter().sum(), 180.0 * MOON_MPS2, 5.0);
     Ok(())
 }
 

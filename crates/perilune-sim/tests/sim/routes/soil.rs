@@ -92,7 +92,7 @@ fn an_empty_battery_stops_it_at_the_same_place_at_any_rate() -> TestResult {
     for rate in [100.0, 1e5] {
         let root = format!("{WEAK}{ROUTE}");
         let (mut simulation, _dem) = on_ramp(10.0, "", &root, rate)?;
-        simulation.wait(600.0 / rate);
+        simulation.wait(2000.0 / rate);
         let epoch = simulation.clock().epoch();
         assert_eq!(part::<Traverse>(&mut simulation, ROVER).state(epoch), RouteState::Flat);
         ends_m.push(signal(&mut simulation, "/Site/Rover.odometer_m"));

@@ -223,7 +223,7 @@ impl RouteJob {
             );
             return Err(Diagnostic::new(Code::Limit, text));
         }
-        Ok((0..self.step.count(first, span_s)).map(|index| self.step.epoch(first, index)).collect())
+        Ok((0..range.count(self.step) as u64).map(|index| self.step.epoch(first, index)).collect())
     }
 
     fn page(&self, simulation: &Simulation, context: &Context, method: &str) -> RoutePage {

@@ -3,6 +3,7 @@
 mod events;
 mod files;
 mod rows;
+mod stepped;
 mod track;
 
 use std::path::PathBuf;
@@ -15,6 +16,7 @@ use perilune_sky::Cadence;
 use serde::Serialize;
 
 use self::files::Files;
+pub use self::stepped::SteppedRun;
 use super::{
     context::Context, launch, monitor::Monitor, outputs, report, summary::Summary, trails, verdict::Verdict,
 };
@@ -35,6 +37,8 @@ pub struct RunJob {
     pub options: MissionOptions,
     /// A script to run in place of the scene's.
     pub script: Option<Asset>,
+    /// Whether the scene's own script runs when no other is given, as it does at first.
+    pub runs_own_script: bool,
     /// Flight rules, besides the scene's own. The run fails if one is ever broken.
     pub limits: Vec<Limit>,
     /// Whether to read the user's camera settings. Without them a run repeats anywhere.
@@ -80,6 +84,7 @@ impl RunJob {
             scene,
             options: MissionOptions::default(),
             script: None,
+            runs_own_script: true,
             limits: Vec::new(),
             user_settings: false,
             real_time: false,
@@ -137,6 +142,10 @@ impl RunJob {
         })
     }
 
+    fn script_of(&self, mission: &Mission) -> Option<Asset> {
+        self.script.clone().or_else(|| mission.scene.script.clone().filter(|_| self.runs_own_script))
+    }
+
     fn start(&self, context: &mut Context, extend: impl FnOnce(&mut App)) -> Result<Simulation, Diagnostic> {
         let mut mission = Mission::open(&self.scene, &self.options)?;
         mission.add_limits(&self.limits);
@@ -152,7 +161,7 @@ impl RunJob {
             let problem = format!("{every} does nothing without {table} or {report}");
             context.warn([Diagnostic::new(Code::Ignored, problem)]);
         }
-        let script = self.script.clone().or_else(|| mission.scene.script.clone());
+        let script = self.script_of(&mission);
         launch::note_named_files(&context.inputs, &mission.scene, script.as_ref());
 
         context.monitor.check()?;

@@ -7,7 +7,7 @@ use perilune_frames::{Code, Diagnostic, Geodetic, LatLon, Setting};
 use perilune_sky::Ephemeris;
 use perilune_terrain::{Terrain, TerrainSpec};
 
-use crate::jobs::context::Context;
+use crate::jobs::{context::Context, monitor::Monitor};
 
 /// Beyond the Moon's sphere of influence.
 const TALLEST_MAST_M: f64 = 1e8;
@@ -16,6 +16,19 @@ pub(super) fn load_terrain(spec: &TerrainSpec, context: &mut Context) -> Result<
     let terrain = Terrain::load(spec)?;
     context.warn(terrain.diagnostics().iter().cloned());
     Ok(terrain)
+}
+
+/// The ground's height above the reference sphere at each place, or none where there is no ground. Warnings go
+/// to the monitor.
+pub fn heights(
+    terrain: &TerrainSpec,
+    places: &[LatLon],
+    monitor: &Monitor,
+) -> Result<Vec<Option<f64>>, Diagnostic> {
+    let mut context = Context::new(monitor);
+    let terrain = load_terrain(terrain, &mut context)?;
+    context.warn(places.iter().find_map(|place| terrain.coverage_diagnostic(*place)));
+    Ok(places.iter().map(|place| terrain.height(*place)).collect())
 }
 
 pub(super) fn load_kernels(kernels: &[PathBuf], context: &mut Context) -> Result<Ephemeris, Diagnostic> {

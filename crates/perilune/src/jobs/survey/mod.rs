@@ -6,6 +6,7 @@ mod sky;
 mod skyline;
 mod windows;
 
+pub use ground::heights;
 pub use rasters::{HorizonJob, HorizonOutcome, MapJob, MapOutcome, RankedSite};
 pub use sky::{SkyJob, SkyRow, SkyTable};
 pub use skyline::{SkylineJob, SkylinePoint, SkylineTable};

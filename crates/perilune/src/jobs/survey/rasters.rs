@@ -155,6 +155,8 @@ pub struct MapOutcome {
     /// The text of `sites.csv`, which is not serialised.
     #[serde(skip)]
     pub sites_csv: String,
+    /// The files that were written.
+    pub files: Vec<PathBuf>,
     /// What the maps should be weighed by.
     pub warnings: Vec<Diagnostic>,
     /// Every file that was read.
@@ -228,6 +230,7 @@ impl MapJob {
             never_lit_m2: maps.shadowed_area_m2(),
             sites: sites.iter().zip(1..).map(|(site, rank)| ranked(&maps, site, rank)).collect(),
             sites_csv: maps.sites_csv(&sites),
+            files: self.files(),
             maps,
             inputs: context.input_names(),
             warnings: context.warnings,
@@ -241,8 +244,15 @@ impl MapJob {
             return Err(Diagnostic::new(Code::Unwritable, problem));
         }
         std::fs::create_dir_all(&self.out).map_err(unwritable(&self.out))?;
-        let paths: Vec<_> = Maps::file_names(self.series).iter().map(|name| self.out.join(name)).collect();
-        paths.iter().map(|path| Reserved::new(&context.inputs, path)).collect::<Result<Vec<_>, _>>().map(drop)
+        self.files()
+            .iter()
+            .map(|path| Reserved::new(&context.inputs, path))
+            .collect::<Result<Vec<_>, _>>()
+            .map(drop)
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        Maps::file_names(self.series).iter().map(|name| self.out.join(name)).collect()
     }
 
     fn limits(&self, maps: &Maps) -> SiteLimits {

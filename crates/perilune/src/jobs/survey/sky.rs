@@ -82,15 +82,31 @@ impl SkyJob {
 
     /// Computes every row, and returns them together. Progress is in rows.
     pub fn run(&self, monitor: &Monitor) -> Result<SkyTable, Diagnostic> {
+        self.run_at(&[self.site], None, monitor)
+    }
+
+    /// Computes the rows of each of these sites in place of the job's own, and lists them site by site. Given
+    /// `epochs`, there is a row for each of those in place of even steps. Progress is in rows.
+    pub fn run_at(
+        &self,
+        sites: &[LatLon],
+        epochs: Option<&[Epoch]>,
+        monitor: &Monitor,
+    ) -> Result<SkyTable, Diagnostic> {
         let (mut context, mut rows) = (Context::new(monitor), Vec::new());
-        self.series(&mut context)?.each_block(
-            monitor,
-            |block| block,
-            |block| {
-                rows.extend(block);
-                Ok::<_, Diagnostic>(())
-            },
-        )?;
+        let (world, steps) = (self.world(epochs, &mut context)?, self.steps(epochs)?);
+        let total = (sites.len() * steps.count) as f64;
+        outputs::check_rows(total, 1.0)?;
+        for site in sites {
+            let series = Series { job: self, view: self.view(&world, *site, &mut context)?, steps };
+            series.each_block(
+                |block| block,
+                |block| {
+                    rows.extend(block);
+                    monitor.progress(rows.len() as f64, Some(total))
+                },
+            )?;
+        }
         Ok(SkyTable { rows, warnings: context.warnings })
     }
 
@@ -101,38 +117,79 @@ impl SkyJob {
         monitor: &Monitor,
         mut write: impl FnMut(&str) -> Result<(), E>,
     ) -> Result<(), E> {
-        let series = self.series(&mut Context::new(monitor))?;
+        let mut context = Context::new(monitor);
+        let world = self.world(None, &mut context)?;
+        let series =
+            Series { job: self, view: self.view(&world, self.site, &mut context)?, steps: self.steps(None)? };
         write(&format!("utc,et_s,ground_m,{}\n", SkyReading::COLUMNS.join(",")))?;
         let cells = |row: SkyRow| (row.epoch.to_string(), row.et_s, row.ground_m, row.reading.values());
-        series.each_block(monitor, |block| csv_rows(block.into_iter().map(cells)), |text| write(&text))
+        let mut done = 0;
+        series.each_block(
+            |block| (block.len(), csv_rows(block.into_iter().map(cells))),
+            |(rows, text)| {
+                write(&text)?;
+                done += rows;
+                Ok(monitor.progress(done as f64, Some(series.steps.count as f64))?)
+            },
+        )
     }
 
     /// Finds the spans of light, darkness, Earth view and eclipse. Their ends are solved for, so they do
     /// not depend on [`every`](Self::every).
     pub fn windows(&self, monitor: &Monitor) -> Result<SkyWindows, Diagnostic> {
         let mut context = Context::new(monitor);
-        let View { ephemeris, lookout, .. } = self.view(&mut context)?;
-        let windows = lookout.windows(&ephemeris, self.start, self.start.plus_s(self.duration_s))?;
+        let world = self.world(None, &mut context)?;
+        self.windows_from(&world, self.site, context)
+    }
+
+    /// Finds the windows of each of these sites in place of the job's own. Progress is in sites.
+    pub fn windows_at(&self, sites: &[LatLon], monitor: &Monitor) -> Result<Vec<SkyWindows>, Diagnostic> {
+        let world = self.world(None, &mut Context::new(monitor))?;
+        let of_site = |(done, site): (usize, &LatLon)| {
+            monitor.progress(done as f64, Some(sites.len() as f64))?;
+            self.windows_from(&world, *site, Context::new(monitor))
+        };
+        sites.iter().enumerate().map(of_site).collect()
+    }
+
+    fn windows_from(
+        &self,
+        world: &World,
+        site: LatLon,
+        mut context: Context,
+    ) -> Result<SkyWindows, Diagnostic> {
+        let View { ephemeris, lookout, .. } = self.view(world, site, &mut context)?;
+        let windows = lookout.windows(ephemeris, self.start, self.start.plus_s(self.duration_s))?;
         Ok(SkyWindows::new(&windows, self.duration_s, context.warnings))
     }
 
-    fn view(&self, context: &mut Context) -> Result<View, Diagnostic> {
+    fn world(&self, epochs: Option<&[Epoch]>, context: &mut Context) -> Result<World, Diagnostic> {
         if !(0.0..f64::INFINITY).contains(&self.duration_s) {
             let problem = format!("{} is {} s; it must be 0 or more", Setting::Duration, self.duration_s);
             return Err(Diagnostic::new(Code::InvalidValue, problem));
         }
         let ephemeris = load_kernels(&self.kernels, context)?;
-        let end = self.start.plus_s(self.duration_s);
-        ephemeris.check_span(self.start, end)?;
-
-        let terrain = self.ground(&ephemeris, context)?;
-        let Standpoint { ground_m, eye_m } = Standpoint::new(&terrain, self.site, self.mast_m, context)?;
-        let lookout = Lookout::new(Arc::new(terrain), self.body, eye_m);
-        for epoch in [self.start, end] {
+        let listed = |pick: fn(f64, f64) -> f64| epochs?.iter().map(|epoch| epoch.et_s()).reduce(pick);
+        let first = listed(f64::min).map_or(self.start, Epoch::from_et_s);
+        let last = listed(f64::max).map_or(self.start.plus_s(self.duration_s), Epoch::from_et_s);
+        ephemeris.check_span(first, last)?;
+        let terrain = Arc::new(self.ground(&ephemeris, context)?);
+        for epoch in [first, last] {
             ephemeris.state(self.body, BodyId::SUN, epoch)?;
         }
+        Ok(World { ephemeris, terrain })
+    }
+
+    fn view<'a>(
+        &self,
+        world: &'a World,
+        site: LatLon,
+        context: &mut Context,
+    ) -> Result<View<'a>, Diagnostic> {
+        let Standpoint { ground_m, eye_m } = Standpoint::new(&world.terrain, site, self.mast_m, context)?;
+        let lookout = Lookout::new(world.terrain.clone(), self.body, eye_m);
         context.warn(lookout.diagnostic());
-        Ok(View { ephemeris, lookout, ground_m })
+        Ok(View { ephemeris: &world.ephemeris, lookout, ground_m })
     }
 
     fn ground(&self, ephemeris: &Ephemeris, context: &mut Context) -> Result<Terrain, Diagnostic> {
@@ -158,8 +215,7 @@ impl SkyJob {
         Err(Diagnostic::new(code, problem))
     }
 
-    fn series(&self, context: &mut Context) -> Result<Series<'_>, Diagnostic> {
-        let view = self.view(context)?;
+    fn steps<'a>(&self, listed: Option<&'a [Epoch]>) -> Result<Steps<'a>, Diagnostic> {
         let usual_s = if self.duration_s < 86_400.0 { 60.0 } else { 3600.0 };
         let every = self.every.unwrap_or(Cadence::of_seconds(usual_s));
         let every_s = every.nominal_s();
@@ -169,32 +225,46 @@ impl SkyJob {
             return Err(Diagnostic::new(Code::InvalidValue, problem));
         }
         outputs::check_rows(self.duration_s, every_s)?;
-        Ok(Series { job: self, view, every })
+        let count = listed.map_or_else(|| every.count(self.start, self.duration_s) as usize, <[Epoch]>::len);
+        Ok(Steps { every, listed, count })
     }
 }
 
-struct View {
+/// What all of a job's sites share.
+struct World {
     ephemeris: Ephemeris,
+    terrain: Arc<Terrain>,
+}
+
+struct View<'a> {
+    ephemeris: &'a Ephemeris,
     lookout: Lookout,
     ground_m: f64,
 }
 
-/// The sky at even steps.
+/// The epochs of the rows: those listed, or else even steps.
+#[derive(Clone, Copy)]
+struct Steps<'a> {
+    every: Cadence,
+    listed: Option<&'a [Epoch]>,
+    count: usize,
+}
+
+/// The sky of one site, row by row.
 struct Series<'a> {
     job: &'a SkyJob,
-    view: View,
-    every: Cadence,
+    view: View<'a>,
+    steps: Steps<'a>,
 }
 
 impl Series<'_> {
     /// Computes blocks of rows and `convert`s them in parallel, and gives them to `take` in order.
     fn each_block<T: Send, E: From<Diagnostic>>(
         &self,
-        monitor: &Monitor,
         convert: impl Fn(Vec<SkyRow>) -> T + Sync,
         mut take: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
-        let rows = self.every.count(self.job.start, self.job.duration_s) as usize;
+        let rows = self.steps.count;
         for first in (0..rows).step_by(ROWS_A_BATCH) {
             let last = rows.min(first + ROWS_A_BATCH);
             let starts = (first..last).into_par_iter().step_by(ROWS_A_BLOCK);
@@ -203,7 +273,6 @@ impl Series<'_> {
             for block in blocks {
                 take(block?)?;
             }
-            monitor.progress(last as f64, Some(rows as f64))?;
         }
         Ok(())
     }
@@ -212,9 +281,10 @@ impl Series<'_> {
         let (View { ephemeris, lookout, ground_m }, SkyJob { start, duration_s, .. }) =
             (&self.view, self.job);
         let row = |index: usize| {
-            let epoch = match self.every.is_utc() {
-                true => self.every.epoch(*start, index as u64),
-                false => start.plus_s(self.every.offset_s(*start, index as u64).min(*duration_s)),
+            let epoch = match self.steps {
+                Steps { listed: Some(epochs), .. } => epochs[index],
+                Steps { every, .. } if every.is_utc() => every.epoch(*start, index as u64),
+                Steps { every, .. } => start.plus_s(every.offset_s(*start, index as u64).min(*duration_s)),
             };
             let reading =
                 lookout.read(&ephemeris.sample(epoch)?).ok_or(SkyError::UnknownObject(lookout.body()))?;

@@ -56,6 +56,12 @@ impl SkylineJob {
 
     /// Casts a ray at each azimuth.
     pub fn run(&self, monitor: &Monitor) -> Result<SkylineTable, Diagnostic> {
+        self.run_at(&[self.site], monitor)
+    }
+
+    /// Casts the rays from each of these sites in place of the job's own, and lists the points site by site.
+    /// Progress is in sites.
+    pub fn run_at(&self, sites: &[LatLon], monitor: &Monitor) -> Result<SkylineTable, Diagnostic> {
         let mut context = Context::new(monitor);
         let terrain = load_terrain(&self.terrain, &mut context)?;
         if !(1..=MOST_AZIMUTHS).contains(&self.azimuths) {
@@ -63,16 +69,20 @@ impl SkylineJob {
                 format!("{} is {}; it must be from 1 to {MOST_AZIMUTHS}", Setting::Azimuths, self.azimuths);
             return Err(Diagnostic::new(Code::InvalidValue, problem));
         }
-        let eye_m = Standpoint::new(&terrain, self.site, self.mast_m, &mut context)?.eye_m;
-        let skyline = terrain.skyline(eye_m, self.azimuths);
-        context.warn(skyline.diagnostic());
-        let points = skyline.points().map(|(azimuth_deg, horizon)| SkylinePoint {
-            azimuth_deg,
-            elevation_deg: horizon.elevation_deg,
-            distance_m: horizon.distance_m,
-            source: horizon.source.name(),
-        });
-        Ok(SkylineTable { points: points.collect(), warnings: context.warnings })
+        let mut points = Vec::new();
+        for (done, site) in sites.iter().enumerate() {
+            monitor.progress(done as f64, Some(sites.len() as f64))?;
+            let eye_m = Standpoint::new(&terrain, *site, self.mast_m, &mut context)?.eye_m;
+            let skyline = terrain.skyline(eye_m, self.azimuths);
+            context.warn(skyline.diagnostic());
+            points.extend(skyline.points().map(|(azimuth_deg, horizon)| SkylinePoint {
+                azimuth_deg,
+                elevation_deg: horizon.elevation_deg,
+                distance_m: horizon.distance_m,
+                source: horizon.source.name(),
+            }));
+        }
+        Ok(SkylineTable { points, warnings: context.warnings })
     }
 }
 

@@ -4,7 +4,7 @@ use std::{fmt, iter::StepBy, ops::Range, str::FromStr};
 
 use perilune_frames::{Code, Diagnostic};
 use perilune_scene::Override;
-use perilune_sky::Epoch;
+use perilune_sky::{Cadence, Epoch};
 
 /// The epochs from a first up to and including a last, written `2027-01-01..2027-12-31`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +20,16 @@ impl EpochRange {
             true => Ok(Self { first, last }),
             false => Err(Diagnostic::new(Code::InvalidValue, format!("{last} is before {first}"))),
         }
+    }
+
+    /// How many epochs it has, a step apart. It is a float, since a tiny step gives more than an integer holds.
+    pub(crate) fn count(self, step: Cadence) -> f64 {
+        let (span_s, step_s) = (self.last.since_s(self.first), step.nominal_s());
+        if step.is_utc() {
+            return step.count(self.first, span_s) as f64;
+        }
+        // A UTC day differs from 86,400 s of ET by microseconds, or by a leap second.
+        ((span_s + (step_s / 2.0).min(1.0)) / step_s).floor() + 1.0
     }
 }
 

@@ -69,7 +69,7 @@ impl Plan {
             return Err(Diagnostic::new(Code::Missing, format!("{} has no values to take", empty.name())));
         }
         let sites = sites.map(sites::read).transpose()?.unwrap_or_default();
-        let epoch_count = epochs.map_or(0.0, |range| count_epochs(range, step));
+        let epoch_count = epochs.map_or(0.0, |range| range.count(step));
         let values: f64 = variations.iter().map(|variation| variation.values.len() as f64).product();
         let count = sites.len().max(1) as f64 * epoch_count.max(1.0) * values;
         if count > MOST_CASES {
@@ -102,13 +102,4 @@ impl Plan {
         let epoch = self.epochs.get(digit(self.epochs.len())).copied();
         Case { site: self.sites.get(digit(self.sites.len())), epoch, overrides }
     }
-}
-
-fn count_epochs(EpochRange { first, last }: EpochRange, step: Cadence) -> f64 {
-    let (span_s, step_s) = (last.since_s(first), step.nominal_s());
-    if step.is_utc() {
-        return step.count(first, span_s) as f64;
-    }
-    // A UTC day differs from 86,400 s of ET by microseconds, or by a leap second.
-    ((span_s + (step_s / 2.0).min(1.0)) / step_s).floor() + 1.0
 }

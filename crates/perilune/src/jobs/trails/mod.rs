@@ -7,8 +7,8 @@ use std::{collections::BTreeMap, sync::Arc};
 use bevy::prelude::*;
 use perilune_core::PoseSource;
 use perilune_sim::{
-    Animated, Cause, Clock, Driven, Instant, Mission, PrimPoses, PrimRef, Probe, Run, SitePose, Tick,
-    TickSet, Visit, VisitSet, physics::Vehicle, spacecraft::Spacecraft,
+    Animated, Cause, Clock, Driven, Instant, Mission, PrimPoses, PrimRef, Probe, Run, SimAppExt, SitePose,
+    Tick, TickSet, Visit, VisitSet, physics::Vehicle, spacecraft::Spacecraft,
 };
 
 pub(super) use self::path::{Fix, Path};
@@ -51,7 +51,7 @@ type MayMove = Or<(With<Driven>, With<Animated>, With<Probe>, With<Vehicle>)>;
 
 /// Makes a simulation keep trails.
 pub(super) fn record(app: &mut App) {
-    app.init_resource::<Trails>()
+    app.init_scene_resource::<Trails>()
         .add_systems(perilune_sim::SceneLoaded, look)
         .add_systems(Tick, look.in_set(TickSet::Camera))
         .add_systems(Visit, visit.in_set(VisitSet::Row).run_if(|instant: Res<Instant>| instant.is_watched()));

@@ -56,12 +56,9 @@ fn it_says_how_low_the_best_route_runs_the_battery() {
 #[test]
 fn it_says_when_darkness_time_or_a_keep_out_area_binds() {
     let desk = desk_with("", peak_m);
-    // The stop is in the middle of a shadow about 100 m wide, and the rule holds for five minutes more.
+    // The stop is under 10 m inside the shadow, which is 100 s of driving, and the rule holds for five minutes more.
     let why = why_not(&desk, &at(0.0, 0.0), "--max-dark 0s --duration 2h");
-    assert!(
-        why.contains("the darkness binds") && (8.0..15.0).contains(&figure(&why, "a night of ")),
-        "{why}"
-    );
+    assert!(why.contains("the darkness binds") && (5.1..6.7).contains(&figure(&why, "a night of ")), "{why}");
     let why = why_not(&desk, &at(300.0, 0.0), "--duration 1h");
     assert!(why.contains("the time binds") && why.contains("600 m and takes 1.7 h"), "{why}");
     polygon(&desk, "fence.geojson", &[(100.0, -900.0), (101.0, -900.0), (101.0, 900.0), (100.0, 900.0)]);

@@ -1,0 +1,55 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import ROOT, assert_same_numbers, command
+from pxr import Usd, UsdGeom
+
+import perilune
+
+FLOOR = (-86.52309, 59.95658)
+
+
+def test_a_run_writes_the_command_lines_bytes():
+    summary = perilune.run("builtin:malapert", duration="20d", every="1d", telemetry="ours.csv")
+    command("run", "builtin:malapert", "--duration", "20d", "--every", "1d", "--telemetry", "theirs.csv")
+    assert Path("ours.csv").read_bytes() == Path("theirs.csv").read_bytes()
+    assert summary.ok and "/Site/Summit" in repr(summary)
+    assert 0 < summary.figures["/Site/Summit.lit_share"] < 1
+
+
+def test_a_broken_rule_is_in_the_summary():
+    summary = perilune.run("builtin:malapert", limits="/Site/Summit.sun_visible>=0.5")
+    assert not summary.ok and "sun_visible" in summary.problems[0]
+
+
+def test_a_sweep_is_the_command_lines():
+    area = "/Site/Rover/Chassis/LeftPanel.perilune:panel:area"
+    Path("idle.rhai").write_text('wait_for("1h");')
+    dates = ("2027-01-14", np.datetime64("2027-01-15"))
+    table = perilune.sweep("builtin:shadow", epochs=dates, vary={area: [0.5, 1]}, script="idle.rhai")
+    flags = ["--epochs", "2027-01-14..2027-01-15", "--vary", f"{area}=0.5,1", "--script", "idle.rhai"]
+    command("sweep", "builtin:shadow", *flags, "--out", "theirs.csv")
+    assert_same_numbers(table, Path("theirs.csv").read_text())
+    assert len(table["case"]) == 4
+
+
+def test_a_route_is_the_command_lines():
+    route = perilune.route("builtin:shadow", "/Site/Rover", FLOOR, duration="1d", report=True)
+    flags = ["--vehicle", "/Site/Rover", "--to", "{},{}".format(*FLOOR), "--duration", "1d"]
+    assert_same_numbers(route.itinerary, command("route", "builtin:shadow", *flags, "--out", "theirs.geojson"))
+    assert json.loads(route.geojson) == json.loads(Path("theirs.geojson").read_text())
+    assert route.points["latitude_deg"][-1] == pytest.approx(FLOOR[0])
+    assert "<iframe" in route.report._repr_html_()
+    with pytest.raises(perilune.NoRoute, match="slope"):
+        perilune.route("builtin:shadow", "/Site/Rover", FLOOR, duration="1d", max_slope_deg=0.5)
+
+
+def test_matrices_are_pixars():
+    path = ROOT / "scenes/assets/rover.usda"
+    found, stage = perilune.inspect(path), Usd.Stage.Open(str(path))
+    assert len(found.matrices) > 20
+    for prim, matrix in zip(found.prims["path"], found.matrices, strict=True):
+        right = UsdGeom.XformCache().GetLocalToWorldTransform(stage.GetPrimAtPath(str(prim)))
+        np.testing.assert_allclose(matrix, right, atol=1e-6)

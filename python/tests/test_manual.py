@@ -1,0 +1,29 @@
+"""The worked examples of docs/python.md, as they stand there."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import ROOT
+
+
+def worked(heading):
+    section = (ROOT / "docs/python.md").read_text().split(f"## {heading}\n")[1]
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", section, re.DOTALL)[1], names)
+    return names
+
+
+def test_the_site_study_finds_the_connecting_ridge():
+    study = worked("A site study")
+    # Mazarico and others (2011) put the best-lit ground at 89.45 S, 137.3 W.
+    assert study["site"] == (pytest.approx(-89.45, abs=0.1), pytest.approx(-137.3, abs=10))
+    assert study["sky"].sun_visible.mean() == pytest.approx(study["best"].sun_mean, abs=0.01)
+    assert Path("study.png").stat().st_size > 10_000
+
+
+def test_the_controller_drives_round_the_lander():
+    track_m = np.array(worked("Driving from a depth image")["track"])[:, [0, 2]]
+    assert np.linalg.norm(track_m - (0.5, -12), axis=1).min() > 3
+    assert track_m[-1, 1] < -13
