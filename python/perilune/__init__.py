@@ -21,7 +21,7 @@ from ._problems import (
 from ._rasters import Maps, Raster
 from ._results import Inspection, Picture, Report, Route, Summary, Table
 from ._simulation import Simulation
-from ._surveys import heights, horizons, maps, sky, skyline, windows
+from ._surveys import crop, dem_products, heights, horizons, maps, sky, skyline, windows
 
 __all__ = [
     "AssertionFailure",
@@ -44,6 +44,8 @@ __all__ = [
     "Summary",
     "Table",
     "__version__",
+    "crop",
+    "dem_products",
     "heights",
     "horizons",
     "inspect",

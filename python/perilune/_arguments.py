@@ -82,6 +82,14 @@ def place_texts(name: str, value: ArrayLike) -> list[str]:
     return [f"{latitude!r},{longitude!r}" for latitude, longitude in places(name, value).reshape(-1, 2).tolist()]
 
 
+def joined(name: str, value: ArrayLike | None) -> str | None:
+    """One number or several, as a flag such as `--ellipse` takes them."""
+    try:
+        return None if value is None else ",".join(map(repr, np.asarray(value, np.float64).ravel().tolist()))
+    except (TypeError, ValueError):
+        raise invalid(f"`{name}` is not numbers", "give a number, or a tuple of them") from None
+
+
 def is_one_epoch(epoch: object) -> bool:
     return isinstance(epoch, str | datetime.date | np.datetime64)
 

@@ -12,7 +12,18 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arguments import Duration, Epoch, MissionOptions, Path, Progress, epoch_range, mission, place_texts, usd_text
+from ._arguments import (
+    Duration,
+    Epoch,
+    MissionOptions,
+    Path,
+    Progress,
+    epoch_range,
+    joined,
+    mission,
+    place_texts,
+    usd_text,
+)
 from ._problems import NoRoute, error, invalid, warn
 from ._results import Inspection, Report, Route, Summary, Table
 from ._surveys import do
@@ -80,6 +91,14 @@ def sweep(
     out: Path | None = None,
     shard: str | None = None,
     merge: bool = False,
+    disperse: ArrayLike | None = None,
+    dem_error_m: float | None = None,
+    dem_correlation_m: float | None = None,
+    clones: Sequence[Path] = (),
+    samples: int | None = None,
+    seed: int | None = None,
+    percentiles: Path | None = None,
+    report: Path | None = None,
     progress: Progress = None,
     **options: Unpack[MissionOptions],
 ) -> Table:
@@ -90,6 +109,7 @@ def sweep(
     `perilune sweep`. With `out` the table is also written there, and the same call resumes a stopped sweep.
     """
     given: dict[str, Any] = _gathered(locals()) | {"epochs": epoch_range(epochs), "vary": []}
+    given["disperse"] = joined("disperse", disperse)
     for name, values in (vary or {}).items():
         if "." not in name or isinstance(values, str):
             raise invalid(f"`vary` cannot use `{name}`", 'write {"/Prim.attribute": [first, second]}')

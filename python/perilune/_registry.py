@@ -247,7 +247,7 @@ class Registered:
 
         path: The load.
         on: Whether it is on.
-        power_w: What it draws while on. This replaces a connection to a model.
+        power_w: What it draws while on. This replaces a connection to a model, or a thermostat.
         """
         self._native.command("SetLoad", {"path": path, "on": on, "power_w": power_w})
 

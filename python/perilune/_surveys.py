@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import Base, Dems, Duration, Epoch, Path, Progress, is_one_epoch, places
+from ._arguments import Base, Dems, Duration, Epoch, Path, Progress, is_one_epoch, joined, places
 from ._problems import invalid
 from ._progress import shown
 from ._rasters import Maps, Raster
@@ -46,6 +46,8 @@ def sky(
     duration: Duration | None = None,
     every: Duration | None = None,
     mast_m: float = 0.0,
+    temperature: bool = False,
+    albedo: float = 0.12,
     body: str = "Moon",
     dems: Dems = (),
     base: Base = "global",
@@ -55,7 +57,8 @@ def sky(
     """The Sun and the Earth as an eye `mast_m` above the ground sees them, with the columns of `perilune sky`.
 
     `site` is (latitude, longitude) or an array of them. `epoch` is the first of rows `every` apart that last for
-    `duration`, or else an array with an epoch for each row. The rows run site by site.
+    `duration`, or else an array with an epoch for each row. The rows run site by site. `temperature` adds
+    `ground_k`.
     """
     options = {**locals()}
     sites = places("site", options.pop("site"))
@@ -117,15 +120,17 @@ def horizons(
     *,
     mast_m: float = 0.0,
     azimuths: int = 72,
+    region: ArrayLike | None = None,
     base: Base = "global",
     out: Path | None = None,
     progress: Progress = None,
 ) -> Raster:
     """The skyline's elevation in degrees at every pixel of the first DEM. `out` keeps it as a GeoTIFF too.
 
-    Band k is at k * 360 / `azimuths` degrees clockwise from the raster's up.
+    Band k is at k * 360 / `azimuths` degrees clockwise from the raster's up. `region` is a latitude, a longitude and a
+    radius in metres.
     """
-    options = {**locals()}
+    options = {**locals(), "region": joined("region", region)}
     with tempfile.TemporaryDirectory(prefix="perilune-") as scratch:
         options["out"] = os.fspath(out or os.path.join(scratch, "horizons.tif"))
         do("horizons", options)
@@ -146,6 +151,11 @@ def maps(
     max_dark: Duration | None = None,
     separation_m: float | None = None,
     sites: int = 20,
+    region: ArrayLike | None = None,
+    ellipse: ArrayLike | None = None,
+    percentile: float = 0.0,
+    temperature: bool = False,
+    albedo: float = 0.12,
     series: bool = False,
     shading: bool = True,
     base: Base = "global",
@@ -157,7 +167,7 @@ def maps(
 
     The options and the maps are those of `perilune map`. `out` is a folder that keeps their files too.
     """
-    options = {**locals()}
+    options = {**locals(), "region": joined("region", region), "ellipse": joined("ellipse", ellipse)}
     with tempfile.TemporaryDirectory(prefix="perilune-") as scratch:
         options["out"] = os.fspath(out or scratch)
         answer, rasters = do("maps", options)[0], {}
@@ -167,3 +177,20 @@ def maps(
                 if str(path.with_suffix(".png")) in answer["files"]:
                     rasters[path.stem]._picture = path.with_suffix(".png").read_bytes()
     return Maps(rasters, Table._of_rows(answer["sites"], ["rank", "latitude", "longitude"]))
+
+
+def dem_products() -> Table:
+    """NASA's elevation models of the south pole, by the names that `crop` knows."""
+    return Table._of_rows(do("dem_products", {})[0])
+
+
+def crop(
+    source: Path, site: ArrayLike, radius_m: float, out: Path, *, nested: bool = False, progress: Progress = None
+) -> list[pathlib.Path]:
+    """Cuts a square from a file, an address or one of the `dem_products`, and gives the files to use as `dems`.
+
+    `nested` adds the far ground that a skyline needs, in ever wider and coarser files.
+    """
+    region = joined("site", [*places("site", site).ravel(), radius_m])
+    answer = do("crop", {"source": source, "region": region, "out": out, "nested": nested, "progress": progress})[0]
+    return [pathlib.Path(file["path"]) for file in answer["files"]]

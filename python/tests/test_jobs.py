@@ -35,6 +35,13 @@ def test_a_sweep_is_the_command_lines():
     assert len(table["case"]) == 4
 
 
+def test_sampled_landings_are_the_command_lines():
+    table = perilune.sweep("builtin:malapert", duration="1d", disperse=50, dem_error_m=0.4, samples=3, seed=5)
+    flags = ["--duration", "1d", "--disperse", 50, "--dem-error", 0.4, "--samples", 3, "--seed", 5]
+    command("sweep", "builtin:malapert", *flags, "--out", "theirs.csv")
+    assert_same_numbers(table, Path("theirs.csv").read_text())
+
+
 def test_a_route_is_the_command_lines():
     route = perilune.route("builtin:shadow", "/Site/Rover", FLOOR, duration="1d", report=True)
     flags = ["--vehicle", "/Site/Rover", "--to", "{},{}".format(*FLOOR), "--duration", "1d"]

@@ -58,6 +58,8 @@ def test_simulations_run_side_by_side_on_threads_that_did_not_make_them():
 def test_ctrl_c_stops_a_long_call_and_the_simulation_goes_on():
     simulation = perilune.Simulation(ROVER_SCENE)
     simulation.drive(ROVER, 0.01, 0)
+    # A shell starts a background job with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer can fire only if the call has released the interpreter's lock.
     threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):

@@ -91,3 +91,18 @@ def test_a_doubt_is_a_warning_at_the_callers_line_that_names_no_flag():
         perilune.sky(SITE, "2027-03-01", duration="10d", every="1d")
     assert caught[0].filename == __file__
     assert caught[0].message.code and "--" not in str(caught[0].message)
+
+
+def test_a_crop_temperatures_and_footprints_are_the_command_lines(crater):
+    crater.save("crater.tif")
+    (path,) = perilune.crop("crater.tif", (-90, 0), 900, "crop.tif")
+    assert "80s-20m" in perilune.dem_products()["name"]
+    flags = ["--dem", path, "--base", "sphere", "--temperature", "--epoch", "2027-01-01", "--duration", "5d"]
+    sky = perilune.sky((-89.99, 0), "2027-01-01", duration="5d", dems=path, base="sphere", temperature=True)
+    assert_same_numbers(sky, command("sky", "--site", "-89.99,0", *flags))
+    options = {"base": "sphere", "temperature": True, "ellipse": (120, 60, 45), "region": (-90, 0, 800)}
+    maps = perilune.maps(path, "2027-01-01", "5d", max_slope_deg=30, **options)
+    flags += ["--ellipse", "120,60,45", "--region", "-90,0,800", "--max-slope", 30]
+    assert_same_numbers(maps.sites, command("map", *flags, "--out", "maps"), np.float32)
+    with rasterio.open("maps/temperature_max_k.tif") as file:
+        np.testing.assert_array_equal(maps["temperature_max_k"], file.read(1))

@@ -89,7 +89,7 @@ def main() -> None:
     for write in (write_encodings, write_projections, write_pds3, write_refused):
         write()
     random = np.random.default_rng(1)
-    names = sorted(path.name for path in OUT.glob("*.tif") if not path.name.startswith("bad_"))
+    names = sorted(path.name for path in OUT.glob("*.tif") if not path.name.startswith(("bad_", "mosaic")))
     names = [f"{name}#1" if name in ("interleaved.tif", "planar.tif") else name for name in names]
     names += ["interleaved.tif#2", "planar.tif#3", "polar.lbl", "attached.img", "kilometre_radii.lbl"]
     names += write_metadata()

@@ -83,12 +83,26 @@ END
         (OUT / f"{name}.img").write_bytes(image)
 
 
+def write_mosaic() -> None:
+    """A sparse raster too large to read whole, with overviews: level patches 100 m up at the pole, and 600 m up 15 km
+    along longitude 90."""
+    layout = {"tiled": True, "blockxsize": 512, "blockysize": 512, "sparse_ok": True, "compress": "zstd"}
+    size, grid = (9216, 9216, 1), north_up(-23_040, 23_040, 5)
+    with rasterio.open(OUT / "mosaic.tif", "w", "GTiff", *size, SOUTH, grid, "int16", -32768, **layout) as file:
+        for left, height_m in ((4096, 100), (7608, 600)):
+            file.write(np.full((1, 1024, 1024), height_m, "int16"), window=((4096, 5120), (left, left + 1024)))
+        file.build_overviews([2, 4, 8])
+
+
 def write_encodings() -> None:
     heights, holed, sparse = surface(), surface(), surface()
     holed[7:10, 8:12] = sparse[16:, :] = -3.4028226e38
     three = np.stack([heights * 0 + 7, heights, -heights])
     geotiff("strips.tif", blockysize=5)
     geotiff("deflate_tiles.tif", compress="deflate", predictor=3, **TILES)
+    for compress in ("zstd", "lerc", "lerc_deflate", "lerc_zstd"):
+        geotiff(f"{compress}.tif", compress=compress, **TILES)
+    write_mosaic()
     geotiff("big_lzw_f64.tif", dtype="float64", compress="lzw", predictor=3, bigtiff="yes", **TILES)
     geotiff("big_endian_i32.tif", dtype="int32", endianness="big", compress="lzw", predictor=2)
     geotiff("packbits_u8.tif", values=heights / 5, dtype="uint8", compress="packbits", attributes={"scales": [5]})

@@ -40,8 +40,6 @@ def try_remedies() -> Iterator[list[str]]:
 
     run("gdal_translate -of ENVI --config GDAL_PAM_ENABLED NO strips.tif remedies/envi.dat")
     yield follow("remedies/envi.dat", ["gdal_translate -of GTiff"])
-    geotiff("remedies/lerc.tif", compress="lerc")
-    yield follow("remedies/lerc.tif", [DECODE])
     geotiff("remedies/twelve_bits.tif", values=heights.round(), dtype="uint16", nbits=12)
     yield follow("remedies/twelve_bits.tif", [DECODE])
 

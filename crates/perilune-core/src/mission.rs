@@ -146,9 +146,12 @@ impl Mission {
             }),
             None => None,
         };
-        let terrain = match (&terrain_spec, earlier.filter(|earlier| earlier.terrain_spec == terrain_spec)) {
+        let place = options.site.or(anchor.map(|anchor| anchor.place)).unwrap_or_default();
+        let is_same_ground =
+            |earlier: &&Self| earlier.terrain_spec == terrain_spec && earlier.terrain.is_about(place);
+        let terrain = match (&terrain_spec, earlier.filter(is_same_ground)) {
             (Some(_), Some(earlier)) => earlier.terrain.clone(),
-            (Some(spec), None) => Arc::new(Terrain::load(spec)?),
+            (Some(spec), None) => Arc::new(Terrain::load_about(spec, place)?),
             (None, _) => Arc::new(
                 smooth_ground(anchor, options, &ephemeris)
                     .map_err(|why| blame_as(Code::Missing, "site:body", &why))?,
@@ -180,6 +183,27 @@ impl Mission {
             terrain_spec,
             lookouts,
         })
+    }
+
+    /// The same mission on other ground, such as its own [with errors](Terrain::with_errors). The site keeps
+    /// its place, and its height above the ground.
+    #[must_use]
+    pub fn on_terrain(mut self, terrain: Terrain) -> Self {
+        if let Some(site) = &mut self.site
+            && let Some(old_m) = self.terrain.height(site.origin.place)
+            && let Some(new_m) = terrain.height(site.origin.place)
+        {
+            site.origin.height_m = new_m + (site.origin.height_m - old_m);
+            site.pose = site.origin.site_pose(terrain.radius_m());
+        }
+        for warning in terrain.diagnostics() {
+            if !self.warnings.contains(&warning.to_string()) {
+                self.warnings.push(warning.to_string());
+                self.diagnostics.push(warning.clone());
+            }
+        }
+        (self.terrain, self.lookouts) = (Arc::new(terrain), Arc::default());
+        self
     }
 
     /// Takes telemetry rows at this cadence, which may keep them on the UTC hour. A duration that falls

@@ -1,4 +1,4 @@
-//! What a mission carries: probes of the sky, power systems, radio links and FMI models.
+//! What a mission carries: probes of the sky, power systems, thermal nodes, radio links and FMI models.
 //!
 //! Each is read from a prim's attributes, sampled on the celestial clock, and published as signals and
 //! results. Each asks [`PrimPoses`](perilune_core::PrimPoses) where it is, and so works alike on a
@@ -7,6 +7,7 @@
 pub mod fmu;
 pub mod link;
 pub mod power;
+pub mod thermal;
 
 mod mounting;
 mod probes;
@@ -21,5 +22,12 @@ pub use vantage::Vantage;
 /// Adds every kind of equipment to an app that has the core and physics.
 #[doc(hidden)]
 pub fn plugin(app: &mut App) {
-    app.add_plugins((probes::plugin, power::plugin, link::plugin, fmu::plugin, mounting::plugin));
+    app.add_plugins((
+        probes::plugin,
+        power::plugin,
+        thermal::plugin,
+        link::plugin,
+        fmu::plugin,
+        mounting::plugin,
+    ));
 }

@@ -4,9 +4,9 @@ use bevy::prelude::*;
 use perilune_core::{Assemblies, PrimParent, PrimRef, SceneLoaded, SitePose, Warnings};
 use perilune_frames::Code;
 
-use crate::{Probe, link::Antenna, power::Panel};
+use crate::{Probe, link::Antenna, power::Panel, thermal::GroundGauge};
 
-type Instrument = Or<(With<Probe>, With<Panel>, With<Antenna>)>;
+type Instrument = Or<(With<Probe>, With<Panel>, With<Antenna>, With<GroundGauge>)>;
 
 fn warn_of_unmounted(
     instruments: Query<(Entity, &PrimRef, &SitePose), Instrument>,

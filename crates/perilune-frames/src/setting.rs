@@ -11,6 +11,8 @@ static NAMING: OnceLock<fn(Setting) -> Option<&'static str>> = OnceLock::new();
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Setting {
+    /// The ground's albedo under an overhead Sun.
+    Albedo,
     /// The folders that stand for URI schemes in asset paths.
     AssetRoots,
     /// The number of azimuths in a skyline raster.
@@ -21,10 +23,20 @@ pub enum Setting {
     Bless,
     /// The body that a site stands on.
     Body,
+    /// The files that each stand for one way in which an elevation model may be wrong.
+    Clones,
+    /// The distance over which the errors of the ground are correlated.
+    DemCorrelation,
+    /// The RMS of the errors that a sweep adds to the ground.
+    DemError,
     /// The elevation models.
     Dems,
+    /// The standard deviation of a sweep's touchdowns.
+    Disperse,
     /// The length of a run or a map, in celestial time.
     Duration,
+    /// The footprint over which a site is judged.
+    Ellipse,
     /// The epoch at which a job starts.
     Epoch,
     /// The range of epochs at which a sweep's cases start.
@@ -61,14 +73,22 @@ pub enum Setting {
     Out,
     /// The attribute values that replace a scene's own.
     Overrides,
+    /// The percentile of its footprint that a site is judged by.
+    Percentile,
+    /// The table of the percentiles of a sweep's figures.
+    Percentiles,
     /// Whether the window closes when the run ends.
     Quit,
     /// Celestial seconds per world second.
     Rate,
-    /// The HTML report of a run.
+    /// The HTML report of a run or a sweep.
     Report,
+    /// How many random cases a sweep draws.
+    Samples,
     /// The script that drives a run.
     Script,
+    /// The seed of a sweep's random draws.
+    Seed,
     /// Whether a map also keeps every epoch.
     Series,
     /// The part of a sweep to run.
@@ -89,6 +109,8 @@ pub enum Setting {
     Stops,
     /// The table of a run's recorded quantities.
     Telemetry,
+    /// Whether the ground's temperature is wanted.
+    Temperature,
     /// The wall time that a test may take.
     Timeout,
     /// The GeoJSON file of where a run's vehicles went.

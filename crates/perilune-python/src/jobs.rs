@@ -32,6 +32,8 @@ pub fn run_job<'py>(
             "skyline" => surveys::skyline(options, &places, monitor),
             "horizons" => surveys::horizons(options, monitor),
             "maps" => surveys::maps(options, monitor),
+            "crop" => surveys::crop(options, monitor),
+            "dem_products" => Reply::of(perilune::jobs::dem_products()),
             "inspect" => inspect(options),
             "run" => run(options, monitor),
             "sweep" => sweep(options, monitor),
@@ -84,6 +86,11 @@ fn sweep(mut options: Options, monitor: &Monitor) -> Answer<Reply> {
         varied.iter().map(|(prim, attribute, values)| Variation::new(prim, attribute, values)).collect();
     (job.sites, job.out, job.shard) = (options.get("sites")?, options.get("out")?, options.parsed("shard")?);
     options.set("merge", &mut job.merge)?;
+    (job.disperse, job.clones) = (options.parsed("disperse")?, options.each("clones", parse)?);
+    (job.dem_error_m, job.dem_correlation_m) =
+        (options.get("dem_error_m")?, options.get("dem_correlation_m")?);
+    (job.samples, job.seed) = (options.get("samples")?, options.get("seed")?);
+    (job.percentiles, job.report) = (options.get("percentiles")?, options.get("report")?);
     options.finish()?;
     Reply::of(job.run(monitor)?)
 }

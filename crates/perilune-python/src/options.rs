@@ -137,6 +137,8 @@ pub fn keyword(setting: Setting) -> Option<&'static str> {
         Setting::Mast => "the `mast_m` option",
         Setting::MaxSlope => "the `max_slope_deg` option",
         Setting::Speed => "the `speed_mps` option",
+        Setting::DemError => "the `dem_error_m` option",
+        Setting::DemCorrelation => "the `dem_correlation_m` option",
         Setting::Stops => "the `to` option",
         _ => return None,
     })

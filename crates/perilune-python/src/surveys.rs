@@ -3,7 +3,8 @@
 use perilune::{
     Epoch, SkyReading,
     frames::LatLon,
-    jobs::{self, HorizonJob, MapJob, Monitor, SkyJob, SkylineJob},
+    jobs::{self, CropJob, HorizonJob, MapJob, Monitor, SkyJob, SkylineJob},
+    survey::raster::Footprint,
 };
 
 use crate::{
@@ -40,6 +41,8 @@ pub fn sky(mut options: Options, sites: &[LatLon], monitor: &Monitor) -> Answer<
     let (start, listed) = (options.parsed("epoch")?, options.each("epochs", parse::<Epoch>)?);
     let mut job = sky_job(&mut options, sites, required("epoch", start.or(listed.first().copied()))?)?;
     job.every = options.cadence("every")?;
+    options.set("temperature", &mut job.temperature)?;
+    options.set("albedo", &mut job.albedo)?;
     options.finish()?;
     let rows = job.run_at(sites, start.is_none().then_some(&listed), monitor)?.rows;
     let mut reply = Reply::default();
@@ -48,6 +51,9 @@ pub fn sky(mut options: Options, sites: &[LatLon], monitor: &Monitor) -> Answer<
     reply.add_floats("ground_m", rows.iter().map(|row| row.ground_m));
     for (column, name) in SkyReading::COLUMNS.into_iter().enumerate() {
         reply.add_floats(name, rows.iter().map(|row| row.reading.values()[column]));
+    }
+    if job.temperature {
+        reply.add_floats("ground_k", rows.iter().map(|row| row.ground_k.unwrap_or(f64::NAN)));
     }
     Ok(reply)
 }
@@ -78,6 +84,7 @@ pub fn skyline(mut options: Options, sites: &[LatLon], monitor: &Monitor) -> Ans
 
 pub fn horizons(mut options: Options, monitor: &Monitor) -> Answer<Reply> {
     let mut job = HorizonJob::new(options.terrain()?, required("out", options.get::<String>("out")?)?);
+    job.region = options.parsed("region")?;
     options.set("mast_m", &mut job.mast_m)?;
     options.set("azimuths", &mut job.azimuths)?;
     options.finish()?;
@@ -99,8 +106,22 @@ pub fn maps(mut options: Options, monitor: &Monitor) -> Answer<Reply> {
     options.set("min_earth", &mut job.min_earth)?;
     options.set("separation_m", &mut job.separation_m)?;
     options.set("sites", &mut job.site_count)?;
+    job.region = options.parsed("region")?;
+    let (ellipse, percentile) = (options.parsed("ellipse")?, options.get("percentile")?.unwrap_or(0.0));
+    job.footprint = ellipse.map(|ellipse| Footprint::new(ellipse).at_percentile(percentile)).transpose()?;
+    options.set("temperature", &mut job.temperature)?;
+    options.set("albedo", &mut job.albedo)?;
     options.set("series", &mut job.series)?;
     options.set("shading", &mut job.shading)?;
+    options.finish()?;
+    Reply::of(job.run(monitor)?)
+}
+
+pub fn crop(mut options: Options, monitor: &Monitor) -> Answer<Reply> {
+    let (source, out) = (options.get::<String>("source")?, options.get::<String>("out")?);
+    let region = required("region", options.parsed("region")?)?;
+    let mut job = CropJob::new(required("source", source)?, region, required("out", out)?);
+    options.set("nested", &mut job.is_nested)?;
     options.finish()?;
     Reply::of(job.run(monitor)?)
 }

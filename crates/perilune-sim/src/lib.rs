@@ -35,7 +35,7 @@ pub use perilune_core::{
     TimeBase, Unload, Visit, VisitSet, Warnings, builtin_scene_names, despawn_prim, is_loaded,
     refresh_signals, settle_poses, tick, unload,
 };
-pub use perilune_equipment::{Probe, ProbeLog, Vantage, fmu, link, power};
+pub use perilune_equipment::{Probe, ProbeLog, Vantage, fmu, link, power, thermal};
 pub use perilune_physics as physics;
 pub use release_0_1::*;
 pub use review::diagnose;

@@ -4,7 +4,7 @@ use std::{fmt::Display, io, path::PathBuf};
 
 use perilune_frames::{Code, Diagnostic};
 
-/// The most pixels that a DEM may have: 32,768 squared, or 4 GiB of heights.
+/// The most pixels that a DEM may have if it is read whole: 32,768 squared, or 4 GiB of heights.
 pub const MAX_PIXELS: usize = 1 << 30;
 
 /// Why a terrain could not be loaded.
@@ -93,7 +93,7 @@ pub enum DemProblem {
     Empty,
     /// The raster has too few or too many pixels.
     #[error(
-        "it is {width} x {height} pixels; a DEM has at least 2 a side and at most {MAX_PIXELS} in all, and must fit in memory at 4 bytes each; crop it with `gdal_translate -srcwin LEFT TOP WIDTH HEIGHT`, or resample it with `gdal_translate -r average -outsize WIDTH 0`"
+        "it is {width} x {height} pixels; a DEM that is read whole has at least 2 a side and at most {MAX_PIXELS} in all, and must fit in memory at 4 bytes each; work on a smaller region of it, crop it with `gdal_translate -srcwin LEFT TOP WIDTH HEIGHT`, or resample it with `gdal_translate -r average -outsize WIDTH 0`"
     )]
     Size {
         /// Columns.
@@ -127,6 +127,10 @@ impl From<tiff::TiffError> for DemProblem {
 impl DemProblem {
     pub(crate) fn damaged(cause: impl Display) -> Self {
         Self::Damaged(format!("it is damaged or truncated ({cause}); download or export it again"))
+    }
+
+    pub(crate) fn stopped() -> Self {
+        Self::Unreadable(io::ErrorKind::Interrupted.into())
     }
 
     pub(crate) fn encoding(what: impl Display) -> Self {

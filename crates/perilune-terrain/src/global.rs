@@ -1,10 +1,18 @@
 //! The built-in global LOLA grid.
 
-use std::{f64::consts::PI, sync::LazyLock};
+use std::{
+    f64::consts::PI,
+    sync::{Arc, LazyLock},
+};
 
 use glam::{DVec2, DVec3};
 
-use crate::{Dem, ceiling::Ceiling, dem::Interpolation, formats};
+use crate::{
+    Dem,
+    ceiling::Ceiling,
+    dem::Interpolation,
+    formats::{self, InMemory},
+};
 
 /// Its pixel along a meridian: an eighth of a degree.
 pub(crate) const PIXEL_M: f64 = perilune_frames::MOON_RADIUS_M * PI / 1440.0;
@@ -22,8 +30,10 @@ pub(crate) struct Global {
 /// Decoded on first use, and on one thread: a thread pool could deadlock with callers waiting here.
 static GLOBAL: LazyLock<Global> = LazyLock::new(|| {
     let bytes = include_bytes!("../../../scenes/bodies/moon_lola_8ppd.tif");
-    let band = formats::embedded(bytes).expect("the built-in grid is a valid GeoTIFF");
-    let dem = Dem::new(String::new(), band.grid, band.values);
+    let read = |band: formats::Band| Ok((band.source.read(0, band.grid.all())?, band.grid));
+    let (pixels, grid) = (formats::open_alone(Arc::new(InMemory(&bytes[..])), None).and_then(read))
+        .expect("the built-in grid is a valid GeoTIFF");
+    let dem = Dem::new(String::new(), grid, pixels.values);
     Global { ceiling: Ceiling::new(&dem), dem }
 });
 

@@ -9,6 +9,7 @@ use crate::{
     DemProblem,
     geokeys::{GeoKeys, Value, code, key},
     projection::{Family, MapProjection},
+    window::Window,
 };
 
 /// A raster's size and georeferencing. A pixel coordinate is (column, row), whole at pixel centres.
@@ -161,6 +162,10 @@ impl Grid {
 
     pub(crate) fn is_cylindrical(&self) -> bool {
         self.projection.family == Family::Cylindrical
+    }
+
+    pub(crate) fn all(&self) -> Window {
+        Window::whole([self.width, self.height])
     }
 
     pub(crate) fn last_pixel(&self) -> DVec2 {

@@ -26,8 +26,10 @@ mod formats;
 mod geokeys;
 mod global;
 mod grid;
+pub mod heat;
 mod layer;
 mod map_system;
+mod mosaic;
 mod open;
 mod projection;
 mod ray;
@@ -36,15 +38,21 @@ mod skyline;
 pub mod soil;
 mod spec;
 mod terrain;
+mod uncertainty;
+mod window;
 
 pub use dem::Dem;
 pub use detail::{Rock, Surface};
 pub use error::{DemProblem, MAX_PIXELS, TerrainError};
 pub use formats::GeoTiffWriter;
 #[doc(hidden)]
-pub use formats::WrittenRaster;
+pub use formats::{ByteSource, WrittenRaster, is_tiff};
 pub use grid::Grid;
 pub use map_system::MapSystem;
+pub use mosaic::Region;
+#[doc(hidden)]
+pub use mosaic::{Cropper, cache_folder};
 pub use skyline::{GroundSource, Horizon, Skyline};
 pub use spec::{Base, TerrainSpec};
 pub use terrain::Terrain;
+pub use uncertainty::{DemClone, DemErrors};

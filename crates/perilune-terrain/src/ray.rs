@@ -20,6 +20,8 @@ const LONGEST_STEP: f64 = 0.25;
 const DETAIL_STEP: f64 = 0.02;
 /// Synthetic ground is rarely steeper than this, so a ray far above it takes longer steps.
 const DETAIL_SLOPE: f64 = 0.5;
+/// The shortest step that the errors of a model call for, as a share of the distance from the eye.
+const ERROR_STEP: f64 = 0.005;
 /// Steps walked between attempts to pass over ground.
 const STRETCH: usize = 4;
 /// Near a pole one step can cross hundreds of meridians; at most this many are visited.
@@ -146,7 +148,7 @@ impl Ray<'_> {
         while t < eye.far && !self.is_hidden(eye.terrain.height_range_m().1, t, eye.far) {
             if span > stretch {
                 let ceiling_m = eye.stack.ceiling_m(self.direction(t + span / 2.0), span);
-                if self.is_hidden(ceiling_m, t, t + span) {
+                if self.is_hidden(ceiling_m + eye.terrain.error_bound_m(), t, t + span) {
                     (t, span, last) = (t + span, span * 2.0, None);
                 } else {
                     span /= 2.0;
@@ -175,6 +177,15 @@ impl Ray<'_> {
         (self.eye.up * (1.0 - t * t) + self.heading * (2.0 * t)) * (1.0 + t * t).recip()
     }
 
+    /// The span of `t` for half a pixel of the data, or of its errors while they are near enough to show.
+    #[inline]
+    fn half_pixel(&self, t: f64, sample: Sample) -> f64 {
+        let measured = self.length(sample.resolution_m / 2.0);
+        self.eye.terrain.errors().map_or(measured, |errors| {
+            measured.min(self.length(errors.resolution_m() / 2.0).max(ERROR_STEP * t))
+        })
+    }
+
     fn is_hidden(&self, ceiling_m: f64, from: f64, to: f64) -> bool {
         ceiling_m == f64::NEG_INFINITY
             || self.eye.tangent(ceiling_m, self.eye.limb(ceiling_m).max(from).min(to)) <= self.best.tangent
@@ -182,7 +193,7 @@ impl Ray<'_> {
 
     fn visit(&mut self, t: f64) -> Sample {
         let up = self.direction(t);
-        let mut sample = self.eye.stack.sample(up);
+        let mut sample = self.eye.terrain.sample(up);
         if let Some(detail) = self.eye.terrain.detail().filter(|_| !sample.height_m.is_nan()) {
             // Detail much smaller than the steps subtends under 0.02 degrees.
             let spacing_m = 0.15 * DETAIL_STEP * t / self.length(1.0);
@@ -197,7 +208,7 @@ impl Ray<'_> {
     }
 
     fn step(&mut self, from: f64, start: Sample) -> (f64, Sample) {
-        let half_pixel = self.length(start.resolution_m / 2.0) * (1.0 + from * from);
+        let half_pixel = self.half_pixel(from, start) * (1.0 + from * from);
         if self.eye.terrain.is_synthetic() {
             let clearance = (self.best.tangent - self.eye.tangent(start.height_m, from)) * from;
             let shortest = half_pixel.min(DETAIL_STEP * from);
@@ -246,7 +257,7 @@ impl Ray<'_> {
         if self.best.source == GroundSource::Nothing {
             return;
         }
-        let half_pixel = self.length(self.eye.stack.sample(self.direction(self.best.t)).resolution_m / 2.0);
+        let half_pixel = self.half_pixel(self.best.t, self.eye.stack.sample(self.direction(self.best.t)));
         let share = if self.eye.terrain.is_synthetic() { DETAIL_STEP } else { LONGEST_STEP };
         let mut reach = half_pixel.min(share * self.best.t);
         for _ in 0..6 {

@@ -26,6 +26,8 @@ pub enum Unit {
     Kilograms,
     /// Degrees of angle.
     Degrees,
+    /// Kelvins.
+    Kelvins,
     /// Seconds.
     Seconds,
     /// A number in units that Perilune does not know, such as a model's output.
@@ -104,6 +106,7 @@ impl Quantity {
             Unit::WattHoursPerKilometre => format!("{value:.1} Wh/km"),
             Unit::Kilograms => format!("{value:.1} kg"),
             Unit::Degrees => format!("{value:.1}°"),
+            Unit::Kelvins => format!("{value:.1} K"),
             Unit::Seconds => format_duration(value),
             Unit::Unknown => format!("{value:.6}"),
         }

@@ -38,6 +38,10 @@ pub(super) enum Demand {
     },
     /// A model's output.
     Following(SignalId),
+    /// What a thermostat last asked for.
+    Regulated {
+        power_w: f64,
+    },
 }
 
 impl Load {
@@ -84,7 +88,7 @@ impl Load {
     pub fn steady_w(&self) -> Option<f64> {
         match self.demand {
             Demand::Steady { power_w } => Some(power_w),
-            Demand::Following(_) => None,
+            Demand::Following(_) | Demand::Regulated { .. } => None,
         }
     }
 
@@ -94,10 +98,17 @@ impl Load {
         self.moving.is_some()
     }
 
+    /// Has a heater draw this from the instant that is being visited, unless a command has fixed its power.
+    pub(crate) fn regulate(&mut self, wanted_w: f64) {
+        if let Demand::Regulated { power_w } = &mut self.demand {
+            *power_w = wanted_w;
+        }
+    }
+
     fn wanted_w(&self, signals: &Signals) -> f64 {
         match self.demand {
             _ if !self.is_on() || self.moving == Some(false) => 0.0,
-            Demand::Steady { power_w } => power_w,
+            Demand::Steady { power_w } | Demand::Regulated { power_w } => power_w,
             Demand::Following(signal) => signals.get(signal).clamp(0.0, MOST_POWER_W),
         }
     }
@@ -110,7 +121,7 @@ pub struct SetLoad {
     pub path: String,
     /// Whether it is on.
     pub on: Option<bool>,
-    /// What it draws while on. This replaces a connection to a model.
+    /// What it draws while on. This replaces a connection to a model, or a thermostat.
     pub power_w: Option<f64>,
 }
 

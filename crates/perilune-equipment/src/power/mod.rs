@@ -17,8 +17,8 @@ mod sunlight;
 
 use bevy::prelude::*;
 use perilune_core::{
-    Adopt, AdoptSet, AppExt, Clock, PrimPoses, PrimRef, SimAppExt, SitePose, Tick, TickSet, Visit, VisitSet,
-    Warnings, refuse, visit_change,
+    Adopt, AdoptSet, AppExt, Clock, PrimPoses, PrimRef, SignalId, SimAppExt, SitePose, Tick, TickSet, Visit,
+    VisitSet, Warnings, refuse, visit_change,
 };
 use perilune_frames::Code;
 use perilune_physics::PlaceColliders;
@@ -35,7 +35,7 @@ pub use self::{
     planning::{PowerSystem, power_system},
 };
 
-const JOULES_PER_WH: f64 = 3600.0;
+pub(crate) const JOULES_PER_WH: f64 = 3600.0;
 /// Settling onto the ground moves a vehicle less than this.
 const NOTABLE_TRAVEL_M: f64 = 0.25;
 
@@ -58,6 +58,12 @@ struct OffRateTravel {
 /// One warning serves for all the parts of all the vehicles.
 #[derive(Resource, Default)]
 struct WarnedOfRate(bool);
+
+/// The components of a load that a thermostat sets, with its columns of power and energy.
+pub(crate) fn heater(signals: [SignalId; 2], elapsed_s: f64) -> impl Bundle {
+    let demand = load::Demand::Regulated { power_w: 0.0 };
+    (Load::new(demand, true, false, signals, elapsed_s), OffRateTravel::default())
+}
 
 fn warn_of_mixed_clocks(
     mut parts: Query<(Entity, &PrimRef, &SitePose, &mut OffRateTravel), Changed<SitePose>>,

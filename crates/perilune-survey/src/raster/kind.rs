@@ -46,6 +46,8 @@ pub enum MapKind {
     SunAndEarth,
     /// The metres to the centre of the nearest pixel of permanent shadow. It is NaN if the map has none.
     ShadowDistance,
+    /// The RMS height, in metres, of the 3 x 3 pixels about each from the plane that fits them best.
+    Roughness,
 }
 
 impl MapKind {
@@ -59,6 +61,7 @@ impl MapKind {
         Self::LongestBlackout,
         Self::SunAndEarth,
         Self::ShadowDistance,
+        Self::Roughness,
     ];
 
     /// The name of this map's files, without the extension.
@@ -76,6 +79,7 @@ impl MapKind {
             Self::LongestBlackout => ("longest_blackout_h", "hour"),
             Self::SunAndEarth => ("sun_and_earth", "1"),
             Self::ShadowDistance => ("shadow_distance_m", "metre"),
+            Self::Roughness => ("roughness_m", "metre"),
         }
     }
 }

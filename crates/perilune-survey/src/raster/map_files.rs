@@ -8,7 +8,7 @@ use std::{
 use perilune_frames::StagedFile;
 use rayon::prelude::*;
 
-use super::{MapKind, Maps, RasterError, Series, Site, picture, series};
+use super::{MapKind, Maps, RasterError, Series, Site, TemperatureKind, picture, series};
 
 const SITES_NAMES: [&str; 2] = ["sites.csv", "sites.geojson"];
 
@@ -65,6 +65,14 @@ impl Maps {
             let [tif, png] = ["tif", "png"].map(|end| folder.join(kind.name()).with_extension(end));
             rasters.push((raster(*kind, &tif).map_err(RasterError::writing(&tif))?, tif));
             others.push((png, picture));
+        }
+        for (kind, values) in TemperatureKind::ALL.iter().zip(self.temperatures.iter().flatten()) {
+            let (name, unit) = kind.name_and_unit();
+            let [tif, png] = ["tif", "png"].map(|end| folder.join(name).with_extension(end));
+            let file = (self.provenance.create(&tif, self.grid(), &[name.to_owned()], unit))
+                .and_then(|mut file| file.write(0, (0, 0), self.grid().width(), values).and(Ok(file)));
+            rasters.push((file.map_err(RasterError::writing(&tif))?, tif));
+            others.push((png, sheet.draw_temperature(*kind, values)));
         }
         for (name, text) in SITES_NAMES.into_iter().zip([self.sites_csv(sites), self.sites_geojson(sites)]) {
             others.push((folder.join(name), Ok(text.into_bytes())));

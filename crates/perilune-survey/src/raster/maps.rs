@@ -9,17 +9,22 @@ use perilune_terrain::{Dem, Grid, Terrain};
 use rayon::prelude::*;
 
 use super::{
-    MAX_EPOCHS, MAX_MAP_PIXELS, MapKind, Progress, Quantity, RasterError, Series, distance,
+    MAX_EPOCHS, MAX_MAP_PIXELS, MapKind, Parts, Progress, Quantity, RasterError, Series, distance,
+    footprint::Judged,
     job::{Tally, checked_dem},
     light::{self, Almanac, Moments, Skylines},
     provenance::Provenance,
     relief::Relief,
+    roughness::roughness_m,
     series::EPOCH_WORK,
+    temperature::Temperatures,
     tile::{Tile, coordinate},
 };
 
 /// Fewer would put the skyline's points 10 degrees apart.
 const FEWEST_AZIMUTHS: usize = 36;
+/// How many of the maps come from the skylines.
+const LIGHT_MAPS: usize = 6;
 /// The Sun's path over the Moon repeats with the nodal cycle: 18.6 Julian years, to the whole day below.
 const NODAL_CYCLE_S: f64 = 6793.0 * 86_400.0;
 
@@ -45,6 +50,8 @@ pub struct Maps {
     pub(super) relief: Relief,
     pub(super) provenance: Provenance,
     pub(super) is_shaded: bool,
+    pub(super) temperatures: Option<Temperatures>,
+    pub(super) judged: Option<Judged>,
     layers: [Vec<f32>; MapKind::ALL.len()],
 }
 
@@ -111,9 +118,21 @@ impl Maps {
         request: MapRequest,
         progress: Progress<'_>,
     ) -> Result<Self, RasterError> {
+        Self::in_parts(terrain, ephemeris, request, &Parts::default(), progress)
+    }
+
+    /// Makes one shard's tiles of the maps, which are NaN elsewhere, or merges all the shards' tiles.
+    #[doc(hidden)]
+    pub fn in_parts(
+        terrain: &Terrain,
+        ephemeris: &Ephemeris,
+        request: MapRequest,
+        parts: &Parts,
+        progress: Progress<'_>,
+    ) -> Result<Self, RasterError> {
         request.check(terrain, ephemeris)?;
         let provenance = request.provenance(terrain, ephemeris, "map")?;
-        Self::make(terrain, ephemeris, (request, provenance), None, progress)
+        Self::make(terrain, ephemeris, (request, provenance), (None, parts), progress)
     }
 
     /// Makes the maps as [`new`](Self::new) does, and from the same skylines a [`Series`], which is staged in
@@ -131,14 +150,23 @@ impl Maps {
         let provenance = request.provenance(terrain, ephemeris, command)?;
         let grid = terrain.first_dem().ok_or(RasterError::NoDem)?.grid();
         let mut series = Series::create(folder, grid, request, &provenance)?;
-        Ok((Self::make(terrain, ephemeris, (request, provenance), Some(&mut series), progress)?, series))
+        Ok((
+            Self::make(
+                terrain,
+                ephemeris,
+                (request, provenance),
+                (Some(&mut series), &Parts::default()),
+                progress,
+            )?,
+            series,
+        ))
     }
 
     fn make(
         terrain: &Terrain,
         ephemeris: &Ephemeris,
         (request, provenance): (MapRequest, Provenance),
-        mut series: Option<&mut Series>,
+        (mut series, parts): (Option<&mut Series>, &Parts),
         progress: Progress<'_>,
     ) -> Result<Self, RasterError> {
         let (dem, epochs) = (terrain.first_dem().ok_or(RasterError::NoDem)?, request.epochs()?);
@@ -148,13 +176,15 @@ impl Maps {
         let almanac =
             Almanac::new(ephemeris, middle * MOON_RADIUS_M, request.start, request.every_s, epochs)?;
         let series_work = if series.is_some() { epochs * EPOCH_WORK } else { 0 };
-        let tally = Tally::new(pixels * (request.azimuths + light::READING_WORK + series_work), progress);
+        let tiles = Tile::cover(grid, light::tile_side(request.azimuths)).into_iter().enumerate();
+        let tiles: Vec<_> = tiles.filter(|(index, _)| parts.wants(*index)).collect();
+        let own_pixels: usize = tiles.iter().map(|(_, tile)| tile.area()).sum();
+        let tally = Tally::new(own_pixels * (request.azimuths + light::READING_WORK + series_work), progress);
         let hours =
             |count: u32| ((f64::from(count) * request.every_s).min(request.duration_s) / 3600.0) as f32;
-        let [mut sun, mut earth, mut dark, mut shadow, mut blackout, mut together] =
-            std::array::from_fn(|_| vec![f32::NAN; pixels]);
+        let mut lights: [_; LIGHT_MAPS] = std::array::from_fn(|_| vec![f32::NAN; pixels]);
         let mut skylines = Skylines::default();
-        for tile in Tile::cover(grid, light::tile_side(request.azimuths)) {
+        for (index, tile) in tiles {
             if tile.pixels().all(|(column, row)| dem.measured_m(column, row).is_none()) {
                 if let Some(series) = &mut series {
                     series.add(
@@ -167,20 +197,31 @@ impl Maps {
                 tally.add(tile.area() * (request.azimuths + light::READING_WORK))?;
                 continue;
             }
-            skylines.cast(terrain, dem, tile, request.mast_m, request.azimuths, &tally)?;
-            for (patch, lights) in skylines.read(grid, tile, &almanac, &tally)? {
-                for ((column, row), light) in patch
-                    .pixels()
-                    .zip(lights)
-                    .filter(|&((column, row), _)| dem.measured_m(column, row).is_some())
-                {
-                    let (index, never_lit) = (row * width + column, light.dark_epochs as usize == epochs);
-                    sun[index] = if never_lit { 0.0 } else { light.sun_mean };
-                    earth[index] = light.earth_mean;
-                    (dark[index], blackout[index]) = (hours(light.dark_epochs), hours(light.blackout_epochs));
-                    shadow[index] = f32::from(never_lit);
-                    together[index] = light.together_epochs as f32 / epochs as f32;
+            let compute = || {
+                let mut values = vec![[f32::NAN; LIGHT_MAPS]; tile.area()];
+                skylines.cast(terrain, dem, tile, request.mast_m, request.azimuths, &tally)?;
+                for (patch, lights) in skylines.read(grid, tile, &almanac, &tally)? {
+                    let measured = patch
+                        .pixels()
+                        .zip(lights)
+                        .filter(|&((column, row), _)| dem.measured_m(column, row).is_some());
+                    for ((column, row), light) in measured {
+                        let never_lit = light.dark_epochs as usize == epochs;
+                        values[(row - tile.top) * tile.width + column - tile.left] = [
+                            if never_lit { 0.0 } else { light.sun_mean },
+                            light.earth_mean,
+                            hours(light.dark_epochs),
+                            f32::from(never_lit),
+                            hours(light.blackout_epochs),
+                            light.together_epochs as f32 / epochs as f32,
+                        ];
+                    }
                 }
+                Ok(values.into_flattened())
+            };
+            let values = parts.values(format_args!("light-{index}"), LIGHT_MAPS * tile.area(), compute)?;
+            for ((column, row), values) in tile.pixels().zip(values.chunks(LIGHT_MAPS)) {
+                lights.iter_mut().zip(values).for_each(|(map, value)| map[row * width + column] = *value);
             }
             if let Some(series) = &mut series {
                 let moments = Moments::new(&skylines, &almanac, grid, tile);
@@ -188,9 +229,11 @@ impl Maps {
             }
         }
         drop(skylines);
+        let [sun, earth, dark, shadow, blackout, together] = lights;
         let (distance, relief) = (distance::to_marked(grid, &shadow), Relief::new(terrain, grid));
-        let layers = [sun, earth, dark, shadow, slopes_deg(dem, &relief), blackout, together, distance];
-        Ok(Self { request, relief, provenance, is_shaded: true, layers })
+        let (slopes, roughness) = (slopes_deg(dem, &relief), roughness_m(dem, &relief));
+        let layers = [sun, earth, dark, shadow, slopes, blackout, together, distance, roughness];
+        Ok(Self { request, relief, provenance, is_shaded: true, temperatures: None, judged: None, layers })
     }
 
     /// The grid that the maps lie on.

@@ -5,11 +5,12 @@ use perilune_frames::{BodyId, Geodetic, LatLon, MOON_RADIUS_M};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::{MapKind, Maps, Quantity, tile::coordinate};
+use super::{MapKind, Maps, footprint::RANKED_BY, tile::coordinate};
 use crate::features::{self, Feature};
 
 /// The maps whose values follow a [`Site`]'s own in its files.
-const FURTHER: [MapKind; 3] = [MapKind::LongestBlackout, MapKind::SunAndEarth, MapKind::ShadowDistance];
+const FURTHER: [MapKind; 4] =
+    [MapKind::LongestBlackout, MapKind::SunAndEarth, MapKind::ShadowDistance, MapKind::Roughness];
 
 /// What a pixel must offer to be among [`Maps::best_sites`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,11 +69,17 @@ impl Maps {
         self.map(kind).get(row * self.grid().width() + column).copied().filter(|value| !value.is_nan())
     }
 
-    /// The text of `sites.csv`: the columns of [`Site::table`], and then those of the other maps.
+    /// The text of `sites.csv`: the columns of [`Site::table`], then those of the other maps, and then the
+    /// [footprint's](Self::footprint_figures).
     pub fn sites_csv(&self, sites: &[Site]) -> String {
-        let cell = |kind, site| self.at_site(kind, site).map_or_else(String::new, |value| value.to_string());
-        let rows = sites.iter().map(|site| FURTHER.map(|kind| cell(kind, site)).join(","));
-        let ends = [FURTHER.map(MapKind::name).join(",")].into_iter().chain(rows);
+        let cells = |site| {
+            let over_footprint = self.footprint_figures(site).into_iter().map(|(_, value)| value);
+            let values = FURTHER.into_iter().map(|kind| self.at_site(kind, site)).chain(over_footprint);
+            values.map(|value| value.map_or_else(String::new, |value| value.to_string())).collect::<Vec<_>>()
+        };
+        let mut names = FURTHER.map(|kind| kind.name().to_owned()).to_vec();
+        names.extend(self.figures_about(None).into_iter().map(|(name, _)| name));
+        let ends = [names].into_iter().chain(sites.iter().map(cells)).map(|cells| cells.join(","));
         Site::table(sites).lines().zip(ends).map(|(start, end)| format!("{start},{end}\n")).collect()
     }
 
@@ -93,10 +100,11 @@ impl Maps {
 
     /// The pixels within the limits, by most sunlight, then by shortest darkness, then by least slope.
     /// A pixel on the data's edge is left out, since the taper beside it may be a false crest.
+    /// With a [footprint](Self::with_footprint), its figures are limited and ranked in place of the pixel's.
     pub fn best_sites(&self, limits: &SiteLimits) -> Vec<Site> {
+        let own = RANKED_BY.map(|kind| self.map(kind));
         let [sun, earth, dark, slope] =
-            [Quantity::SunMean, Quantity::EarthMean, Quantity::LongestDark, Quantity::Slope]
-                .map(|quantity| self.values(quantity));
+            self.judged.as_ref().map_or(own, |judged| judged.layers.each_ref().map(Vec::as_slice));
         let (width, height) = (self.grid().width(), self.grid().height());
         let is_inside = |&index: &u32| {
             let (index, column, row) = (index as usize, index as usize % width, index as usize / width);
@@ -104,7 +112,7 @@ impl Maps {
                 && (1..height - 1).contains(&row)
                 && [index - 1, index + 1, index - width, index + width]
                     .iter()
-                    .all(|&beside| !sun[beside].is_nan())
+                    .all(|&beside| !own[0][beside].is_nan())
         };
         let fits = |&index: &u32| {
             let [sun, earth, dark, slope] =
@@ -131,6 +139,7 @@ impl Maps {
             };
             if let Some(up) = self.grid().up_at(coordinate(pixel.0, pixel.1)).filter(is_apart) {
                 taken.push(up);
+                let [sun, earth, dark, slope] = own;
                 sites.push(Site {
                     place: LatLon::from_direction(up),
                     pixel,

@@ -26,6 +26,7 @@ pub mod drawing {
         axis::{Scale, Tick, extent, figure, length, path, round_step, tenths},
         page::{fill, to_the_second},
         plot::charts,
+        relief::chart as relief_chart,
     };
 }
 

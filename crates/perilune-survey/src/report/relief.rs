@@ -91,7 +91,8 @@ impl Relief {
     }
 }
 
-pub(super) fn chart(report: &Report, relief: &Relief, up_azimuth_rad: f64) -> Result<Value, ReportError> {
+/// What the template `charts.html` needs to draw some shaded ground, turned so that an azimuth is up.
+pub fn chart(report: &Report, relief: &Relief, up_azimuth_rad: f64) -> Result<Value, ReportError> {
     let Some(heights_m) = extent(relief.heights_m.iter().copied()) else { return Ok(Value::UNDEFINED) };
     let range_m = (heights_m.end - heights_m.start).max(0.1);
     let contour_m = round_step(range_m / CONTOURS);

@@ -1,5 +1,6 @@
 //! Rasters agree with single sites, and with closed forms.
 
+mod footprints;
 mod horizons;
 mod maps;
 mod pictures;

@@ -13,7 +13,7 @@ const FRACTION_BITS: u32 = 24;
 
 /// Scrambles bits (Wellons's `lowbias32`).
 #[inline(always)]
-pub(super) fn mix(bits: u32) -> u32 {
+pub(crate) fn mix(bits: u32) -> u32 {
     let bits = (bits ^ (bits >> 16)).wrapping_mul(0x7feb_352d);
     let bits = (bits ^ (bits >> 15)).wrapping_mul(0x846c_a68b);
     bits ^ (bits >> 16)

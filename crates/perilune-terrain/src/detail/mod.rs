@@ -11,6 +11,8 @@ mod lattice;
 mod rock;
 mod roughness;
 
+pub(crate) use lattice::mix;
+
 use std::ops::Range;
 
 use glam::{DVec2, DVec3};

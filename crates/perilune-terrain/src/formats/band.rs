@@ -1,6 +1,10 @@
 //! One band of a raster, what its metadata says of it, and which band holds the heights.
 
-use crate::{DemProblem, Grid, MAX_PIXELS};
+use super::Source;
+use crate::{DemProblem, Grid};
+
+/// The most pixels in a DEM that is read by tile: 262,144 squared.
+const MOST_TILED_PIXELS: usize = 1 << 36;
 
 /// Parts of a name that mark a band of heights, such as `Elevation (m)` or `qts_demstack`,
 const HEIGHT_WORDS: [&str; 9] =
@@ -36,8 +40,7 @@ const DERIVED_WORDS: [&str; 24] = [
 /// One band of a file, before its values are judged.
 pub(crate) struct Band {
     pub grid: Grid,
-    /// In the file's unit; radii already have the Moon's taken off. NaN is nodata.
-    pub values: Vec<f32>,
+    pub source: Box<dyn Source>,
     /// Whether the file itself says that the values are metres.
     pub declares_metres: bool,
     /// Each follows "DEM NAME", and has the form `cause; remedy`.
@@ -102,15 +105,12 @@ pub(super) fn choose(bands: &[BandMetadata], chosen: Option<usize>) -> Result<us
     })
 }
 
-/// Room for a raster's values, if its size is within the limits.
-pub(super) fn reserve(width: usize, height: usize) -> Result<Vec<f32>, DemProblem> {
-    let pixels =
-        width.checked_mul(height).filter(|&pixels| width >= 2 && height >= 2 && pixels <= MAX_PIXELS);
-    let mut values = Vec::new();
-    pixels
-        .and_then(|pixels| values.try_reserve_exact(pixels).ok())
-        .ok_or(DemProblem::Size { width, height })?;
-    Ok(values)
+/// Refuses a raster whose size is not within the limits.
+pub(super) fn check_size([width, height]: [usize; 2]) -> Result<(), DemProblem> {
+    let fits = |side: usize| (2..i32::MAX as usize / 2).contains(&side);
+    (fits(width) && fits(height) && width * height <= MOST_TILED_PIXELS)
+        .then_some(())
+        .ok_or(DemProblem::Size { width, height })
 }
 
 #[cfg(test)]

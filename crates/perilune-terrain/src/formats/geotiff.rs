@@ -1,35 +1,68 @@
 //! GeoTIFF elevation models, with the meaning that GDAL gives to their tags and sidecars.
 
-use std::io::{Read, Seek};
+use std::{cmp::Reverse, sync::Arc};
 
 use glam::{DAffine2, DVec2};
 use tiff::tags::Tag;
 
 use super::{
+    ByteSource, Layout, Pixels, Source,
     band::{self, Band, BandMetadata},
     gdal_metadata::{self, GDAL_METADATA},
+    mask::Mask,
     sidecars::Sidecars,
     tiff_file::{OtherImages, TiffFile},
+    tiff_image::TiffImage,
     units::{Calibration, gdal_number, metres_in},
     wkt,
 };
 use crate::{
     DemProblem, Grid,
     geokeys::{GeoKeys, Value, code, key},
+    window::Window,
 };
 
 /// Values of `ExtraSamples` and `SampleFormat`, from TIFF 6.0.
 const ALPHAS: [u16; 2] = [1, 2];
 const FLOAT: u16 = 3;
 
-pub(super) fn read(
-    reader: impl Read + Seek,
+/// One band of a GeoTIFF.
+struct Heights {
+    /// The first image, and then its overviews, finest first.
+    images: Vec<TiffImage>,
+    band: usize,
+    calibration: Calibration,
+    alphas: Vec<usize>,
+    mask: Option<Mask>,
+}
+
+impl Source for Heights {
+    fn layouts(&self) -> Vec<Layout> {
+        self.images.iter().map(TiffImage::layout).collect()
+    }
+
+    fn read(&self, image: usize, window: Window) -> Result<Pixels, DemProblem> {
+        let (image, calibration, mut pixels) = (&self.images[image], self.calibration, Pixels::default());
+        image.read(self.band, window, &mut pixels, |value, stored| *value = calibration.height(stored))?;
+        self.alphas.iter().try_for_each(|&alpha| image.mask(alpha, window, &mut pixels))?;
+        self.mask.iter().try_for_each(|mask| mask.apply(window, &mut pixels))?;
+        Ok(pixels)
+    }
+
+    fn version(&self) -> String {
+        let (file, mask) = (self.images[0].bytes.version(), self.mask.as_ref().map(Mask::version));
+        format!("{file} {:?}", (self.band, self.calibration, &self.alphas, mask))
+    }
+}
+
+pub(super) fn open(
+    bytes: Arc<dyn ByteSource>,
     chosen: Option<usize>,
     sidecars: &Sidecars,
 ) -> Result<Band, DemProblem> {
-    let mut file = TiffFile::new(reader)?;
+    let mut file = TiffFile::new(bytes)?;
     let size = file.size()?;
-    let mut values = band::reserve(size.0, size.1)?;
+    band::check_size(size)?;
     let (count, bits) = file.bands_and_bits()?;
     if bits == 1 {
         return Err(DemProblem::Encoding(
@@ -44,7 +77,7 @@ pub(super) fn read(
     );
     let corner_to_map = placement(&mut file, &own_keys, sidecars, &mut warnings)?;
     let bands = band_metadata(&mut file, count, &own_keys, sidecars)?;
-    let grid = Grid::new(size.0, size.1, system(own_keys, sidecars)?, corner_to_map)?;
+    let grid = Grid::new(size[0], size[1], system(own_keys, sidecars)?, corner_to_map)?;
     let index = band::choose(&bands, chosen)?;
     let declares_metres = check_unit(bands[index].unit.as_deref())?;
     let (scale, offset) = bands[index].scale_and_offset.unwrap_or((1.0, 0.0));
@@ -54,11 +87,8 @@ pub(super) fn read(
         nodata = f64::from(nodata as f32);
     }
     let calibration = Calibration { scale, offset, nodata };
-    file.read_band(index, &mut values, |value, stored| *value = calibration.height(stored))?;
-
-    for alpha in (0..count).filter(|&other| other != index && bands[other].is_alpha) {
-        file.mask(alpha, &mut values, size)?;
-    }
+    let mut images = vec![file.image("")?];
+    let alphas: Vec<_> = (0..count).filter(|&other| other != index && bands[other].is_alpha).collect();
     let others = file.other_images().unwrap_or_else(|_| {
         warnings.push(
             "is damaged after its first image, so a mask may have been lost; download or export it again"
@@ -66,13 +96,19 @@ pub(super) fn read(
         );
         OtherImages::default()
     });
-    match others.mask {
-        Some(image) => {
-            let mut mask = file.with_image(image)?;
-            let band = if index < mask.bands_and_bits()?.0 { index } else { 0 };
-            mask.mask(band, &mut values, size)?;
-        }
-        None => sidecars.mask(index, &mut values, size)?,
+    let mask = match others.mask {
+        Some(image) => Some(Mask::new(file.turn_to(image)?.image(" of its mask")?, index, size)?),
+        None => sidecars.mask(index, size)?,
+    };
+    // Overviews may have averaged the masked pixels in. They are only a short cut, so a faulty one is passed over.
+    if mask.is_none() && alphas.is_empty() {
+        let overview =
+            |index| file.turn_to(index).and_then(|file| file.image(&format!(" of overview {index}"))).ok();
+        let is_reduced = |image: &TiffImage| {
+            image.bands == count && [0, 1].into_iter().all(|axis| (2..size[axis]).contains(&image.size[axis]))
+        };
+        images.extend(others.overviews.into_iter().filter_map(overview).filter(is_reduced));
+        images.sort_by_key(|image| Reverse(image.size));
     }
     if others.has_pages {
         warnings.push("holds several images, of which only the first is read; take out the one that is wanted, as in `gdal_translate GTIFF_DIR:2:FILE`".to_owned());
@@ -80,12 +116,13 @@ pub(super) fn read(
     warnings.extend(calibration.other_sphere_warning(grid.keys.radius_m()?, |offset| {
         format!("make them radii with `gdal_translate -a_scale {scale} -a_offset {offset}`")
     }));
-    Ok(Band { grid, values, declares_metres, warnings })
+    let source = Box::new(Heights { images, band: index, calibration, alphas, mask });
+    Ok(Band { grid, source, declares_metres, warnings })
 }
 
 /// From the outer corner of the first pixel to the map: by `.aux.xml`, or the tags, or a world file.
 fn placement(
-    file: &mut TiffFile<impl Read + Seek>,
+    file: &mut TiffFile,
     keys: &GeoKeys,
     sidecars: &Sidecars,
     warnings: &mut Vec<String>,
@@ -138,7 +175,7 @@ fn system(own: GeoKeys, sidecars: &Sidecars) -> Result<GeoKeys, DemProblem> {
 
 /// What is said of each band: by `.aux.xml`, or GDAL's own tags, or the standard ones.
 fn band_metadata(
-    file: &mut TiffFile<impl Read + Seek>,
+    file: &mut TiffFile,
     count: usize,
     keys: &GeoKeys,
     sidecars: &Sidecars,

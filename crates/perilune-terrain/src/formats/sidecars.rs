@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeMap,
-    io::BufReader,
     path::{Path, PathBuf},
 };
 
@@ -10,7 +9,7 @@ use glam::{DAffine2, DVec2};
 use perilune_frames::{inputs, text};
 use roxmltree::{Document, Node};
 
-use super::{band::BandMetadata, tiff_file::TiffFile, units::gdal_number};
+use super::{OnDisk, band::BandMetadata, mask::Mask, tiff_file::TiffFile, units::gdal_number};
 use crate::DemProblem;
 
 /// What a raster's sidecars say. GDAL writes `.aux.xml` when it cannot or may not change the raster,
@@ -88,17 +87,12 @@ impl Sidecars {
         self.bands.get(&index).cloned().unwrap_or_default()
     }
 
-    /// Makes NaN each of a band's `values` that a `.msk` file masks.
-    pub fn mask(&self, band: usize, values: &mut Vec<f32>, size: (usize, usize)) -> Result<(), DemProblem> {
-        let Some(path) = self.find(|raster| raster.with_added_extension("msk")) else { return Ok(()) };
-        let mut apply = || {
-            let mut file =
-                TiffFile::new(BufReader::new(inputs::open(&path).map_err(DemProblem::Unreadable)?))?;
-            // One band of the mask serves them all, unless each has its own.
-            let band = if band < file.bands_and_bits()?.0 { band } else { 0 };
-            file.mask(band, values, size)
-        };
-        apply().map_err(|problem| {
+    /// The mask for a band, if there is a `.msk` file.
+    pub fn mask(&self, band: usize, size: [usize; 2]) -> Result<Option<Mask>, DemProblem> {
+        let Some(path) = self.find(|raster| raster.with_added_extension("msk")) else { return Ok(None) };
+        let title = format!(" of its sidecar {}", path.display());
+        let open = || Mask::new(TiffFile::new(OnDisk::input(&path)?)?.image(&title)?, band, size);
+        open().map(Some).map_err(|problem| {
             let problem = problem.to_string();
             faulty(
                 &path,

@@ -6,7 +6,7 @@ use perilune_frames::MOON_RADIUS_M;
 pub(crate) const RELIEF_M: f64 = 25_000.0;
 
 /// A band's scale, offset and nodata value.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Calibration {
     pub scale: f64,
     pub offset: f64,

@@ -11,6 +11,7 @@ mod metadata;
 mod polar_dem;
 mod skylines;
 mod soil;
+mod uncertainty;
 
 use std::path::{Path, PathBuf};
 

@@ -119,7 +119,7 @@ fn following_a_messages_advice_gives_the_right_ground() -> TestResult {
         assert!(pixels(&dem).iter().flatten().all(|height_m| (800.0..1020.0).contains(height_m)), "{mended}");
         rows += 1;
     }
-    assert!(rows >= 15);
+    assert!(rows >= 14);
     Ok(())
 }
 

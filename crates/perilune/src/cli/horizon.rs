@@ -38,6 +38,8 @@ pub struct Args {
     sources: bool,
     #[command(flatten)]
     terrain: TerrainArgs,
+    #[command(flatten)]
+    parts: super::parts::PartArgs,
 }
 
 pub fn run(args: Args) -> Outcome {
@@ -46,13 +48,18 @@ pub fn run(args: Args) -> Outcome {
         (job.mast_m, job.terrain) = (args.mast, args.terrain.spec());
         job.azimuths = args.azimuths.unwrap_or(job.azimuths);
         let skyline = Progress::hidden().follow(|monitor| job.run(monitor))?;
+        if job.terrain == Default::default() {
+            super::dem::suggest_crop(site);
+        }
         terminal::Stdout.write_all(skyline.csv(args.sources).as_bytes())?;
     }
     if let Some(out) = args.out {
         let mut job = HorizonJob::new(args.terrain.spec(), out);
+        (job.region, job.shard, job.merge) = (args.parts.region, args.parts.shard, args.parts.merge);
         (job.mast_m, job.command) = (args.mast, Some(command_line()));
         job.azimuths = args.azimuths.unwrap_or(job.azimuths);
         Progress::of_share().follow(|monitor| job.run(monitor))?;
+        job.shard.into_iter().for_each(super::parts::note_done);
     }
     Ok(())
 }

@@ -5,6 +5,10 @@ use std::{io::Write, ops::RangeInclusive, path::PathBuf};
 use crate::{
     jobs::MapJob,
     sky::{Epoch, parse_duration},
+    survey::{
+        Ellipse, HIGHLAND_ALBEDO,
+        raster::{Footprint, ICE_STABLE_K},
+    },
 };
 
 use super::{
@@ -18,6 +22,9 @@ Examples:
   perilune map --dem ridge.tif --mast 2 --epoch 2027-01-01 --duration 18.6y --every 1h --out maps
   perilune map --dem ridge.tif --epoch 2028-09-01 --duration 30d --max-slope 8 --min-earth 0.5 --out maps
   perilune map --dem ridge.tif --epoch 2028-09-01 --duration 30d --every 3h --series --out maps
+  perilune map --dem crater.tif --epoch 2027-01-01 --duration 1y --temperature --out maps
+  perilune map --dem ridge.tif --mast 2 --epoch 2028-01-01 --duration 1y --ellipse 100 --out maps
+  perilune map --dem ridge.tif --epoch 2028-01-01 --duration 1y --ellipse 300,100,45 --percentile 5 --out maps
 
 The best sites go to standard output as CSV, and to sites.csv and sites.geojson among the maps.";
 
@@ -45,6 +52,12 @@ pub struct Args {
     /// Also write GeoTIFFs of the Sun's and the Earth's visibility with a band for each epoch, and a film of them
     #[arg(long)]
     series: bool,
+    /// Also map the ground's greatest, mean and least temperature, and where ice is stable. It takes about ten times as long
+    #[arg(long)]
+    temperature: bool,
+    /// The ground's albedo under an overhead Sun, for --temperature: 0.12 suits highlands, and 0.07 maria
+    #[arg(long, value_name = "A", default_value_t = HIGHLAND_ALBEDO, requires = "temperature", allow_negative_numbers = true)]
+    albedo: f64,
     /// Leave the relief unshaded in the pictures, so that each colour is just the legend's
     #[arg(long)]
     no_shading: bool,
@@ -54,6 +67,8 @@ pub struct Args {
     terrain: TerrainArgs,
     #[command(flatten)]
     kernels: KernelArgs,
+    #[command(flatten)]
+    parts: super::parts::PartArgs,
 }
 
 #[derive(clap::Args)]
@@ -71,7 +86,15 @@ struct LimitArgs {
     /// The longest darkness, such as 120h
     #[arg(long, value_name = "D", value_parser = parse_duration, allow_hyphen_values = true)]
     max_dark: Option<f64>,
-    /// The least distance between two sites, in metres [default: a thirtieth of the raster's side]
+    /// Limit and rank each site by the worst pixel within this many metres, or within an ellipse of two
+    /// semi-axes, the first of them along an azimuth from north
+    #[arg(long, value_name = "M[,M[,DEG]]", allow_hyphen_values = true)]
+    ellipse: Option<Ellipse>,
+    /// Pass over the worst P percent of each ellipse, except in slope
+    #[arg(long, value_name = "P", requires = "ellipse", allow_negative_numbers = true)]
+    percentile: Option<f64>,
+    /// The least distance between two sites, in metres [default: a thirtieth of the raster's side, or the
+    /// ellipse's length]
     #[arg(long, value_name = "M", value_parser = within(0.0..=1e7), allow_negative_numbers = true)]
     separation: Option<f64>,
     /// The most sites to list
@@ -93,9 +116,17 @@ pub fn run(args: Args) -> Outcome {
     (job.max_slope_deg, job.min_sun, job.min_earth) = (limits.max_slope, limits.min_sun, limits.min_earth);
     (job.max_dark_s, job.separation_m, job.site_count) =
         (limits.max_dark, limits.separation, limits.sites.into());
+    (job.temperature, job.albedo) = (args.temperature, args.albedo);
+    let footprint = |ellipse| Footprint::new(ellipse).at_percentile(limits.percentile.unwrap_or(0.0));
+    job.footprint = limits.ellipse.map(footprint).transpose()?;
+    (job.region, job.shard, job.merge) = (args.parts.region, args.parts.shard, args.parts.merge);
     (job.series, job.shading) = (args.series, !args.no_shading);
     (job.kernels, job.command) = (args.kernels.kernels, Some(command_line()));
     let outcome = Progress::of_share().follow(|monitor| job.run(monitor))?;
+    if let Some(shard) = job.shard {
+        super::parts::note_done(shard);
+        return Ok(());
+    }
     terminal::note(format_args!(
         "{} x {} pixels, {} epochs: at best {:.2}% sunlight; {:.3} km² never lit. Maps are in {}",
         outcome.maps.grid().width(),
@@ -105,5 +136,8 @@ pub fn run(args: Args) -> Outcome {
         outcome.never_lit_m2 / 1e6,
         job.out.display()
     ));
+    if let Some(area_m2) = outcome.ice_stable_m2 {
+        terminal::note(format_args!("{:.3} km² stay under {ICE_STABLE_K} K", area_m2 / 1e6));
+    }
     Ok(terminal::Stdout.write_all(outcome.sites_csv.as_bytes())?)
 }

@@ -1,12 +1,14 @@
 //! The command line: a module for each subcommand, which parses its `Args`, calls a job of
 //! `crate::jobs` and prints the outcome.
 
+mod dem;
 mod failure;
 mod horizon;
 mod inspect;
 mod map;
 mod new;
 mod options;
+mod parts;
 #[cfg(feature = "render")]
 mod render;
 mod route;
@@ -70,6 +72,8 @@ enum Command {
     Horizon(horizon::Args),
     /// Map sunlight, Earth view, darkness and slope over a DEM
     Map(map::Args),
+    /// List NASA's polar DEMs, or crop a region from one or from any other
+    Dem(dem::Args),
     /// Plan a traverse over place, time and charge, and prove it in the simulator
     Route(Box<route::Args>),
     /// Run a scene over many epochs, sites or attribute values, into one table
@@ -115,6 +119,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Sky(args) => sky::run(args),
         Command::Horizon(args) => horizon::run(args),
         Command::Map(args) => map::run(args),
+        Command::Dem(args) => dem::run(args),
         Command::Route(args) => route::run(*args),
         Command::Sweep(args) => sweep::run(*args),
         Command::New(args) => new::run(args),

@@ -6,6 +6,7 @@ use crate::{
     frames::{BodyId, LatLon},
     jobs::{SkyJob, WindowShare},
     sky::{Cadence, Epoch, format_duration, parse_duration},
+    survey::HIGHLAND_ALBEDO,
 };
 
 use super::{
@@ -18,7 +19,8 @@ const EXAMPLES: &str = "\
 Examples:
   perilune sky --site 0.6875,23.4333 --epoch '1969-07-20 20:17:39'
   perilune sky --site -89.5,-137 --mast 2 --epoch 2027-03-01 --duration 30d --every 1h > sky.csv
-  perilune sky --site 18.56N,61.81E --epoch 2025-03-02 --duration 15d --windows";
+  perilune sky --site 18.56N,61.81E --epoch 2025-03-02 --duration 15d --windows
+  perilune sky --site 0.6875,23.4333 --epoch 2027-03-01 --duration 30d --temperature --albedo 0.07";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -41,6 +43,12 @@ pub struct Args {
     /// List the spans of light, darkness, Earth view and eclipse instead. Their ends are solved for, whatever --every is
     #[arg(long, requires = "duration")]
     windows: bool,
+    /// Add the column ground_k, the temperature of the ground beneath the eye
+    #[arg(long, conflicts_with = "windows")]
+    temperature: bool,
+    /// The ground's albedo under an overhead Sun, for --temperature: 0.12 suits highlands, and 0.07 maria
+    #[arg(long, value_name = "A", default_value_t = HIGHLAND_ALBEDO, requires = "temperature", allow_negative_numbers = true)]
+    albedo: f64,
     /// The body, by name or NAIF id. Any but the Moon is a smooth sphere
     #[arg(long, default_value = "Moon")]
     body: BodyId,
@@ -54,6 +62,10 @@ pub fn run(args: Args) -> Outcome {
     let mut job = SkyJob::new(args.site, args.epoch);
     (job.mast_m, job.duration_s, job.every) = (args.mast, args.duration.unwrap_or(0.0), args.every);
     (job.body, job.terrain, job.kernels) = (args.body, args.terrain.spec(), args.kernels.kernels);
+    (job.temperature, job.albedo) = (args.temperature, args.albedo);
+    if job.terrain == Default::default() && job.body == crate::frames::BodyId::MOON {
+        super::dem::suggest_crop(job.site);
+    }
     // On a terminal the rows are their own progress.
     let progress = if io::stdout().is_terminal() { Progress::hidden() } else { Progress::counting("rows") };
     if !args.windows {

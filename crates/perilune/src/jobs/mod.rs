@@ -19,6 +19,7 @@
 //! handles a signal, and none replaces a file that it has read.
 
 mod context;
+mod dem;
 mod inspection;
 mod launch;
 mod monitor;
@@ -37,6 +38,7 @@ mod test_record;
 mod trails;
 mod verdict;
 
+pub use dem::{CropJob, CropOutcome, CroppedFile, DemProduct, dem_products};
 pub use inspection::{InspectJob, InspectedPrim, InspectedSpawnPoint, Inspection};
 pub use launch::{scene_asset, script_asset, start_simulation};
 pub use monitor::{Event, Monitor};
@@ -56,6 +58,8 @@ pub use survey::{
     HorizonJob, HorizonOutcome, MapJob, MapOutcome, RankedSite, SkyJob, SkyRow, SkyTable, SkyWindow,
     SkyWindows, SkylineJob, SkylinePoint, SkylineTable, WindowShare, heights,
 };
-pub use sweep::{CaseRecord, EpochRange, Shard, SweepJob, SweepOutcome, Variation};
+pub use sweep::{
+    CaseRecord, CaseStatistics, EpochRange, Shard, Spread, SweepJob, SweepOutcome, SweepStatistics, Variation,
+};
 pub use test_record::{TestRecord, TestStatus};
 pub use verdict::{Status, Verdict};

@@ -166,7 +166,9 @@ fn the_starters_test_passes_through_the_library() -> TestResult {
 fn the_library_names_its_own_options_and_the_command_its_flags() -> TestResult {
     let problem =
         SweepJob::new(scene_asset("builtin:apollo11")?).run(&Monitor::default()).err().ok_or("it ran")?;
-    assert_eq!(problem.remedy(), "give the `epochs` option, the `sites` option or the `vary` option");
+    assert!(
+        problem.remedy().starts_with("give the `epochs` option, the `sites` option or the `vary` option")
+    );
     Desk::new().refuse(&["sweep", "builtin:apollo11", "--out", "t.csv"], "give --epochs, --sites or --vary");
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The command line, driven as a user drives it.
 
+mod dem;
 mod inspect;
 mod library;
 mod newcomer;
@@ -18,6 +19,7 @@ mod sky;
 mod starter;
 mod stored;
 mod sweep;
+mod temperature;
 mod terrain;
 mod track;
 #[cfg(feature = "render")]
@@ -69,6 +71,7 @@ impl Desk {
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_perilune"));
         command.args(arguments).current_dir(self.0.path()).env("XDG_CONFIG_HOME", self.path("config"));
+        command.env("PERILUNE_CACHE", self.path("cache")).env("NO_PROXY", "127.0.0.1");
         command
     }
 

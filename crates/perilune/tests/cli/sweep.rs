@@ -1,4 +1,5 @@
 mod inputs;
+mod sampling;
 mod sites;
 
 use crate::{Desk, TestResult, columns, root};

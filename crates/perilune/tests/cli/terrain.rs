@@ -97,7 +97,7 @@ fn a_map_agrees_with_sky_at_its_best_site() -> TestResult {
             .distance(site.parse::<perilune_frames::LatLon>().expect("a site").up())
             < 1e-12)
     );
-    assert_eq!(desk.path("new/maps").read_dir()?.count(), 18);
+    assert_eq!(desk.path("new/maps").read_dir()?.count(), 20);
 
     let points: serde_json::Value = serde_json::from_str(&desk.read("new/maps/sites.geojson"))?;
     assert_eq!(points["features"].as_array().map(Vec::len), Some(sites["rank"].len()));
@@ -111,7 +111,7 @@ fn a_map_agrees_with_sky_at_its_best_site() -> TestResult {
         assert!(value.as_f64().is_some_and(|value| (value - sites[column][0]).abs() < 1e-12), "{column}");
     }
     desk.succeed(&[&["map", "--out", "new/maps", "--series", "--no-shading"][..], &common].concat());
-    assert_eq!(desk.path("new/maps").read_dir()?.count(), 21);
+    assert_eq!(desk.path("new/maps").read_dir()?.count(), 23);
     Ok(())
 }
 
@@ -140,6 +140,14 @@ fn bad_input_is_refused_and_nothing_is_written() -> TestResult {
         ("map --out maps --dem dem.tif --epoch 2027-01-01 --duration 1y --every 0s", "--every"),
         ("map --out maps --dem dem.tif --epoch 2027-01-01 --duration 1y --min-sun 80", "from 0 to 1"),
         ("map --out maps --dem dem.tif --epoch 2027-01-01 --duration 2y --series", "--every to 2h"),
+        ("map --out maps --dem dem.tif --epoch 2027-01-01 --duration 1d --ellipse -5", "outside 0 to"),
+        ("map --out maps --dem dem.tif --epoch 2027-01-01 --duration 1d --ellipse 3x2", "300,100,45"),
+        ("map --out maps --dem dem.tif --epoch 2027-01-01 --duration 1d --ellipse 90000", "does not fit"),
+        ("map --out maps --dem dem.tif --epoch 2027-01-01 --duration 1d --percentile 5", "--ellipse"),
+        (
+            "map --out maps --dem dem.tif --epoch 2027-01-01 --duration 1d --ellipse 9 --percentile 101",
+            "0 to 100",
+        ),
         ("map --out dem.tif --dem dem.tif --epoch 2027-01-01 --duration 1d", "dem.tif is a file"),
     ] {
         desk.refuse(&arguments.split(' ').collect::<Vec<_>>(), cause);

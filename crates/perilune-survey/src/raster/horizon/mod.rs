@@ -18,11 +18,11 @@ use std::{
 
 use glam::DVec2;
 use perilune_frames::{LatLon, MOON_RADIUS_M};
-use perilune_terrain::{Dem, Grid, Terrain};
+use perilune_terrain::{Dem, GeoTiffWriter, Grid, Terrain};
 use rayon::prelude::*;
 
 use super::{
-    Progress, RasterError,
+    Parts, Progress, RasterError,
     job::{Tally, checked_dem},
     provenance::Provenance,
     tile::{Plane, Tile, coordinate},
@@ -63,6 +63,17 @@ pub fn write_horizons_with_command(
     command: &str,
     progress: Progress<'_>,
 ) -> Result<(), RasterError> {
+    write_horizons_in_parts(terrain, request, (path, command), &Parts::default(), progress)
+}
+
+/// Does one shard's part of [`write_horizons_with_command`], which writes no GeoTIFF, or merges the parts.
+pub fn write_horizons_in_parts(
+    terrain: &Terrain,
+    request: HorizonRequest,
+    (path, command): (&Path, &str),
+    parts: &Parts,
+    progress: Progress<'_>,
+) -> Result<(), RasterError> {
     let dem = checked_dem(terrain, request.mast_m, request.azimuths, 1)?;
     let grid = dem.grid();
     let azimuth_deg = |band: usize| band as f64 * 360.0 / request.azimuths as f64;
@@ -70,20 +81,33 @@ pub fn write_horizons_with_command(
         .map(|band| format!("horizon at {} deg from up", azimuth_deg(band) as f32))
         .collect();
     let provenance = Provenance::new(command, terrain, request.mast_m, request.azimuths);
-    let file =
-        Mutex::new(provenance.create(path, grid, &names, "degree").map_err(RasterError::writing(path))?);
-    let tally = Tally::new(grid.width() * grid.height() * request.azimuths, progress);
-    for tile in Tile::cover(grid, TILE_SIDE) {
+    let create = || provenance.create(path, grid, &names, "degree").map_err(RasterError::writing(path));
+    let file = parts.shard.is_none().then(create).transpose()?.map(Mutex::new);
+    let tiles = Tile::cover(grid, TILE_SIDE).into_iter().enumerate().filter(|(index, _)| parts.wants(*index));
+    let tiles: Vec<_> = tiles.collect();
+    let tally = Tally::new(tiles.iter().map(|(_, tile)| tile.area() * request.azimuths).sum(), progress);
+    for (index, tile) in tiles {
         let horizons = TileHorizons::new(terrain, dem, tile, request.mast_m, Heading::EachPixels);
         each_azimuth(0..request.azimuths, |band, scratch| {
-            let values = horizons.elevations_deg(azimuth_deg(band), scratch);
-            let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
-            file.write(band, (tile.left, tile.top), tile.width, values)
-                .map_err(RasterError::writing(path))?;
+            let kept;
+            let values = if parts.folder.is_some() {
+                let compute = || Ok(horizons.elevations_deg(azimuth_deg(band), scratch).to_vec());
+                kept = parts.values(format_args!("horizon-{index}-{band}"), tile.area(), compute)?;
+                &kept
+            } else {
+                horizons.elevations_deg(azimuth_deg(band), scratch)
+            };
+            if let Some(file) = &file {
+                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+                file.write(band, (tile.left, tile.top), tile.width, values)
+                    .map_err(RasterError::writing(path))?;
+            }
             tally.add(tile.area())
         })?;
     }
-    file.into_inner().unwrap_or_else(PoisonError::into_inner).commit().map_err(RasterError::writing(path))
+    let commit =
+        |file: Mutex<GeoTiffWriter>| file.into_inner().unwrap_or_else(PoisonError::into_inner).commit();
+    file.map_or(Ok(()), commit).map_err(RasterError::writing(path))
 }
 
 /// The skyline's elevation in degrees at one azimuth from every pixel of the first DEM, by rows. It is

@@ -49,8 +49,10 @@ impl Canvas {
 
     /// The two ends, which must differ, are counted from `origin`.
     pub fn line(&mut self, origin: IVec2, [from, to]: [Vec2; 2], thickness: f32, colour: Vec3) {
-        let (along, reach) = (to - from, (from.abs().max(to.abs()).max_element() + thickness) as i32 + 1);
-        for offset in cells(IVec2::splat(2 * reach + 1)).map(|cell| cell - reach) {
+        let along = to - from;
+        let [low, high] =
+            [from.min(to) - thickness - 1.0, from.max(to) + thickness + 2.0].map(|at| at.as_ivec2());
+        for offset in cells(high - low + 1).map(|cell| cell + low) {
             let point = offset.as_vec2() - from;
             let nearest = along * (point.dot(along) / along.length_squared()).clamp(0.0, 1.0);
             let cover = thickness / 2.0 + 0.5 - point.distance(nearest);

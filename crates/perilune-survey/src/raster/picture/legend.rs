@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::raster::MapKind;
+use crate::raster::{ICE_STABLE_K, MapKind, TemperatureKind};
 
 const EMBER: &[u32] = &[0x14122b, 0x4a1d68, 0x96306a, 0xd95a3f, 0xf7a72b, 0xfff6b8];
 const OCEAN: &[u32] = &[0x1c1838, 0x2f4a8a, 0x2585a0, 0x3dba8d, 0xb4e07a, 0xfaf9d2];
@@ -23,7 +23,10 @@ pub(super) struct Legend {
 impl Legend {
     /// `has_never` says of darkness or a blackout whether some ground has no other state.
     pub fn new(kind: MapKind, values: &[f32], has_never: bool) -> Self {
-        let greatest = values.iter().copied().fold(1e-3, f32::max);
+        let greatest = match kind {
+            MapKind::Roughness => nearly_greatest(values).max(1e-3),
+            _ => values.iter().copied().fold(1e-3, f32::max),
+        };
         let (title, colours, unit, scale) = match kind {
             MapKind::SunMean => ("Mean visibility of the Sun", EMBER, "%", 100.0),
             MapKind::EarthMean => ("Mean visibility of the Earth", OCEAN, "%", 100.0),
@@ -36,6 +39,9 @@ impl Legend {
                 ("Distance to permanent shadow", FARNESS, " m", 1.0)
             }
             MapKind::ShadowDistance => ("Distance to permanent shadow", FARNESS, " km", 1e-3),
+            MapKind::Roughness => {
+                ("Roughness: RMS height about a plane through 3 x 3 pixels", STEEPNESS, " m", 1.0)
+            }
         };
         let step = round_length(f64::from(greatest * scale) / 4.0) as f32;
         let steps = (greatest * scale / step).ceil();
@@ -63,6 +69,9 @@ impl Legend {
             .into_iter()
             .map(|value| (legend.share(value / scale), format!("{value}{unit}")))
             .collect();
+        if let Some((_, words)) = legend.ticks.last_mut().filter(|_| kind == MapKind::Roughness) {
+            words.insert_str(0, "≥ ");
+        }
         // Such ground's darkness is as long as the span mapped, and no measure of a night.
         if legend.is_darkness && has_never && legend.top == greatest {
             legend.ticks.pop();
@@ -71,6 +80,25 @@ impl Legend {
                 .push((1.0, if kind == MapKind::LongestDark { "never lit" } else { "no Earth" }.into()));
         }
         legend
+    }
+
+    pub fn of_temperature(kind: TemperatureKind, values: &[f32]) -> Self {
+        let title = match kind {
+            TemperatureKind::Max => "Greatest temperature of the ground",
+            TemperatureKind::Mean => "Mean temperature of the ground",
+            TemperatureKind::Min => "Least temperature of the ground",
+            TemperatureKind::IceStable => {
+                let ticks = vec![(0.25, "warmer".into()), (0.75, format!("< {ICE_STABLE_K} K"))];
+                let title = "Where ice is stable at the surface in this span";
+                return Self { title, ticks, colours: SHADOW, top: 1.0, is_darkness: false };
+            }
+        };
+        let greatest = values.iter().copied().fold(40.0, f32::max);
+        let step = round_length(f64::from(greatest) / 4.0) as f32;
+        let steps = (greatest / step).ceil();
+        let ticks =
+            (0..=steps as u32).map(|index| (index as f32 / steps, format!("{} K", index as f32 * step)));
+        Self { title, ticks: ticks.collect(), colours: EMBER, top: steps * step, is_darkness: false }
     }
 
     /// How far up the bar a value is.
@@ -89,6 +117,14 @@ impl Legend {
         };
         at(position as usize).lerp(at(position as usize + 1), position.fract())
     }
+}
+
+/// About the 99th percentile. A few crags would otherwise leave all other ground in one colour.
+fn nearly_greatest(values: &[f32]) -> f32 {
+    let spread = values.iter().step_by((values.len() / 100_000) | 1);
+    let mut sorted: Vec<f32> = spread.copied().filter(|value| !value.is_nan()).collect();
+    sorted.sort_unstable_by(f32::total_cmp);
+    sorted.get(sorted.len() * 99 / 100).copied().unwrap_or(0.0)
 }
 
 /// The greatest 1, 2 or 5 times a power of ten that is no more than `limit`.

@@ -8,14 +8,15 @@ mod film;
 mod graticule;
 mod labels;
 mod legend;
+mod temperature;
 
-use std::io;
+use std::{f64::consts::TAU, io};
 
-use glam::{IVec2, Vec3};
+use glam::{IVec2, Vec2, Vec3};
 use perilune_frames::LatLon;
 use perilune_sky::{Epoch, format_duration};
 
-use super::{MapKind, Maps, Site, tile::coordinate};
+use super::{MapKind, Maps, Site, footprint::Outline, tile::coordinate};
 use backdrop::Backdrop;
 use canvas::{Canvas, cells};
 use compass::Compass;
@@ -42,6 +43,8 @@ pub(super) struct Sheet<'a> {
     graticule: Graticule,
     compass: Compass,
     rings: Vec<IVec2>,
+    /// The straight pieces of the edges of the sites' footprints.
+    footprints: Vec<[Vec2; 2]>,
     labels: Labels,
 }
 
@@ -64,7 +67,11 @@ impl<'a> Sheet<'a> {
         marks.iter().for_each(|(at, _)| labels.keep_clear(*at, MARK_REACH));
         marks.iter().for_each(|(at, words)| labels.place_beside(*at, MARK_REACH, words));
         graticule.label(&mut labels);
-        Self { maps, backdrop, frame, graticule, compass, rings, labels }
+        let outline =
+            |site: &Site| Outline::new(maps.judged.as_ref()?.footprint.ellipse(), maps.grid(), site.pixel);
+        let footprints =
+            sites.iter().filter_map(outline).flat_map(|outline| edge(outline, &backdrop)).collect();
+        Self { maps, backdrop, frame, graticule, compass, rings, footprints, labels }
     }
 
     /// A PNG file's bytes.
@@ -77,16 +84,7 @@ impl<'a> Sheet<'a> {
             values,
             if kind == MapKind::LongestDark { has_never_lit } else { has_never_seen },
         );
-        let mut canvas = self.blank();
-        for (cell, shade) in cells(self.backdrop.size).zip(&self.backdrop.shade) {
-            let value = self.backdrop.value(values, maps.grid().width(), cell);
-            if !value.is_nan() {
-                // Some of the shade is added, so that relief shows in the darkest colours too.
-                let colour =
-                    legend.colour(legend.share(value)) * (0.45 + 0.55 * shade) + 45.0 * (shade - 1.0);
-                canvas.blend(CORNER + cell, colour, 1.0);
-            }
-        }
+        let mut canvas = self.coloured(values, &legend);
         let is_doubtful = !maps.request.diagnostics().is_empty();
         let is_blank = kind == MapKind::ShadowDistance && !has_never_lit;
         let title = match kind {
@@ -97,11 +95,30 @@ impl<'a> Sheet<'a> {
             }
             _ => legend.title,
         };
-        self.annotate(&mut canvas, title, &self.caption(kind != MapKind::Slope));
+        self.annotate(
+            &mut canvas,
+            title,
+            &self.caption(!matches!(kind, MapKind::Slope | MapKind::Roughness)),
+        );
         if !is_blank {
             colour_bar(&mut canvas, self.key_corner(), self.frame.y.min(520), &legend);
         }
         canvas.png()
+    }
+
+    /// A sheet with a map's colours, and nothing else yet.
+    fn coloured(&self, values: &[f32], legend: &Legend) -> Canvas {
+        let mut canvas = self.blank();
+        for (cell, shade) in cells(self.backdrop.size).zip(&self.backdrop.shade) {
+            let value = self.backdrop.value(values, self.maps.grid().width(), cell);
+            if !value.is_nan() {
+                // Some of the shade is added, so that relief shows in the darkest colours too.
+                let colour =
+                    legend.colour(legend.share(value)) * (0.45 + 0.55 * shade) + 45.0 * (shade - 1.0);
+                canvas.blend(CORNER + cell, colour, 1.0);
+            }
+        }
+        canvas
     }
 
     fn size(&self) -> IVec2 {
@@ -119,6 +136,9 @@ impl<'a> Sheet<'a> {
     /// Draws all but the colours and their key.
     fn annotate(&self, canvas: &mut Canvas, title: &str, caption: &str) {
         self.graticule.draw(canvas);
+        for (thickness, colour) in [(3.0, INK), (1.2, PAPER)] {
+            self.footprints.iter().for_each(|ends| canvas.line(CORNER, *ends, thickness, colour));
+        }
         self.labels.draw_leaders(canvas);
         self.compass.draw(canvas, IVec2::new(CORNER.x + self.frame.x + 31, 36));
         for at in self.rings.iter().rev() {
@@ -157,6 +177,17 @@ impl<'a> Sheet<'a> {
         let (start, mast_m) = (to_the_minute(request.start), request.mast_m);
         format!("{duration} from {start}, every {every}; {mast_m} m above the ground; {pixels}")
     }
+}
+
+/// A footprint's edge in straight pieces, counted from the map's corner. One that its ring would hide has none.
+fn edge(outline: Outline, backdrop: &Backdrop) -> Vec<[Vec2; 2]> {
+    const PIECES: u32 = 64;
+    let point =
+        |step: u32| (outline.edge(TAU * f64::from(step) / f64::from(PIECES)) + 0.5) / backdrop.zoom - 0.5;
+    let shows =
+        (0..PIECES).any(|step| point(step).distance(point(step + PIECES / 2)) > f64::from(2 * MARK_REACH));
+    let pieces = (0..PIECES).map(|step| [step, step + 1].map(|step| point(step).as_vec2()));
+    pieces.filter(|[from, to]| shows && from != to).collect()
 }
 
 /// Steps of TDB drift from UTC's by milliseconds, which must not turn an hour into 59 minutes past.

@@ -1,23 +1,26 @@
 //! PDS3 elevation models: an image with a detached or attached label.
 
 mod bounds;
+mod image;
 mod label;
 mod map;
 mod samples;
 
 use std::{
-    io::{BufReader, Read, Seek, SeekFrom},
+    io::Read,
     path::{Path, PathBuf},
 };
 
 use perilune_frames::{inputs, text};
 
 use super::{
+    OnDisk,
     band::{self, Band, BandMetadata},
     sidecars::Sidecars,
     units::{Calibration, metres_in},
 };
 use crate::DemProblem;
+use image::Image;
 use label::{IMAGE, Label, Quantity, items, missing};
 use samples::SampleFormat;
 
@@ -26,14 +29,15 @@ const LABEL_BYTES: u64 = 1 << 20;
 /// As many as a TIFF can have.
 const MOST_BANDS: usize = u16::MAX as usize;
 
-pub(super) fn read(path: &Path, chosen: Option<usize>) -> Result<Band, DemProblem> {
+pub(super) fn open(path: &Path, chosen: Option<usize>) -> Result<Band, DemProblem> {
     let (label_path, label) = find_label(path)?;
     if let Some(target) = label.text(None, "TARGET_NAME").filter(|name| !name.to_uppercase().contains("MOON"))
     {
         return Err(DemProblem::OtherBody(format!("its TARGET_NAME is {target}")));
     }
     let size = (label.count(IMAGE, "LINE_SAMPLES", None)?, label.count(IMAGE, "LINES", None)?);
-    let (mut values, mut warnings) = (band::reserve(size.0, size.1)?, Vec::new());
+    band::check_size(size.into())?;
+    let mut warnings = Vec::new();
     let grid = map::read_grid(&label, size, &mut warnings)?;
     let count = check_layout(&label, &mut warnings)?;
     let (image_path, start) = find_image(&label, &label_path)?;
@@ -58,23 +62,25 @@ pub(super) fn read(path: &Path, chosen: Option<usize>) -> Result<Band, DemProble
     let format = SampleFormat::new(&label)?;
     let nodata = bands[index].nodata.map_or(f64::NAN, |nodata| format.as_stored(nodata));
     let calibration = Calibration { scale, offset, nodata };
-    let (marks, valid, mut invalid) = (format.missing_values(&label)?, format.valid_range(&label)?, 0_usize);
-    read_band(&label, &format, (&image_path, start), index, size, |stored| {
-        let height = if marks.contains(&stored) { f32::NAN } else { calibration.height(stored) };
-        invalid += usize::from(!height.is_nan() && !valid.contains(&stored));
-        values.push(if valid.contains(&stored) { height } else { f32::NAN });
-    })?;
-    sidecars.mask(index, &mut values, size)?;
+    let (marks, valid) = (format.missing_values(&label)?, format.valid_range(&label)?);
 
-    if invalid > 0 {
-        warnings.push(format!(
-            "has {invalid} pixels outside its VALID_MINIMUM and VALID_MAXIMUM, which are taken as nodata; if they are ground, take those limits out of the label"
-        ));
+    let prefix = label.count(IMAGE, "LINE_PREFIX_BYTES", Some(0))? as u64;
+    let suffix = label.count(IMAGE, "LINE_SUFFIX_BYTES", Some(0))? as u64;
+    let line_bytes = prefix + (size.0 * format.bytes) as u64 + suffix;
+    let band_bytes = line_bytes.saturating_mul(size.1 as u64);
+    let start = start.saturating_add(band_bytes.saturating_mul(index as u64));
+    let (bytes, needed) = (OnDisk::input(&image_path)?, start.saturating_add(band_bytes));
+    if bytes.length() < needed {
+        return Err(DemProblem::Truncated { found: bytes.length(), needed });
     }
+    let (size, start) = (size.into(), start + prefix);
+    let mask = sidecars.mask(index, size)?;
+    let source = Box::new(Image { bytes, size, start, line_bytes, format, calibration, marks, valid, mask });
+
     warnings.extend(calibration.other_sphere_warning(grid.keys.radius_m()?, |offset_m| {
         format!("make them radii with `OFFSET = {}` in its label", offset_m / unit_m)
     }));
-    Ok(Band { grid, values, declares_metres: unit.is_some(), warnings })
+    Ok(Band { grid, source, declares_metres: unit.is_some(), warnings })
 }
 
 /// The number of bands, if they are stored plainly and one after another.
@@ -96,35 +102,6 @@ fn check_layout(label: &Label, warnings: &mut Vec<String>) -> Result<usize, DemP
         format!("has {what}, which is not applied; check that its first pixel is the map's top left")
     }));
     Ok(count)
-}
-
-/// Gives each stored number of one band to `take`, by rows.
-fn read_band(
-    label: &Label,
-    format: &SampleFormat,
-    (path, start): (&Path, u64),
-    band: usize,
-    (width, height): (usize, usize),
-    mut take: impl FnMut(f64),
-) -> Result<(), DemProblem> {
-    let prefix = label.count(IMAGE, "LINE_PREFIX_BYTES", Some(0))?;
-    let line_bytes = prefix + width * format.bytes + label.count(IMAGE, "LINE_SUFFIX_BYTES", Some(0))?;
-    let band_bytes = line_bytes as u64 * height as u64;
-    let start = start.saturating_add(band_bytes.saturating_mul(band as u64));
-    let mut file = inputs::open(path).map_err(DemProblem::Unreadable)?;
-    let (found, needed) =
-        (file.metadata().map_err(DemProblem::Unreadable)?.len(), start.saturating_add(band_bytes));
-    if found < needed {
-        return Err(DemProblem::Truncated { found, needed });
-    }
-    file.seek(SeekFrom::Start(start)).map_err(DemProblem::Unreadable)?;
-    let (mut file, mut line) = (BufReader::new(file), vec![0; line_bytes]);
-    for _ in 0..height {
-        file.read_exact(&mut line).map_err(DemProblem::Unreadable)?;
-        let samples = line[prefix..].chunks_exact(format.bytes).take(width);
-        samples.for_each(|bytes| take(format.value(format.bits(bytes))));
-    }
-    Ok(())
 }
 
 /// The label at the head of this file, or else in the `.LBL` beside it.

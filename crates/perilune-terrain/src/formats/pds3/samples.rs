@@ -29,13 +29,14 @@ const MISSING_KEYS: [&str; 20] = [
     "HIGH_INSTR_SATURATION",
 ];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 enum Kind {
     Signed,
     Unsigned,
     Real,
 }
 
+#[derive(Debug)]
 pub(super) struct SampleFormat {
     kind: Kind,
     pub bytes: usize,

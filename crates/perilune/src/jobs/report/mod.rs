@@ -16,7 +16,7 @@ use perilune_survey::{
 };
 use perilune_terrain::Dem;
 
-pub(super) use self::sources::Sources;
+pub(super) use self::sources::{Sources, listed};
 use super::{
     launch,
     trails::{FARTHEST_M, SHORTEST_TRAIL_M, Trails},

@@ -44,7 +44,8 @@ impl Sources<'_> {
     }
 }
 
-fn listed(files: Vec<&PathBuf>) -> Vec<String> {
+/// The names of the first few files, and how many more there are.
+pub(in crate::jobs) fn listed(files: Vec<&PathBuf>) -> Vec<String> {
     let more = files.len().checked_sub(MOST_LISTED_FILES).filter(|more| *more > 0);
     let names = files.iter().take(MOST_LISTED_FILES).map(|file| file.display().to_string());
     names.chain(more.map(|more| format!("and {more} more files"))).collect()

@@ -5,17 +5,35 @@ use std::path::PathBuf;
 use glam::DVec3;
 use perilune_frames::{Code, Diagnostic, Geodetic, LatLon, Setting};
 use perilune_sky::Ephemeris;
-use perilune_terrain::{Terrain, TerrainSpec};
+use perilune_terrain::{Region, Terrain, TerrainSpec};
 
 use crate::jobs::{context::Context, monitor::Monitor};
 
 /// Beyond the Moon's sphere of influence.
 const TALLEST_MAST_M: f64 = 1e8;
 
-pub(super) fn load_terrain(spec: &TerrainSpec, context: &mut Context) -> Result<Terrain, Diagnostic> {
-    let terrain = Terrain::load(spec)?;
+/// The ground for work at a place.
+pub(super) fn load_terrain(
+    spec: &TerrainSpec,
+    place: LatLon,
+    context: &mut Context,
+) -> Result<Terrain, Diagnostic> {
+    Ok(noted(Terrain::load_about(spec, place)?, context))
+}
+
+/// The ground for rasters over the first DEM, or over a region of it.
+pub(super) fn load_raster_terrain(
+    spec: &TerrainSpec,
+    region: Option<Region>,
+    context: &mut Context,
+) -> Result<Terrain, Diagnostic> {
+    let terrain = region.map_or_else(|| Terrain::load(spec), |region| Terrain::load_region(spec, region))?;
+    Ok(noted(terrain, context))
+}
+
+fn noted(terrain: Terrain, context: &mut Context) -> Terrain {
     context.warn(terrain.diagnostics().iter().cloned());
-    Ok(terrain)
+    terrain
 }
 
 /// The ground's height above the reference sphere at each place, or none where there is no ground. Warnings go
@@ -26,9 +44,19 @@ pub fn heights(
     monitor: &Monitor,
 ) -> Result<Vec<Option<f64>>, Diagnostic> {
     let mut context = Context::new(monitor);
-    let terrain = load_terrain(terrain, &mut context)?;
-    context.warn(places.iter().find_map(|place| terrain.coverage_diagnostic(*place)));
-    Ok(places.iter().map(|place| terrain.height(*place)).collect())
+    let (mut heights_m, mut left) = (vec![None; places.len()], Vec::from_iter(0..places.len()));
+    // A large DEM is read about one place at a time.
+    while let Some(&first) = left.first() {
+        monitor.check()?;
+        let (ground, near);
+        ground = load_terrain(terrain, places[first], &mut context)?;
+        (near, left) = left
+            .into_iter()
+            .partition::<Vec<_>, _>(|&index| index == first || ground.is_fine_at(places[index]));
+        context.warn(near.iter().find_map(|&index| ground.coverage_diagnostic(places[index])));
+        near.into_iter().for_each(|index| heights_m[index] = ground.height(places[index]));
+    }
+    Ok(heights_m)
 }
 
 pub(super) fn load_kernels(kernels: &[PathBuf], context: &mut Context) -> Result<Ephemeris, Diagnostic> {

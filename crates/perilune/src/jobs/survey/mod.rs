@@ -2,6 +2,7 @@
 
 mod ground;
 mod rasters;
+mod shards;
 mod sky;
 mod skyline;
 mod windows;

@@ -4,7 +4,7 @@ use std::{ops::Range, path::PathBuf, sync::Arc};
 
 use perilune_frames::{BodyId, Code, Diagnostic, LatLon, Setting};
 use perilune_sky::{Cadence, Ephemeris, Epoch, SkyError};
-use perilune_survey::{Lookout, SkyReading};
+use perilune_survey::{GroundTemperature, HIGHLAND_ALBEDO, Lookout, SkyReading};
 use perilune_terrain::{Terrain, TerrainSpec};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -45,6 +45,10 @@ pub struct SkyJob {
     pub terrain: TerrainSpec,
     /// SPICE kernels, besides the built-in ones.
     pub kernels: Vec<PathBuf>,
+    /// Whether each row has the temperature of the ground beneath the eye. The body must be the Moon.
+    pub temperature: bool,
+    /// The ground's albedo under an overhead Sun, for its temperature. It is the highlands' 0.12 at first.
+    pub albedo: f64,
 }
 
 /// The sky at one epoch.
@@ -61,6 +65,9 @@ pub struct SkyRow {
     /// The Sun and the Earth.
     #[serde(flatten)]
     pub reading: SkyReading,
+    /// The temperature of the ground, if it was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ground_k: Option<f64>,
 }
 
 /// The rows of a [`SkyJob`].
@@ -77,7 +84,18 @@ impl SkyJob {
     /// The sky at one epoch, from the built-in ground at a site on the Moon.
     pub fn new(site: LatLon, start: Epoch) -> Self {
         let (body, terrain) = (BodyId::MOON, TerrainSpec::default());
-        Self { site, mast_m: 0.0, start, duration_s: 0.0, every: None, body, terrain, kernels: Vec::new() }
+        Self {
+            site,
+            mast_m: 0.0,
+            start,
+            duration_s: 0.0,
+            every: None,
+            body,
+            terrain,
+            kernels: Vec::new(),
+            temperature: false,
+            albedo: HIGHLAND_ALBEDO,
+        }
     }
 
     /// Computes every row, and returns them together. Progress is in rows.
@@ -121,8 +139,18 @@ impl SkyJob {
         let world = self.world(None, &mut context)?;
         let series =
             Series { job: self, view: self.view(&world, self.site, &mut context)?, steps: self.steps(None)? };
-        write(&format!("utc,et_s,ground_m,{}\n", SkyReading::COLUMNS.join(",")))?;
-        let cells = |row: SkyRow| (row.epoch.to_string(), row.et_s, row.ground_m, row.reading.values());
+        let further = if self.temperature { ",ground_k" } else { "" };
+        write(&format!("utc,et_s,ground_m,{}{further}\n", SkyReading::COLUMNS.join(",")))?;
+        // An empty list adds no cell.
+        let cells = |row: SkyRow| {
+            (
+                row.epoch.to_string(),
+                row.et_s,
+                row.ground_m,
+                row.reading.values(),
+                Vec::from_iter(row.ground_k),
+            )
+        };
         let mut done = 0;
         series.each_block(
             |block| (block.len(), csv_rows(block.into_iter().map(cells))),
@@ -186,16 +214,20 @@ impl SkyJob {
         site: LatLon,
         context: &mut Context,
     ) -> Result<View<'a>, Diagnostic> {
-        let Standpoint { ground_m, eye_m } = Standpoint::new(&world.terrain, site, self.mast_m, context)?;
-        let lookout = Lookout::new(world.terrain.clone(), self.body, eye_m);
+        let terrain = match world.terrain.is_about(site) {
+            true => world.terrain.clone(),
+            false => Arc::new(load_terrain(&self.terrain, site, context)?),
+        };
+        let Standpoint { ground_m, eye_m } = Standpoint::new(&terrain, site, self.mast_m, context)?;
+        let lookout = Lookout::new(terrain.clone(), self.body, eye_m);
         context.warn(lookout.diagnostic());
-        Ok(View { ephemeris: &world.ephemeris, lookout, ground_m })
+        Ok(View { ephemeris: &world.ephemeris, terrain, site, lookout, ground_m })
     }
 
     fn ground(&self, ephemeris: &Ephemeris, context: &mut Context) -> Result<Terrain, Diagnostic> {
         let (body, option) = (self.body, Setting::Body);
         let (code, problem) = match ephemeris.body(body) {
-            _ if body == BodyId::MOON => return load_terrain(&self.terrain, context),
+            _ if body == BodyId::MOON => return load_terrain(&self.terrain, self.site, context),
             _ if body == BodyId::SUN => {
                 (Code::InvalidValue, format!("the Sun has no sunrise; give {option} a planet or a moon"))
             }
@@ -228,6 +260,16 @@ impl SkyJob {
         let count = listed.map_or_else(|| every.count(self.start, self.duration_s) as usize, <[Epoch]>::len);
         Ok(Steps { every, listed, count })
     }
+
+    fn ground_temperature(&self, view: &View<'_>, start: Epoch) -> Result<GroundTemperature, Diagnostic> {
+        if self.body != BodyId::MOON {
+            let (temperature, option, body) = (Setting::Temperature, Setting::Body, self.body);
+            let problem =
+                format!("{temperature} is for the Moon's regolith; leave it out with {option} {body}");
+            return Err(Diagnostic::new(Code::Conflict, problem));
+        }
+        GroundTemperature::new(view.terrain.clone(), view.ephemeris, view.site, self.albedo, start)
+    }
 }
 
 /// What all of a job's sites share.
@@ -238,6 +280,8 @@ struct World {
 
 struct View<'a> {
     ephemeris: &'a Ephemeris,
+    terrain: Arc<Terrain>,
+    site: LatLon,
     lookout: Lookout,
     ground_m: f64,
 }
@@ -265,11 +309,22 @@ impl Series<'_> {
         mut take: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
         let rows = self.steps.count;
+        let start = || self.job.ground_temperature(&self.view, self.epoch(0));
+        let mut ground = self.job.temperature.then(start).transpose()?;
         for first in (0..rows).step_by(ROWS_A_BATCH) {
             let last = rows.min(first + ROWS_A_BATCH);
+            // Each temperature follows from the last, so they are found in order.
+            let mut kelvins = Vec::new();
+            if let Some(ground) = &mut ground {
+                for index in first..last {
+                    kelvins.push(ground.at(self.epoch(index))?.ground_k);
+                }
+            }
+            let ground_k = |index: usize| kelvins.get(index - first).copied();
             let starts = (first..last).into_par_iter().step_by(ROWS_A_BLOCK);
-            let blocks: Vec<_> =
-                starts.map(|start| self.block(start..last.min(start + ROWS_A_BLOCK)).map(&convert)).collect();
+            let blocks: Vec<_> = starts
+                .map(|start| self.block(start..last.min(start + ROWS_A_BLOCK), ground_k).map(&convert))
+                .collect();
             for block in blocks {
                 take(block?)?;
             }
@@ -277,18 +332,26 @@ impl Series<'_> {
         Ok(())
     }
 
-    fn block(&self, rows: Range<usize>) -> Result<Vec<SkyRow>, Diagnostic> {
-        let (View { ephemeris, lookout, ground_m }, SkyJob { start, duration_s, .. }) =
-            (&self.view, self.job);
+    fn epoch(&self, index: usize) -> Epoch {
+        let SkyJob { start, duration_s, .. } = *self.job;
+        match self.steps {
+            Steps { listed: Some(epochs), .. } => epochs[index],
+            Steps { every, .. } if every.is_utc() => every.epoch(start, index as u64),
+            Steps { every, .. } => start.plus_s(every.offset_s(start, index as u64).min(duration_s)),
+        }
+    }
+
+    fn block(
+        &self,
+        rows: Range<usize>,
+        ground_k: impl Fn(usize) -> Option<f64>,
+    ) -> Result<Vec<SkyRow>, Diagnostic> {
+        let View { ephemeris, lookout, ground_m, .. } = &self.view;
         let row = |index: usize| {
-            let epoch = match self.steps {
-                Steps { listed: Some(epochs), .. } => epochs[index],
-                Steps { every, .. } if every.is_utc() => every.epoch(*start, index as u64),
-                Steps { every, .. } => start.plus_s(every.offset_s(*start, index as u64).min(*duration_s)),
-            };
+            let epoch = self.epoch(index);
             let reading =
                 lookout.read(&ephemeris.sample(epoch)?).ok_or(SkyError::UnknownObject(lookout.body()))?;
-            Ok(SkyRow { epoch, et_s: epoch.et_s(), ground_m: *ground_m, reading })
+            Ok(SkyRow { epoch, et_s: epoch.et_s(), ground_m: *ground_m, reading, ground_k: ground_k(index) })
         };
         rows.map(row).collect()
     }

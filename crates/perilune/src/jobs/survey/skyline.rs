@@ -63,7 +63,8 @@ impl SkylineJob {
     /// Progress is in sites.
     pub fn run_at(&self, sites: &[LatLon], monitor: &Monitor) -> Result<SkylineTable, Diagnostic> {
         let mut context = Context::new(monitor);
-        let terrain = load_terrain(&self.terrain, &mut context)?;
+        let mut terrain =
+            load_terrain(&self.terrain, sites.first().copied().unwrap_or(self.site), &mut context)?;
         if !(1..=MOST_AZIMUTHS).contains(&self.azimuths) {
             let problem =
                 format!("{} is {}; it must be from 1 to {MOST_AZIMUTHS}", Setting::Azimuths, self.azimuths);
@@ -72,6 +73,9 @@ impl SkylineJob {
         let mut points = Vec::new();
         for (done, site) in sites.iter().enumerate() {
             monitor.progress(done as f64, Some(sites.len() as f64))?;
+            if !terrain.is_about(*site) {
+                terrain = load_terrain(&self.terrain, *site, &mut context)?;
+            }
             let eye_m = Standpoint::new(&terrain, *site, self.mast_m, &mut context)?.eye_m;
             let skyline = terrain.skyline(eye_m, self.azimuths);
             context.warn(skyline.diagnostic());

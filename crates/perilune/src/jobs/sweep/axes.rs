@@ -93,8 +93,8 @@ impl FromStr for Variation {
 /// One of several equal parts of a sweep, written `1/4` and counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
-    pub(super) number: usize,
-    pub(super) count: usize,
+    pub(crate) number: usize,
+    pub(crate) count: usize,
 }
 
 impl Shard {

@@ -86,6 +86,13 @@ impl Study {
         Ok((result, own.files()))
     }
 
+    /// A warning, if a clone leaves the ground of a site as it is.
+    pub fn unreached_by_clones(&self) -> Option<Diagnostic> {
+        let sampling = self.plan.sampling.as_ref()?;
+        let listed = self.plan.sites.iter().filter_map(|site| site.place.clone().ok());
+        sampling.unreached(listed.chain(self.plan.sites.is_empty().then_some(sampling.target)), &self.base)
+    }
+
     /// Refuses a rule on no column before any case is run, since it would fail them all.
     pub fn check_limits(&self) -> Result<(), Diagnostic> {
         if self.base.limits().is_empty() {
@@ -101,11 +108,14 @@ impl Study {
     fn start(&self, case: &Case) -> Result<Simulation, Diagnostic> {
         let mut options = self.base.options.clone();
         options.epoch = case.epoch.or(options.epoch);
-        options.site = case.site.map(|site| site.place.clone()).transpose()?.or(options.site);
+        options.site = case.place()?.or(options.site);
         options.scene.overrides.extend(case.overrides.iter().cloned());
         // No case has a table of its own, so rows would only pile up.
         options.every_s = None;
-        let mission = self.base.reopen(&options)?;
+        let mut mission = self.base.reopen(&options)?;
+        if let Some(draw) = case.draw {
+            mission = draw.ground(mission)?;
+        }
         let script = self.given_script.clone().or_else(|| mission.scene.script.clone());
         launch::start_simulation(mission, script.as_ref(), &Monitor::default(), |_| {})
     }

@@ -60,7 +60,9 @@ fn rival(study: &Study, varied: &Variation) -> Option<String> {
         }
         // A site that is moved stands on the ground, whatever its height.
         "perilune:site:latitude" | "perilune:site:longitude" | "perilune:site:height" => {
-            given(options.site.is_some(), Setting::Site).or(given(!plan.sites.is_empty(), Setting::Sites))
+            let is_dispersed = plan.sampling.as_ref().is_some_and(|sampling| sampling.dispersion.is_some());
+            (given(options.site.is_some(), Setting::Site).or(given(!plan.sites.is_empty(), Setting::Sites)))
+                .or(given(is_dispersed, Setting::Disperse))
         }
         "perilune:terrain:base" => given(options.base.is_some(), Setting::Base),
         "perilune:script" => given(study.given_script.is_some(), Setting::Script),

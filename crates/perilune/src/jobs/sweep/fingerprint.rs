@@ -10,7 +10,7 @@ use std::{
 use crc32fast::Hasher;
 use perilune_frames::{Code, Diagnostic};
 use perilune_scene::Asset;
-use perilune_terrain::Dem;
+use perilune_terrain::{Dem, DemClone};
 
 use super::case::Study;
 use crate::jobs::launch;
@@ -38,6 +38,13 @@ impl<'a> Fingerprint<'a> {
 
         // Of two DEMs of one resolution, or two kernels of one body, the order decides which is used.
         print.add("terrain", None, base.terrain.dems().map(Dem::path).collect())?;
+        if let Some(sampling) = &study.plan.sampling {
+            // The touchdowns are among the labels, but the ground's errors are not.
+            let errors = sampling.errors.map(|errors| [errors.rms_m(), errors.correlation_m()]);
+            let drawn = serde_json::json!([sampling.seed, errors]).to_string();
+            print.sums.insert("samples".into(), crc32fast::hash(drawn.as_bytes()));
+            print.add("clones", None, sampling.clones.iter().map(DemClone::file).collect())?;
+        }
         print.add("kernels", None, base.options.kernels.clone())?;
         print.add("script", script, script.map(launch::script_files).unwrap_or_default())?;
         let root = base.scene.source.path().map(Path::to_owned);

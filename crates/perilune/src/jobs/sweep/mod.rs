@@ -6,7 +6,10 @@ mod clashes;
 mod fingerprint;
 mod journal;
 mod plan;
+mod report;
+mod sampling;
 mod sites;
+mod statistics;
 mod table;
 
 use std::{
@@ -19,11 +22,13 @@ use perilune_frames::{Code, Diagnostic, Setting, StagedFile, inputs::Inputs};
 use perilune_scene::Asset;
 use perilune_sim::{Limit, Mission, MissionOptions};
 use perilune_sky::Cadence;
+use perilune_survey::Ellipse;
 use rayon::prelude::*;
 use serde::Serialize;
 
 pub use self::{
     axes::{EpochRange, Shard, Variation},
+    statistics::{CaseStatistics, Spread, SweepStatistics},
     table::CaseRecord,
 };
 use self::{
@@ -31,15 +36,17 @@ use self::{
     fingerprint::Fingerprint,
     journal::Journal,
     plan::Plan,
+    report::Page,
+    sampling::Sampling,
 };
 use super::{
     context::Context,
     monitor::{Event, Monitor},
-    outputs::Reserved,
+    outputs::{Output, Reserved, unwritable},
     verdict::{Status, Verdict},
 };
 
-/// Runs a scene for each combination of a site, an epoch and attribute values, on all of Rayon's threads.
+/// Runs a scene for each combination of a site, an epoch, attribute values and a random sample, on all of Rayon's threads.
 ///
 /// Every case sees the input files as they were when the sweep began. With a file for [`out`](Self::out),
 /// finished cases are kept in a journal beside it, so that the same job resumes a stopped sweep.
@@ -62,9 +69,30 @@ pub struct SweepJob {
     pub sites: Option<PathBuf>,
     /// The attributes to vary.
     pub vary: Vec<Variation>,
+    /// Scatters the touchdowns normally about each site. The ellipse's semi-axes are the standard deviations.
+    pub disperse: Option<Ellipse>,
+    /// Gives each sample's ground correlated errors of this RMS.
+    pub dem_error_m: Option<f64>,
+    /// The distance over which those errors are correlated. By default it is 20 m, or two pixels of the finest
+    /// elevation model if that is more.
+    pub dem_correlation_m: Option<f64>,
+    /// Files that the samples take their ground from in turn, in place of random errors. Each holds a whole
+    /// elevation model, or its errors alone.
+    pub clones: Vec<PathBuf>,
+    /// How many samples to draw for each site, epoch and combination of values. By default there is one for
+    /// each clone, or else 100.
+    pub samples: Option<usize>,
+    /// The seed of the samples, which is 0 by default.
+    pub seed: Option<u64>,
     /// A CSV file for the table.
     pub out: Option<PathBuf>,
-    /// Runs only this part of the cases, and leaves the table to a later job with `merge`.
+    /// A CSV file for each figure's percentiles.
+    pub percentiles: Option<PathBuf>,
+    /// An HTML file for the figures' histograms and a map of the touchdowns.
+    pub report: Option<PathBuf>,
+    /// The command that the user gave, which the report records.
+    pub command: Option<String>,
+    /// Runs only this part of the cases, and leaves the files to a later job with `merge`.
     pub shard: Option<Shard>,
     /// Whether to write the table from the shards' results, and run nothing.
     pub merge: bool,
@@ -78,6 +106,8 @@ pub struct SweepOutcome {
     pub verdict: Verdict,
     /// The rows of the table, or those of the shard.
     pub cases: Vec<CaseRecord>,
+    /// Each figure's percentiles, and the share of the cases that kept every flight rule. A shard has none.
+    pub statistics: Option<SweepStatistics>,
     /// The warnings that hold for all cases. Each case's own are in its message.
     pub warnings: Vec<Diagnostic>,
     /// Every file that the sweep read or that its scene names.
@@ -85,7 +115,7 @@ pub struct SweepOutcome {
 }
 
 impl SweepJob {
-    /// A sweep of this scene, which has still to be given `epochs`, `sites` or `vary`.
+    /// A sweep of this scene, which has still to be given something to vary or to sample.
     pub fn new(scene: Asset) -> Self {
         Self {
             scene,
@@ -96,7 +126,16 @@ impl SweepJob {
             step: Cadence::of_seconds(86_400.0),
             sites: None,
             vary: Vec::new(),
+            disperse: None,
+            dem_error_m: None,
+            dem_correlation_m: None,
+            clones: Vec::new(),
+            samples: None,
+            seed: None,
             out: None,
+            percentiles: None,
+            report: None,
+            command: None,
             shard: None,
             merge: false,
         }
@@ -105,9 +144,12 @@ impl SweepJob {
     /// Runs the cases that have no result yet, and writes the table. Progress is in cases.
     pub fn run(&self, monitor: &Monitor) -> Result<SweepOutcome, Diagnostic> {
         let mut context = Context::recording_in(Inputs::frozen(), monitor);
-        let study = self.study(&context.inputs)?;
+        let study = self.study(&context.inputs, monitor)?;
         let out = Reserved::optional(&context.inputs, self.out.as_ref())?;
+        let percentiles = Reserved::optional(&context.inputs, self.percentiles.as_ref())?;
+        let report = Reserved::optional(&context.inputs, self.report.as_ref())?;
         context.warn(study.base.diagnostics());
+        context.warn(study.unreached_by_clones());
 
         let shard = self.shard.unwrap_or(Shard::WHOLE);
         let (mut journal, mut results) = (self.journal(&study)?, BTreeMap::new());
@@ -133,19 +175,32 @@ impl SweepJob {
         let record = |index| Some(CaseRecord::new(&study.plan, index, results.remove(&index)?));
         let cases: Vec<_> = own.filter_map(record).collect();
         let mut verdict = Verdict::default();
-        if self.shard.is_none() {
-            out.map(|name| table::write(name, &cases)).transpose()?;
+        let statistics = self.shard.is_none().then(|| SweepStatistics::of(&study.plan, &cases));
+        if let Some(statistics) = &statistics {
+            let (warnings, command) = (&context.warnings, self.command.as_deref());
+            write(
+                [out, percentiles, report],
+                &Page { study: &study, cases: &cases, statistics, warnings, command },
+            )?;
             journal.map(Journal::remove).transpose()?;
             verdict = self.conclude(&cases);
         }
-        Ok(SweepOutcome { verdict, cases, inputs: context.input_names(), warnings: context.warnings })
+        Ok(SweepOutcome {
+            verdict,
+            cases,
+            statistics,
+            inputs: context.input_names(),
+            warnings: context.warnings,
+        })
     }
 
     /// Reads all that the cases share, and refuses a sweep whose labels would be false.
-    fn study(&self, inputs: &Inputs) -> Result<Study, Diagnostic> {
-        let plan = Plan::new(self.sites.as_deref(), self.epochs, self.step, &self.vary)?;
+    fn study(&self, inputs: &Inputs, monitor: &Monitor) -> Result<Study, Diagnostic> {
+        let samples = self.sample_count()?;
+        let mut plan = Plan::new(self.sites.as_deref(), self.epochs, self.step, &self.vary, samples)?;
         let mut base = Mission::open(&self.scene, &self.options)?;
         base.add_limits(&self.limits);
+        plan.sampling = samples.map(|count| Sampling::new(self, count, &base, monitor)).transpose()?;
         let study = Study::new(plan, base, self.script.clone(), inputs);
         clashes::check(&study)?;
         study.check_limits()?;
@@ -180,6 +235,20 @@ impl SweepJob {
             format!("{bad} of {all} cases did not finish, or broke a flight rule; {source} says why");
         Verdict::new(Status::Failed, Diagnostic::new(Code::Fault, problem))
     }
+}
+
+/// No file takes its name until all are whole.
+fn write([table, percentiles, report]: [Option<Reserved>; 3], page: &Page) -> Result<(), Diagnostic> {
+    let mut files = Vec::from_iter(table.map(|name| table::stage(name, page.cases)).transpose()?);
+    if let Some(name) = percentiles {
+        let text = page.statistics.csv().map_err(unwritable(name.path))?;
+        files.push(name.stage(text)?);
+    }
+    if let Some(name) = report {
+        files.push(name.stage(page.html()?)?);
+    }
+    files.iter_mut().try_for_each(Output::prepare)?;
+    files.into_iter().try_for_each(Output::commit)
 }
 
 fn run_cases(

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{case::CaseResult, plan::Plan};
 use crate::jobs::{
-    outputs::{Reserved, unwritable},
+    outputs::{Output, Reserved, unwritable},
     verdict::Status,
 };
 
@@ -37,13 +37,18 @@ impl CaseRecord {
     }
 }
 
-pub(super) fn write(name: Reserved, cases: &[CaseRecord]) -> Result<(), Diagnostic> {
+/// The many least and greatest values come after the figures that are read first.
+pub(super) fn is_extreme(figure: &str) -> bool {
+    figure.contains("min(") || figure.contains("max(")
+}
+
+/// Writes the whole table, which has still to be committed.
+pub(super) fn stage<'a>(name: Reserved<'a>, cases: &[CaseRecord]) -> Result<Output<'a>, Diagnostic> {
     let path = name.path;
     let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(name.open()?);
     let names: BTreeSet<&String> = cases.iter().flat_map(|case| case.figures.keys()).collect();
-    // The many least and greatest values come after the figures that are read first.
     let mut figures = Vec::from_iter(names);
-    figures.sort_by_key(|name| name.contains("min(") || name.contains("max("));
+    figures.sort_by_key(|name| is_extreme(name));
     let headings: Vec<_> =
         cases.iter().take(1).flat_map(|case| &case.varied).map(|(heading, _)| heading).collect();
     csv.serialize(("case", headings, "status", &figures, "message")).map_err(unwritable(path))?;
@@ -53,5 +58,5 @@ pub(super) fn write(name: Reserved, cases: &[CaseRecord]) -> Result<(), Diagnost
         let row = (case.case, cells, case.status, values, spreadsheet_safe(&case.message));
         csv.serialize(row).map_err(unwritable(path))?;
     }
-    csv.into_inner().map_err(csv::IntoInnerError::into_error).map_err(unwritable(path))?.commit()
+    csv.into_inner().map_err(csv::IntoInnerError::into_error).map_err(unwritable(path))
 }
