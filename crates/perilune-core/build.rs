@@ -16,7 +16,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut table = String::from("&[\n");
     for file in files {
         let name = file.strip_prefix(&root)?.to_string_lossy().replace('\\', "/");
-        table += &format!("    ({name:?}, include_bytes!({file:?})),\n");
+        // Checkouts that share a target folder share this table, so it names none of them.
+        let path = format!(r#"concat!(env!("CARGO_MANIFEST_DIR"), "/../../", {name:?})"#);
+        table += &format!("    ({name:?}, include_bytes!({path})),\n");
     }
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("bundle.rs"), table + "]")?)
 }

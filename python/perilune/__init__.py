@@ -19,7 +19,7 @@ from ._problems import (
     ScriptError,
 )
 from ._rasters import Maps, Raster
-from ._results import Inspection, Picture, Report, Route, Summary, Table
+from ._results import Inspection, Picture, Report, Route, Summary, Sweep, Table
 from ._simulation import Simulation
 from ._surveys import crop, dem_products, heights, horizons, maps, sky, skyline, windows
 
@@ -42,6 +42,7 @@ __all__ = [
     "ScriptError",
     "Simulation",
     "Summary",
+    "Sweep",
     "Table",
     "__version__",
     "crop",

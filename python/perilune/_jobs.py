@@ -25,7 +25,7 @@ from ._arguments import (
     usd_text,
 )
 from ._problems import NoRoute, error, invalid, warn
-from ._results import Inspection, Report, Route, Summary, Table
+from ._results import Inspection, Report, Route, Summary, Sweep, Table
 from ._surveys import do
 
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ def sweep(
     report: Path | None = None,
     progress: Progress = None,
     **options: Unpack[MissionOptions],
-) -> Table:
+) -> Sweep:
     """Runs a scene for each combination of a site, a start and attributes' values, and gives a row for each.
 
     `epochs` is the first and the last start, `step` apart. `sites` is a CSV file, or an array of (latitude,
@@ -118,9 +118,11 @@ def sweep(
         if sites is not None and not isinstance(sites, str | os.PathLike):
             given["sites"] = pathlib.Path(scratch, "sites.csv")
             given["sites"].write_text("\n".join(["latitude,longitude", *place_texts("sites", sites)]))
-        cases = do("sweep", given)[0]["cases"]
+        answer = do("sweep", given)[0]
+    cases = answer["cases"]
     rows = [{"case": case["case"], **dict(case["varied"]), "status": case["status"]} for case in cases]
-    table = Table._of_rows(rows, ["case"])
+    table = Sweep(Table._of_rows(rows, ["case"]))
+    table.statistics = answer["statistics"]
     for name in [name for name in table if name not in ("case", "site", "utc", "status")]:
         try:
             table[name] = np.array([float(cell or "nan") for cell in table[name]])

@@ -38,6 +38,13 @@ class Table(dict[str, NDArray[Any]]):
         return "\n".join(lines)
 
 
+class Sweep(Table):
+    """A sweep's table, with a row for each case."""
+
+    statistics: dict[str, Any] | None
+    """Each figure's percentiles, and the share of the cases that kept every flight rule. A shard has none."""
+
+
 def _column(name: str, cells: list[Any]) -> NDArray[Any]:
     if name.endswith("utc"):
         # NumPy has no leap second, which is taken as the second before it.

@@ -123,18 +123,26 @@ def horizons(
     region: ArrayLike | None = None,
     base: Base = "global",
     out: Path | None = None,
+    shard: str | None = None,
+    merge: bool = False,
     progress: Progress = None,
 ) -> Raster:
     """The skyline's elevation in degrees at every pixel of the first DEM. `out` keeps it as a GeoTIFF too.
 
     Band k is at k * 360 / `azimuths` degrees clockwise from the raster's up. `region` is a latitude, a longitude and a
-    radius in metres.
+    radius in metres. With `shard` it is an empty raster, until a last call with `merge` and the same `out`.
     """
     options = {**locals(), "region": joined("region", region)}
+    _check_sharing(out, shard, merge)
     with tempfile.TemporaryDirectory(prefix="perilune-") as scratch:
         options["out"] = os.fspath(out or os.path.join(scratch, "horizons.tif"))
         do("horizons", options)
-        return Raster._read(options["out"])
+        return Raster([[np.nan]], (1, 0, 0, 0, -1, 0), "") if shard else Raster._read(options["out"])
+
+
+def _check_sharing(out: Path | None, shard: str | None, merge: bool) -> None:
+    if (shard or merge) and not out:
+        raise invalid("shards keep their tiles beside `out`", "give every shard and the merge the same `out`")
 
 
 def maps(
@@ -161,6 +169,8 @@ def maps(
     base: Base = "global",
     kernels: Path | Sequence[Path] = (),
     out: Path | None = None,
+    shard: str | None = None,
+    merge: bool = False,
     progress: Progress = None,
 ) -> Maps:
     """Sunlight, Earth view, darkness and slope over the first DEM, and the best `sites` within the limits.
@@ -168,6 +178,7 @@ def maps(
     The options and the maps are those of `perilune map`. `out` is a folder that keeps their files too.
     """
     options = {**locals(), "region": joined("region", region), "ellipse": joined("ellipse", ellipse)}
+    _check_sharing(out, shard, merge)
     with tempfile.TemporaryDirectory(prefix="perilune-") as scratch:
         options["out"] = os.fspath(out or scratch)
         answer, rasters = do("maps", options)[0], {}

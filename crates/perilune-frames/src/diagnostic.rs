@@ -218,6 +218,12 @@ impl Diagnostic {
         self
     }
 
+    /// What [`with_origin`](Self::with_origin) kept, if it is an `E`.
+    #[doc(hidden)]
+    pub fn origin<E: Any>(&self) -> Option<&E> {
+        self.0.origin.as_ref()?.downcast_ref()
+    }
+
     /// Takes back the error that [`with_origin`](Self::with_origin) kept, if it is an `E`.
     #[doc(hidden)]
     pub fn take_origin<E: Any + Send + Sync>(&mut self) -> Option<E> {

@@ -5,7 +5,7 @@ use perilune_core::{
     Clock, CommandQueue, Driven, Frames, Mission, PrimRef, RateLocks, RuntimeFaults, SetClockRate, SitePose,
     Stride, Warnings, settle_poses,
 };
-use perilune_frames::{Code, Diagnostic, Motion};
+use perilune_frames::{Code, Diagnostic, LatLon, Motion};
 
 use super::{
     engine::flaw_in_motion,
@@ -15,6 +15,8 @@ use super::{
 };
 
 const RATE_LOCK: &str = "physics";
+/// How often the bodies are checked to be on ground that was read in full.
+const COVERAGE_TICKS: u64 = 600;
 
 /// Moves the followers whose prims have moved. A kinematic one goes on at its prim's last velocity.
 pub(super) fn follow(
@@ -114,6 +116,14 @@ pub(super) fn step(
         dynamics.advance(&mission, &frames, clock.world.ticks(), (soil.0.as_ref(), &mut tracks.0))
     {
         faults.raise(&clock, &path, flaw);
+    }
+    if let Some(site) = mission.site.filter(|_| clock.world.ticks().is_multiple_of(COVERAGE_TICKS)) {
+        let bodies = dynamics.free_bodies().filter(|body| body.frame == dynamics.spaces.site);
+        let mut fixed_m = bodies.map(|body| site.pose.transform_point(body.motion.pose.translation));
+        if fixed_m.any(|fixed_m| !mission.terrain.is_fine_at(LatLon::from_direction(fixed_m))) {
+            let problem = "a body has gone so far from the site that the DEM was read only coarsely there; move the site nearer, or crop the DEM to the ground that is needed";
+            warnings.add(Diagnostic::new(Code::NotCovered, problem));
+        }
     }
     for (prim, _) in prims.iter_many(dynamics.break_joints()) {
         warnings.add(

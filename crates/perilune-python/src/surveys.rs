@@ -84,7 +84,8 @@ pub fn skyline(mut options: Options, sites: &[LatLon], monitor: &Monitor) -> Ans
 
 pub fn horizons(mut options: Options, monitor: &Monitor) -> Answer<Reply> {
     let mut job = HorizonJob::new(options.terrain()?, required("out", options.get::<String>("out")?)?);
-    job.region = options.parsed("region")?;
+    (job.region, job.shard) = (options.parsed("region")?, options.parsed("shard")?);
+    options.set("merge", &mut job.merge)?;
     options.set("mast_m", &mut job.mast_m)?;
     options.set("azimuths", &mut job.azimuths)?;
     options.finish()?;
@@ -106,7 +107,8 @@ pub fn maps(mut options: Options, monitor: &Monitor) -> Answer<Reply> {
     options.set("min_earth", &mut job.min_earth)?;
     options.set("separation_m", &mut job.separation_m)?;
     options.set("sites", &mut job.site_count)?;
-    job.region = options.parsed("region")?;
+    (job.region, job.shard) = (options.parsed("region")?, options.parsed("shard")?);
+    options.set("merge", &mut job.merge)?;
     let (ellipse, percentile) = (options.parsed("ellipse")?, options.get("percentile")?.unwrap_or(0.0));
     job.footprint = ellipse.map(|ellipse| Footprint::new(ellipse).at_percentile(percentile)).transpose()?;
     options.set("temperature", &mut job.temperature)?;

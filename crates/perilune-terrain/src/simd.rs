@@ -1,7 +1,7 @@
 //! Vector instructions, chosen when the program runs.
 //!
-//! The kernels are plain loops over arrays, compiled once for each instruction set. None uses a
-//! fused multiply-add, so all give the same bits. The multiversion crate would leave some processors
+//! The kernels are plain loops over arrays, compiled once for each instruction set. A multiply-add is
+//! fused in all of them or in none, so all give the same bits. The multiversion crate would leave some processors
 //! without their AVX-512; docs/terrain.md gives the cost.
 
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -24,7 +24,7 @@ pub fn vectorised<R>(kernel: impl FnOnce() -> R) -> R {
         fn avx512<R>(kernel: impl FnOnce() -> R) -> R {
             kernel()
         }
-        #[target_feature(enable = "avx2")]
+        #[target_feature(enable = "avx2,fma")]
         fn avx2<R>(kernel: impl FnOnce() -> R) -> R {
             kernel()
         }
@@ -38,7 +38,7 @@ pub fn vectorised<R>(kernel: impl FnOnce() -> R) -> R {
             // SAFETY: the processor has every feature that the function enables.
             return unsafe { avx512(kernel) };
         }
-        if widest_bits >= 256 && is_x86_feature_detected!("avx2") {
+        if widest_bits >= 256 && is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
             // SAFETY: as above.
             return unsafe { avx2(kernel) };
         }

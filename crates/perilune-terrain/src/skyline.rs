@@ -1,6 +1,6 @@
 //! What a ray finds, and a ring of them.
 
-use perilune_frames::{Code, Diagnostic, Setting};
+use perilune_frames::{Code, Diagnostic, LatLon, Setting};
 
 /// The data that a piece of ground comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +61,14 @@ impl Skyline {
     /// Says how much of the skyline rests on something weaker than a measured DEM, if any does.
     pub fn warning(&self) -> Option<String> {
         self.diagnostic().map(|warning| warning.to_string())
+    }
+
+    /// The same as [`diagnostic`](Self::diagnostic). Where the global grid sets the whole skyline, its origin is
+    /// the eye's place, so that a front end can say how to get finer ground there.
+    #[doc(hidden)]
+    pub fn diagnostic_at(&self, place: LatLon) -> Option<Diagnostic> {
+        let is_global = self.horizons.iter().all(|horizon| horizon.source == GroundSource::Global);
+        self.diagnostic().map(|warning| if is_global { warning.with_origin(place) } else { warning })
     }
 
     /// A typed warning of how much of the skyline rests on something weaker than a measured DEM, if any does.

@@ -7,7 +7,7 @@ use perilune_core::{
     Agenda, Cause, Clock, Extremes, GridId, Instant, Mission, MovementTracker, PrimPoses, PrimRef, Run,
     RuntimeFaults, TimeBase, Tolerance, Warnings,
 };
-use perilune_frames::{Code, Diagnostic};
+use perilune_frames::Diagnostic;
 
 use super::{Probe, ProbeLog};
 use crate::Vantage;
@@ -88,7 +88,7 @@ pub(super) fn visit(
     (mut agenda, mut extremes): (ResMut<Agenda>, ResMut<Extremes>),
 ) {
     let closing = matches!(instant.cause, Cause::BeforeJump | Cause::End);
-    let mut warned: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    let mut warned: BTreeMap<String, (Diagnostic, Vec<&str>)> = BTreeMap::new();
     for (entity, prim, probe, mut watch, mut log) in &mut probes {
         // A vehicle takes to a route, or leaves one, between two visits at the same instant.
         let changes_over = matches!(*watch, Watch::OnRoute { .. }) != poses.vehicle(entity).is_some();
@@ -111,8 +111,8 @@ pub(super) fn visit(
                 log.extend_flying(seen_at, instant.elapsed_s);
                 let last =
                     poses.pose_on_route(entity, instant.epoch()).filter(|_| instant.cause == Cause::End);
-                if let Some(warning) = last.and_then(|pose| view.at(&mission, pose.translation)?.warning()) {
-                    warned.entry(warning).or_default().push(&prim.path);
+                if let Some(warning) = last.and_then(|pose| view.at(&mission, pose.translation)?.diagnostic()) {
+                    warned.entry(warning.to_string()).or_insert((warning, Vec::new())).1.push(&prim.path);
                 }
             }
             Watch::Staying { place, view } if closing || changes_over => {
@@ -121,8 +121,8 @@ pub(super) fn visit(
                 if let Err(error) = log.extend(lookout, &mission.ephemeris, instant.elapsed_s, note) {
                     faults.raise(&clock, &prim.path, error);
                 }
-                if let Some(warning) = lookout.warning() {
-                    warned.entry(warning).or_default().push(&prim.path);
+                if let Some(warning) = lookout.diagnostic() {
+                    warned.entry(warning.to_string()).or_insert((warning, Vec::new())).1.push(&prim.path);
                 }
             }
             _ => {}
@@ -131,9 +131,9 @@ pub(super) fn visit(
             *watch = Watch::new(entity, &poses, &clock, &mut agenda);
         }
     }
-    for (warning, mut paths) in warned {
+    for (warning, mut paths) in warned.into_values() {
         paths.sort_unstable();
         let line = format!("{}: {warning}", paths.join(", "));
-        warnings.add(Diagnostic::new(Code::Doubtful, warning).at_prim(paths[0]).worded(line));
+        warnings.add(warning.at_prim(paths[0]).worded(line));
     }
 }

@@ -4,7 +4,7 @@ use std::{collections::VecDeque, fmt, sync::Arc};
 
 use glam::DVec3;
 use perilune_frames::{BodyId, Code, Diagnostic, LatLon, Setting};
-use perilune_sky::{Ephemeris, Epoch, SkyError};
+use perilune_sky::{Ephemeris, Epoch, SkyError, SunState};
 use perilune_terrain::{
     Terrain,
     heat::{Columns, EMISSIVITY},
@@ -28,6 +28,8 @@ const YEAR_AZIMUTHS: usize = 180;
 const STEPS: usize = 12;
 /// The same in an eclipse, of 2 minutes each.
 const ECLIPSE_STEPS: usize = 180;
+/// Where the Earth is farther than this from the Sun, no eclipse is within one of the emitters' steps.
+const NEAR_ECLIPSE_DEG: f64 = 5.0;
 /// How far back from the latest question another can be answered without spinning up again.
 const MEMORY_S: f64 = 86_400.0;
 
@@ -81,14 +83,25 @@ struct State {
     epoch: Epoch,
     column: Columns<1>,
     terrain_w_m2: f32,
-    is_eclipsed: bool,
+    sun: SunState,
+    is_near_eclipse: bool,
 }
 
 /// The Sun at the place.
 struct Light {
-    beam: Beam,
+    sun: SunState,
+    is_near_eclipse: bool,
     absorbed_w_m2: f32,
     reflected_w_m2: f32,
+}
+
+impl Light {
+    fn warm(&self, column: &mut Columns<1>, terrain_w_m2: f32, step_s: f32) {
+        vectorised(
+            #[inline(always)]
+            || column.step(&[self.absorbed_w_m2 + EMISSIVITY as f32 * terrain_w_m2], step_s),
+        );
+    }
 }
 
 impl GroundTemperature {
@@ -139,12 +152,16 @@ impl GroundTemperature {
         }
         // The step from the state before is a trial, and is not kept.
         let next = self.states.partition_point(|state| epoch.since_s(state.epoch) >= 0.0);
-        let (before, after, light) = (&self.states[next - 1], &self.states[next], self.light(epoch)?);
+        let (before, after) = (&self.states[next - 1], &self.states[next]);
         let (step_s, mut column) = (epoch.since_s(before.epoch), before.column);
-        let share = (step_s / after.epoch.since_s(before.epoch)) as f32;
-        let terrain_w_m2 = before.terrain_w_m2 + (after.terrain_w_m2 - before.terrain_w_m2) * share;
+        let share = step_s / after.epoch.since_s(before.epoch);
+        let light = match after.is_near_eclipse {
+            true => self.light(epoch)?,
+            false => self.light_between([&before.sun, &after.sun], share),
+        };
+        let terrain_w_m2 = before.terrain_w_m2 + (after.terrain_w_m2 - before.terrain_w_m2) * share as f32;
         if step_s > 1e-3 {
-            column.step(&[light.absorbed_w_m2 + EMISSIVITY as f32 * terrain_w_m2], step_s as f32);
+            light.warm(&mut column, terrain_w_m2, step_s as f32);
         }
         Ok(GroundHeat {
             ground_k: (f64::from(column.surface_k()[0]) * 1e3).round() / 1e3,
@@ -196,36 +213,45 @@ impl GroundTemperature {
             #[inline(always)]
             || Columns::settled(&cycle, YEAR_STEP_S),
         );
-        let state = State { epoch, column, terrain_w_m2: terrain_w_m2(year.len() - 1), is_eclipsed: false };
+        let Light { sun, is_near_eclipse, .. } = self.light(epoch)?;
+        let state = State { epoch, column, terrain_w_m2: terrain_w_m2(year.len() - 1), sun, is_near_eclipse };
         (self.emitters, self.states) = (emitters, [state].into());
         Ok(())
     }
 
     /// Adds the states of one more step of the emitters.
     fn extend(&mut self, mut state: State) -> Result<(), SkyError> {
-        let from = state.epoch;
+        let (from, first_sun) = (state.epoch, state.sun);
+        let last = self.light(from.plus_s(emitters::STEP_S))?;
+        let is_near_eclipse = state.is_near_eclipse && last.is_near_eclipse;
         let lights = |steps: usize| -> Result<Vec<_>, SkyError> {
-            let epochs = (1..=steps).map(|step| from.plus_s(emitters::STEP_S * step as f64 / steps as f64));
-            epochs.map(|epoch| Ok((epoch, self.light(epoch)?))).collect()
+            let light = |share: f64| {
+                let epoch = from.plus_s(emitters::STEP_S * share);
+                let between = || Ok(self.light_between([&first_sun, &last.sun], share));
+                Ok((epoch, if is_near_eclipse { self.light(epoch) } else { between() }?))
+            };
+            (1..=steps).map(|step| light(step as f64 / steps as f64)).collect()
         };
         let mut steps = lights(STEPS)?;
         // In an eclipse the walls cool as fast as the place itself, so the emitters take every step.
-        let is_eclipsed = state.is_eclipsed || steps.iter().any(|(_, light)| light.beam.is_eclipsed);
+        let is_eclipsed = first_sun.unocculted < 1.0 || steps.iter().any(|(_, light)| light.sun.unocculted < 1.0);
         if is_eclipsed {
             steps = lights(ECLIPSE_STEPS)?;
         }
         let (step_s, stride) =
             (emitters::STEP_S as f32 / steps.len() as f32, if is_eclipsed { 1 } else { STEPS });
         for part in steps.chunks_exact(stride) {
-            let (beam, before_w_m2) = (&part[stride - 1].1.beam, state.terrain_w_m2);
+            let (beam, before_w_m2) = (&Beam::new(&part[stride - 1].1.sun), state.terrain_w_m2);
             let after_w_m2 = self.emitters.iter_mut().fold(0.0, |sum, (emitters, weights)| {
                 sum + dot(&emitters.step(beam, step_s * stride as f32), weights)
             });
             for (step, (epoch, light)) in part.iter().enumerate() {
                 state.terrain_w_m2 =
                     before_w_m2 + (after_w_m2 - before_w_m2) * (step + 1) as f32 / stride as f32;
-                state.column.step(&[light.absorbed_w_m2 + EMISSIVITY as f32 * state.terrain_w_m2], step_s);
-                (state.epoch, state.is_eclipsed) = (*epoch, light.beam.is_eclipsed);
+                light.warm(&mut state.column, state.terrain_w_m2, step_s);
+                let ends_the_span = epoch.since_s(from) > emitters::STEP_S - 1.0;
+                state.is_near_eclipse = is_near_eclipse || (ends_the_span && last.is_near_eclipse);
+                (state.epoch, state.sun) = (*epoch, light.sun);
                 self.states.push_back(state);
             }
         }
@@ -235,10 +261,27 @@ impl GroundTemperature {
     fn light(&self, epoch: Epoch) -> Result<Light, SkyError> {
         let sample = sun::sample_like(&self.ephemeris, epoch)?;
         let (sun, visible) = self.lookout.sunlight(&sample).ok_or(SkyError::UnknownObject(BodyId::MOON))?;
+        let earth = self.lookout.observe(&sample).map(|seen| seen.earth);
+        let apart_deg = earth.map_or(0.0, |earth| earth.separation_rad(&sun.disc()).to_degrees());
+        Ok(self.lit_by(sun, visible, apart_deg < NEAR_ECLIPSE_DEG))
+    }
+
+    /// The Sun moves 3 degrees between two of the emitters' steps, and its chord is within 3 arcseconds of
+    /// its path. That spares most samples of the ephemeris, which cost more than conduction does.
+    fn light_between(&self, [first, last]: [&SunState; 2], share: f64) -> Light {
+        let sun = SunState {
+            direction: first.direction.lerp(last.direction, share).normalize(),
+            irradiance_w_m2: first.irradiance_w_m2 + (last.irradiance_w_m2 - first.irradiance_w_m2) * share,
+            ..*last
+        };
+        self.lit_by(sun, self.lookout.share_of(&sun.disc()), false)
+    }
+
+    fn lit_by(&self, sun: SunState, visible: f64, is_near_eclipse: bool) -> Light {
         let (beam_w_m2, cosine) = (sun.irradiance_w_m2 * visible, sun.direction.dot(self.facet.normal));
         let (absorbed_w_m2, reflected_w_m2) =
             absorbed_and_reflected(beam_w_m2 as f32, cosine as f32, self.albedo);
-        Ok(Light { beam: Beam::new(&sun), absorbed_w_m2, reflected_w_m2 })
+        Light { sun, is_near_eclipse, absorbed_w_m2, reflected_w_m2 }
     }
 }
 

@@ -104,7 +104,8 @@ impl Lookout {
 
     /// A typed warning, if the eye is underground or roughly known ground sets part of its skyline.
     pub fn diagnostic(&self) -> Option<Diagnostic> {
-        self.rays.terrain.skyline(self.eye_fixed_m(), WARNING_AZIMUTHS).diagnostic()
+        let eye_m = self.eye_fixed_m();
+        self.rays.terrain.skyline(eye_m, WARNING_AZIMUTHS).diagnostic_at(LatLon::from_direction(eye_m))
     }
 
     /// How far the Earth's centre stands above the skyline, in the radii of its disc, from -1 to 1.
@@ -132,6 +133,11 @@ impl Lookout {
     pub fn height_over_skyline_deg(&self, direction_fixed: DVec3) -> f64 {
         let AzEl { azimuth_deg, elevation_deg } = self.az_el(direction_fixed);
         elevation_deg - self.horizon_deg(azimuth_deg)
+    }
+
+    /// The share of a disc that stands above the skyline.
+    pub(crate) fn share_of(&self, disc: &Disc) -> f64 {
+        self.share_above_ground(disc, self.az_el(disc.direction))
     }
 
     fn az_el(&self, direction_fixed: DVec3) -> AzEl {

@@ -91,40 +91,39 @@ impl<const N: usize> Columns<N> {
         &self.kelvin[0]
     }
 
-    /// Goes on by `step_s`, which is positive, to a time when the surfaces absorb these fluxes.
+    /// Goes on by `step_s`, which is positive, to a time when the surfaces absorb these fluxes. It is
+    /// many times quicker within [`vectorised`](crate::simd::vectorised), which has fused multiply-adds.
     #[inline(always)]
     pub fn step(&mut self, absorbed_w_m2: &[f32; N], step_s: f32) {
         let layers = &*LAYERS;
-        // The flux that rises into a node is `rising - uptake * its change`, and its change is
-        // `offset + share * the change of the node above`.
+        // The flux that rises into a node is `rising - uptake * its change`. Until the last loop, each node
+        // holds its next temperature less a share of the next temperature of the node above.
         let (mut rising, mut uptake) = ([GEOTHERMAL_W_M2 as f32; N], [0.0; N]);
-        let (mut offsets, mut shares) = ([[0.0; N]; NODES], [[0.0; N]; NODES]);
+        let mut shares = [[0.0; N]; NODES];
         for node in (1..NODES).rev() {
             let (mass_rate, contacts) = (layers.mass_kg_m2[node] / step_s, layers.conductance_w_m2_k[node]);
             for lane in 0..N {
                 let (above, here) = (self.kelvin[node - 1][lane], self.kelvin[node][lane]);
                 // The mean of the conductivity over the temperatures between the two nodes.
-                let conductance =
-                    contacts + contacts * PORES * (above + here) * (above * above + here * here);
+                let cubes = (above + here) * above.mul_add(above, here * here);
+                let conductance = cubes.mul_add(contacts * PORES, contacts);
                 let (flux, held) =
-                    (conductance * (here - above), mass_rate * specific_heat(here) + uptake[lane]);
+                    (conductance * (here - above), mass_rate.mul_add(specific_heat(here), uptake[lane]));
                 let inverse = 1.0 / (held + conductance);
                 let (offset, share) = ((rising[lane] - flux) * inverse, conductance * inverse);
-                (rising[lane], uptake[lane]) = (flux + conductance * offset, held * share);
-                (offsets[node][lane], shares[node][lane]) = (offset, share);
+                (rising[lane], uptake[lane]) = (conductance.mul_add(offset, flux), held * share);
+                (self.kelvin[node][lane], shares[node][lane]) = (here + share.mul_add(-above, offset), share);
             }
         }
-        let (mass_rate, mut changes) = (layers.mass_kg_m2[0] / step_s, [0.0; N]);
+        let mass_rate = layers.mass_kg_m2[0] / step_s;
         for lane in 0..N {
             let before = self.kelvin[0][lane];
-            let held = mass_rate * specific_heat(before) + uptake[lane];
-            let after = balance_k(held, absorbed_w_m2[lane] + rising[lane] + held * before);
-            (self.kelvin[0][lane], changes[lane]) = (after, after - before);
+            let held = mass_rate.mul_add(specific_heat(before), uptake[lane]);
+            self.kelvin[0][lane] = balance_k(held, absorbed_w_m2[lane] + rising[lane] + held * before);
         }
-        for node in 1..NODES {
-            for lane in 0..N {
-                changes[lane] = offsets[node][lane] + shares[node][lane] * changes[lane];
-                self.kelvin[node][lane] += changes[lane];
+        for (node, shares) in shares.iter().enumerate().skip(1) {
+            for (lane, share) in shares.iter().enumerate() {
+                self.kelvin[node][lane] = share.mul_add(self.kelvin[node - 1][lane], self.kelvin[node][lane]);
             }
         }
     }
@@ -134,7 +133,7 @@ impl<const N: usize> Columns<N> {
 #[inline(always)]
 fn specific_heat(kelvin: f32) -> f32 {
     let t = higher(COLDEST_K, kelvin);
-    -3.6125 + t * (2.7431 + t * (2.3616e-3 + t * (-1.234e-5 + t * 8.9093e-9)))
+    t.mul_add(8.9093e-9, -1.234e-5).mul_add(t, 2.3616e-3).mul_add(t, 2.7431).mul_add(t, -3.6125)
 }
 
 /// The integral of the conductivity's factor for temperature. Flux is linear in its gradient.

@@ -48,9 +48,6 @@ pub fn run(args: Args) -> Outcome {
         (job.mast_m, job.terrain) = (args.mast, args.terrain.spec());
         job.azimuths = args.azimuths.unwrap_or(job.azimuths);
         let skyline = Progress::hidden().follow(|monitor| job.run(monitor))?;
-        if job.terrain == Default::default() {
-            super::dem::suggest_crop(site);
-        }
         terminal::Stdout.write_all(skyline.csv(args.sources).as_bytes())?;
     }
     if let Some(out) = args.out {

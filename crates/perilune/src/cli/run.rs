@@ -3,7 +3,6 @@
 use std::{io::Write, path::PathBuf};
 
 use crate::{
-    frames::LatLon,
     jobs::{RunJob, scene_asset},
     sky::Cadence,
 };
@@ -70,14 +69,6 @@ pub fn run(args: Args) -> Outcome {
     (job.limits, job.events, job.track) = (args.rules.limits, args.events, args.track);
     job.command = Some(command_line());
     let outcome = Progress::counting("s simulated").follow(|monitor| job.run(monitor))?;
-    let is_coarse =
-        outcome.warnings.iter().any(|warning| warning.to_string().contains("global grid alone sets 100%"));
-    if let Some(site) = outcome.summary.site.as_ref().filter(|_| is_coarse) {
-        super::dem::suggest_crop(LatLon {
-            latitude_deg: site.latitude_deg,
-            longitude_deg: site.longitude_deg,
-        });
-    }
     let printed = terminal::Stdout.write_all(outcome.summary.to_string().as_bytes());
     // A closed pipe must not hide a failure.
     judge(outcome.verdict)?;

@@ -63,9 +63,6 @@ pub fn run(args: Args) -> Outcome {
     (job.mast_m, job.duration_s, job.every) = (args.mast, args.duration.unwrap_or(0.0), args.every);
     (job.body, job.terrain, job.kernels) = (args.body, args.terrain.spec(), args.kernels.kernels);
     (job.temperature, job.albedo) = (args.temperature, args.albedo);
-    if job.terrain == Default::default() && job.body == crate::frames::BodyId::MOON {
-        super::dem::suggest_crop(job.site);
-    }
     // On a terminal the rows are their own progress.
     let progress = if io::stdout().is_terminal() { Progress::hidden() } else { Progress::counting("rows") };
     if !args.windows {

@@ -77,7 +77,7 @@ impl Progress {
     /// Runs a job, printing its warnings and its script's lines above the bar, until it ends or a signal
     /// cancels it.
     pub fn follow<T>(self, job: impl FnOnce(&Monitor) -> T) -> T {
-        let (bar, styled) = (self.bar.clone(), Once::new());
+        let (bar, styled, suggested) = (self.bar.clone(), Once::new(), Once::new());
         // Until the first progress there is nothing to draw beneath a warning.
         bar.set_style(style(""));
         let monitor = Monitor::new(move |event| match event {
@@ -85,7 +85,10 @@ impl Progress {
                 styled.call_once(|| self.begin(total.is_some()));
                 self.bar.set_position(total.map_or(done, |total| Self::STEPS * done / total) as u64);
             }
-            Event::Warning(warning) => self.bar.suspend(|| warn([warning])),
+            Event::Warning(warning) => self.bar.suspend(|| {
+                warn([&warning]);
+                warning.origin().into_iter().for_each(|site| suggested.call_once(|| super::dem::suggest_crop(*site)));
+            }),
             // The files are still wanted when whoever reads the script's lines has gone.
             Event::Printed(line) => self.bar.suspend(|| _ = writeln!(Stdout, "{line}")),
             Event::Resuming { left, total, .. } => {

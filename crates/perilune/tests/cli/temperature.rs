@@ -80,19 +80,73 @@ fn a_shadowed_floor_is_warmed_by_its_walls_as_ingersoll_found_at_a_site_and_in_a
     Ok(())
 }
 
+/// A night at 0 N 0 E, on a sphere.
+fn night(prims: &str) -> String {
+    format!(
+        r#"#usda 1.0
+        (metersPerUnit = 1)
+        def Xform "Site" {{
+            double perilune:site:latitude = 0
+            double perilune:site:longitude = 0
+            string perilune:clock:epoch = "2027-03-05"
+            token perilune:terrain:base = "sphere"
+            {prims}
+        }}"#
+    )
+}
+
+#[test]
+fn a_blanket_and_louvres_settle_where_their_losses_match_the_heat_within() -> TestResult {
+    let desk = Desk::new();
+    let node = |name: &str, rest: &str| {
+        format!(
+            "def Xform \"{name}\" {{\ndouble perilune:thermal:mass = 0.1\ndouble perilune:thermal:area = 1
+            double perilune:thermal:insulation = 0.02\ndouble perilune:thermal:emissivity = 0.8
+            double perilune:thermal:dissipation = 5\n{rest}\n}}\n"
+        )
+    };
+    let radiator = "double perilune:thermal:radiatorArea = 0.5\ndouble perilune:thermal:radiatorShutBelow =";
+    let nodes = [("Blanket", String::new()), ("Shut", format!("{radiator} 300")), ("Ajar", format!("{radiator} 200"))];
+    desk.write("night.usda", &night(&nodes.map(|(name, rest)| node(name, &rest)).concat()));
+    desk.succeed(&["run", "night.usda", "--duration", "1d", "--every", "1d", "--telemetry", "rows.csv"]);
+    let rows = columns(&desk.read("rows.csv"))?;
+    let last = |column: &str| rows[&format!("/Site/{column}")][1];
+    // Half of a sphere's view is ground, and two emittances in series add as resistances do.
+    let sink_k4 = 0.5 * 0.95 * last("Blanket.ground_k").powi(4);
+    let per_m2 = STEFAN_BOLTZMANN / (1.0 / 0.02 + 1.0 / 0.8);
+    for (name, area_m2) in [("Blanket", 1.0), ("Shut", 1.5)] {
+        let (right_k, kelvin) = ((5.0 / (area_m2 * per_m2) + sink_k4).powf(0.25), last(&format!("{name}.temperature_k")));
+        assert!((kelvin - right_k).abs() < 0.2, "{name} is at {kelvin} K, not {right_k}");
+    }
+    assert!((200.0..202.0).contains(&last("Ajar.temperature_k")), "louvres hold it where they begin to open");
+    Ok(())
+}
+
+#[test]
+fn a_moving_gauge_reads_the_ground_that_it_has_come_to() -> TestResult {
+    let desk = Desk::new();
+    desk.write("night.usda", &night("def Xform \"Rover\" {\nbool perilune:ground:temperature = 1\nasset perilune:route:file = @way.geojson@\n}"));
+    desk.write(
+        "way.geojson",
+        r#"{"type": "Feature", "geometry": {"type": "LineString", "coordinates": [[0, 0], [-3, 0]]},
+            "properties": {"coordTimes": ["2027-03-05T00:00:00Z", "2027-03-05T12:00:00Z"]}}"#,
+    );
+    desk.succeed(&["run", "night.usda", "--duration", "1d", "--every", "1d", "--telemetry", "rows.csv"]);
+    let kelvin = columns(&desk.read("rows.csv"))?["/Site/Rover.ground_k"][1];
+    let [stayed, arrived] = ["0,0", "0,-3"].map(|site| {
+        table(&desk, &format!("sky --site {site} --base sphere --temperature --epoch 2027-03-06"))
+    });
+    let (stayed_k, arrived_k) = (stayed?["ground_k"][0], arrived?["ground_k"][0]);
+    assert!((kelvin - arrived_k).abs() < 0.1 && (kelvin - stayed_k).abs() > 0.2, "{kelvin}: {stayed_k} to {arrived_k}");
+    Ok(())
+}
+
 #[test]
 fn a_heater_makes_up_what_a_radiator_loses_at_any_rate_until_the_battery_is_empty() -> TestResult {
     let desk = Desk::new();
     desk.write(
         "night.usda",
-        r#"#usda 1.0
-        (metersPerUnit = 1)
-        def Xform "Site" {
-            double perilune:site:latitude = 0
-            double perilune:site:longitude = 0
-            string perilune:clock:epoch = "2027-03-05"
-            token perilune:terrain:base = "sphere"
-            def Xform "Box" {
+        &night(r#"def Xform "Box" {
                 double perilune:thermal:mass = 10
                 double perilune:thermal:area = 0
                 double perilune:thermal:radiatorArea = 0.1
@@ -105,8 +159,7 @@ fn a_heater_makes_up_what_a_radiator_loses_at_any_rate_until_the_battery_is_empt
             }
             def Scope "Battery" {
                 double perilune:battery:capacityWh = 600
-            }
-        }"#,
+            }"#),
     );
     let [slow, fast] = ["1000", "100000"].map(|rate| {
         desk.succeed(&[

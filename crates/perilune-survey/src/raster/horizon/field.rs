@@ -38,6 +38,13 @@ impl Field {
         ((row + self.margin as isize) * self.stride as isize + column + self.margin as isize) as usize
     }
 
+    /// The height of a cell, if it has one.
+    pub fn get(&self, column: isize, row: isize) -> Option<f32> {
+        let is_within = |at: isize, cells: usize| (0..cells as isize).contains(&(at + self.margin as isize));
+        let is_inside = is_within(column, self.stride) && is_within(row, self.rows);
+        is_inside.then(|| self.values[self.index(column, row)]).filter(|height| !height.is_nan())
+    }
+
     /// NaN outside.
     #[inline(always)]
     pub fn bilinear(&self, cell: Vec2) -> f32 {

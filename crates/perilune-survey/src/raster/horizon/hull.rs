@@ -101,19 +101,23 @@ fn is_higher(eye: Point, one: Point, other: Point) -> bool {
 /// No other can be on a longer profile's hull.
 #[inline(always)]
 pub(super) fn own_hulls<const N: usize, const LANES: usize>(heights: &[[f32; LANES]; N]) -> [u32; LANES] {
-    let (mut least_before, mut most_after) = ([[f32::INFINITY; LANES]; N], [[f32::NEG_INFINITY; LANES]; N]);
+    let per_steps: [f32; N] = std::array::from_fn(|steps| 1.0 / (steps + 1) as f32);
     let mut bits = [0; LANES];
-    for first in 0..N {
-        for second in first + 1..N {
-            let per_step = 1.0 / (second - first) as f32;
+    for (middle, here) in heights.iter().enumerate() {
+        // Each slope is found twice, which is quicker than keeping it in memory.
+        let (mut least_before, mut most_after) = ([f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]);
+        for (other, per_step) in heights[..middle].iter().rev().zip(&per_steps) {
             for lane in 0..LANES {
-                let slope = (heights[second][lane] - heights[first][lane]) * per_step;
-                least_before[second][lane] = lower(least_before[second][lane], slope);
-                most_after[first][lane] = higher(most_after[first][lane], slope);
+                least_before[lane] = lower(least_before[lane], (here[lane] - other[lane]) * per_step);
+            }
+        }
+        for (other, per_step) in heights[middle + 1..].iter().zip(&per_steps) {
+            for lane in 0..LANES {
+                most_after[lane] = higher(most_after[lane], (other[lane] - here[lane]) * per_step);
             }
         }
         for lane in 0..LANES {
-            bits[lane] |= u32::from(least_before[first][lane] > most_after[first][lane]) << first;
+            bits[lane] |= u32::from(least_before[lane] > most_after[lane]) << middle;
         }
     }
     bits

@@ -3,10 +3,11 @@
 //! The near field is exact: all pixels cross the bilinear surface at the same offsets, so it is one
 //! vectorised stencil ([`stencil`]). The far field is the tangent to a convex hull that grows as a
 //! sweep moves along parallel lines ([`sweep`]). Ground beyond a tile starts each hull
-//! ([`surroundings`]). Where a projection bends too much for parallel lines, each pixel casts a ray.
+//! ([`surroundings`], [`outskirts`]). Where a projection bends too much for parallel lines, each pixel casts a ray.
 
 mod field;
 mod hull;
+mod outskirts;
 mod stencil;
 mod surroundings;
 mod sweep;

@@ -4,16 +4,17 @@ use crate::raster::simd::{higher, lanes};
 
 /// Rows in a block of the sweep.
 pub(super) const BLOCK: usize = 16;
-/// The stencil reaches this many rows past a block's far end,
+/// The stencil follows the surface for this many rows from every pixel. Beyond them it samples each row, as
+/// the hulls do, until it is as many past the block's far end.
 pub(super) const NEAR: usize = 12;
-/// and so at most this many from any pixel.
+/// The most rows that the stencil reaches from any pixel.
 pub(super) const NEAR_REACH: usize = NEAR + BLOCK;
 
 /// Pixels worked on at once.
 pub(super) const LANES: usize = 64;
 /// Inside a cell the surface bulges along a slanting ray. Samples there are close enough that the area
 /// between two, in cells, over their distance in rows, is below this.
-const BULGE: f64 = 0.02;
+const BULGE: f64 = 0.03;
 
 /// A direction across a field whose rows it crosses at least as often as its columns.
 #[derive(Clone, Copy)]
@@ -51,7 +52,7 @@ impl Between {
         let second: &[f32; LANES] = lanes(field, start.wrapping_add_signed(self.offsets[1]));
         let mut heights = [0.0; LANES];
         for lane in 0..LANES {
-            heights[lane] = first[lane] + (second[lane] - first[lane]) * self.share;
+            heights[lane] = (second[lane] - first[lane]).mul_add(self.share, first[lane]);
         }
         heights
     }
@@ -82,7 +83,7 @@ impl Stencil {
         let on_row = |row: f64, at: f64| Between::new(row as isize * next_row, 1, drift * at);
         let mut stops: Vec<(f64, Between)> =
             (1..=reach).map(|row| (row as f64, on_row(row as f64, row as f64))).collect();
-        for column in 1..=(drift.abs() * reach as f64) as isize {
+        for column in 1..=(drift.abs() * NEAR as f64) as isize {
             let rows = column as f64 / drift.abs();
             if (rows - rows.round()).abs() > 1e-3 {
                 stops.push((rows, Between::new(column * side, next_row, rows)));
@@ -92,7 +93,7 @@ impl Stencil {
         fn tap<P>(rows: f64, place: P, sag_m: f32) -> Tap<P> {
             Tap { place, rows: rows as f32, per_row: rows.recip() as f32, sag_m: sag_m * rows as f32 }
         }
-        let bulges = stops.windows(2).flat_map(|pair| {
+        let bulges = stops.windows(2).take_while(|pair| pair[0].0 < NEAR as f64).flat_map(|pair| {
             let (start, length) = (pair[0].0, pair[1].0 - pair[0].0);
             let parts = (length * (drift.abs() / (start + length / 2.0) / BULGE).sqrt()).ceil();
             (1..parts as u32).map(move |part| {
@@ -140,15 +141,15 @@ impl Stencil {
         for tap in self.crossings.iter().take_while(|tap| tap.rows <= reach) {
             let heights = tap.place.heights(field, start);
             for lane in 0..LANES {
-                rise[lane] = higher(rise[lane], (heights[lane] - eyes[lane]) * tap.per_row - tap.sag_m);
+                rise[lane] = higher(rise[lane], (heights[lane] - eyes[lane]).mul_add(tap.per_row, -tap.sag_m));
             }
         }
         for tap in &self.bulges {
             let ([before, after], share) = tap.place;
             let (before, after) = (before.heights(field, start), after.heights(field, start));
             for lane in 0..LANES {
-                let height = before[lane] + (after[lane] - before[lane]) * share;
-                rise[lane] = higher(rise[lane], (height - eyes[lane]) * tap.per_row - tap.sag_m);
+                let height = (after[lane] - before[lane]).mul_add(share, before[lane]);
+                rise[lane] = higher(rise[lane], (height - eyes[lane]).mul_add(tap.per_row, -tap.sag_m));
             }
         }
         rise

@@ -61,8 +61,10 @@ impl Surroundings {
         let mut levels = vec![first];
         while ((margin - NEAR_REACH) << (levels.len() - 1)) < reach as usize {
             let cell = 1 << levels.len();
+            let finer = &levels[levels.len() - 1];
             levels.push(Field::new(size.map(|side| side.div_ceil(cell)), margin, |column, row| {
-                height(Some(on_plane(DVec2::new(column as f64, row as f64) * cell as f64)))
+                let sampled = || height(Some(on_plane(DVec2::new(column as f64, row as f64) * cell as f64)));
+                finer.get(2 * column, 2 * row).unwrap_or_else(sampled)
             }));
         }
         Self { tile, lattice_m: plane.lattice_m, levels, transposed, margin, reach: reach as f32 }
@@ -73,7 +75,7 @@ impl Surroundings {
     pub fn height(&self, pixel: Vec2, distance: f32) -> f32 {
         let spans = (distance * (1.0 / (self.margin - NEAR_REACH) as f32)) as u32;
         let level = (u32::BITS - spans.leading_zeros()) as usize;
-        self.levels.get(level).map_or(f32::NAN, |field| field.bilinear(pixel / (1 << level) as f32))
+        self.levels.get(level).map_or(f32::NAN, |field| field.bilinear(pixel * (1.0 / (1 << level) as f32)))
     }
 }
 

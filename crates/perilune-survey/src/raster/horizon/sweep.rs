@@ -14,15 +14,14 @@ use perilune_frames::MOON_RADIUS_M;
 use super::{
     field::{Field, transpose},
     hull::{Hull, Point, own_hulls},
+    outskirts::{Outskirts, SHARED_LINES},
     stencil::{BLOCK, Between, Course, LANES, NEAR, NEAR_REACH, Stencil},
     surroundings::Surroundings,
 };
 use crate::raster::simd::{atan_deg, higher, lanes, vectorised};
 
-/// Ground beyond the tile is first sampled at distances in this ratio.
-const OUTER_RATIO: f32 = 1.05;
-/// The step round each crest found there is then halved this often.
-const REFINEMENTS: usize = 3;
+/// The lines whose hulls are worked on at once.
+const GROUP: usize = 16;
 
 /// Buffers that one thread keeps from azimuth to azimuth.
 #[derive(Default)]
@@ -31,9 +30,11 @@ pub(in crate::raster) struct Scratch {
     pub elevations_deg: Vec<f32>,
     turned: Vec<f32>,
     hulls: Vec<Hull>,
-    spare: Hull,
     /// For each row of a block, the x and the z of each line's crest.
     crests: [[Vec<f32>; 2]; BLOCK],
+    /// For each group of lines, the z of the ground that enters its hulls, and of its eyes.
+    profiles: Vec<[[[f32; GROUP]; BLOCK]; 2]>,
+    outskirts: Outskirts,
 }
 
 struct Sweep<'a> {
@@ -46,8 +47,6 @@ struct Sweep<'a> {
     course: Course,
     row_m: f32,
     mast_m: f32,
-    /// Where beyond a line's first block its outer ground is sampled, farthest first.
-    outer_rows: Vec<f32>,
 }
 
 /// Fills `scratch.elevations_deg` for a unit direction on the tile's plane.
@@ -65,8 +64,7 @@ pub(super) fn sweep(ground: &Surroundings, direction: DVec2, mast_m: f32, scratc
         next_row: field.stride as isize * along.signum() as isize,
         sag_m: (row_m * row_m / (2.0 * MOON_RADIUS_M)) as f32,
     };
-    let distances = std::iter::successors(Some(ground.reach), |rows| Some(rows / OUTER_RATIO));
-    let outer_rows = distances.take_while(|rows| *rows > NEAR_REACH as f32 * OUTER_RATIO).collect();
+    scratch.outskirts.span(NEAR_REACH as f32, ground.reach);
     let sweep = Sweep {
         ground,
         field,
@@ -77,7 +75,6 @@ pub(super) fn sweep(ground: &Surroundings, direction: DVec2, mast_m: f32, scratc
         course,
         row_m: row_m as f32,
         mast_m,
-        outer_rows,
     };
     vectorised(
         #[inline(always)]
@@ -99,20 +96,16 @@ impl Sweep<'_> {
             .turned
             .resize(if self.is_turned { turned_stride * self.rows } else { scratch.turned.len() }, 0.0);
         scratch.elevations_deg.resize(self.columns * self.rows, 0.0);
-        let mut started = 0..0;
+        let mut started = all.start..all.start;
         for end in (1..=self.rows).rev().step_by(BLOCK) {
             let steps = end.saturating_sub(BLOCK)..end;
             let lines = self.lines(steps.clone());
-            for line in lines.clone().filter(|line| !started.contains(line)) {
-                self.start(
-                    &mut scratch.hulls[(line - all.start) as usize],
-                    &mut scratch.spare,
-                    line,
-                    end - 1,
-                );
+            for new in [lines.start..started.start.min(lines.end), started.end.max(lines.start)..lines.end] {
+                let hulls = &mut scratch.hulls[(new.start - all.start) as usize..][..new.len()];
+                self.start(hulls, &mut scratch.outskirts, new.start, end - 1);
             }
             let hulls = &mut scratch.hulls[(lines.start - all.start) as usize..][..lines.len()];
-            self.find_crests(end - 1, lines.start, hulls, &mut scratch.crests);
+            self.find_crests(end - 1, lines.start, hulls, &mut scratch.profiles, &mut scratch.crests);
             let (out, stride) = match self.is_turned {
                 true => (&mut scratch.turned, turned_stride),
                 false => (&mut scratch.elevations_deg, self.columns),
@@ -145,31 +138,33 @@ impl Sweep<'_> {
         last_step: usize,
         first_line: isize,
         hulls: &mut [Hull],
+        profiles: &mut Vec<[[[f32; GROUP]; BLOCK]; 2]>,
         crests: &mut [[Vec<f32>; 2]; BLOCK],
     ) {
-        const GROUP: usize = 16;
         let rows_from = |farthest: usize| -> [_; BLOCK] {
             std::array::from_fn(|back| self.crossing(farthest.saturating_sub(back)))
         };
         let (entering, viewing) = (rows_from(last_step + NEAR + BLOCK - 1), rows_from(last_step));
         let eye_xs = viewing.map(|(x, _)| x);
-        for (group, hulls) in hulls.chunks_mut(GROUP).enumerate() {
-            let first_line = first_line + (group * GROUP) as isize;
-            let (mut heights, mut eyes) = ([[0.0; GROUP]; BLOCK], [[0.0; GROUP]; BLOCK]);
-            for row in 0..BLOCK {
-                let ((x, place), (eye_x, eye_place)) = (entering[row], viewing[row]);
-                let ([left, right], [eye_left, eye_right]) = (
-                    self.either_side::<GROUP>(place, first_line),
-                    self.either_side::<GROUP>(eye_place, first_line),
-                );
+        profiles.resize(hulls.len().div_ceil(GROUP), Default::default());
+        // Whole rows are read in turn, so that the processor fetches them ahead.
+        for row in 0..BLOCK {
+            let ((x, place), (eye_x, eye_place)) = (entering[row], viewing[row]);
+            for (group, [heights, eyes]) in profiles.iter_mut().enumerate() {
+                let first_line = first_line + (group * GROUP) as isize;
+                let [left, right] = self.either_side::<GROUP>(place, first_line);
+                let [eye_left, eye_right] = self.either_side::<GROUP>(eye_place, first_line);
+                let (mut height, mut eye) = ([0.0; GROUP], [0.0; GROUP]);
                 for lane in 0..GROUP {
-                    heights[row][lane] =
-                        self.point(x, left[lane] + (right[lane] - left[lane]) * place.share).z;
+                    height[lane] = self.point(x, left[lane] + (right[lane] - left[lane]) * place.share).z;
                     let ground = eye_left[lane] + (eye_right[lane] - eye_left[lane]) * eye_place.share;
                     let ground = if ground.is_nan() { eye_left[lane].max(eye_right[lane]) } else { ground };
-                    eyes[row][lane] = self.point(eye_x, ground + self.mast_m).z;
+                    eye[lane] = self.point(eye_x, ground + self.mast_m).z;
                 }
+                (heights[row], eyes[row]) = (height, eye);
             }
+        }
+        for (group, (hulls, [heights, eyes])) in hulls.chunks_mut(GROUP).zip(&*profiles).enumerate() {
             let mut found = [[[0.0; BLOCK]; 2]; GROUP];
             let mut eyes_by_line = [[0.0; BLOCK]; GROUP];
             for (lane, line) in eyes_by_line.iter_mut().enumerate() {
@@ -177,7 +172,7 @@ impl Sweep<'_> {
                     line[row] = eyes[row][lane];
                 }
             }
-            for ((lane, hull), mut bits) in (0..GROUP).zip(hulls.iter_mut()).zip(own_hulls(&heights)) {
+            for ((lane, hull), mut bits) in (0..GROUP).zip(hulls.iter_mut()).zip(own_hulls(heights)) {
                 let rows = std::iter::from_fn(|| {
                     let row = (bits != 0).then(|| bits.trailing_zeros() as usize % BLOCK);
                     bits &= bits.wrapping_sub(1);
@@ -229,31 +224,21 @@ impl Sweep<'_> {
         rise
     }
 
-    /// Starts a line's hull with the ground past the rows that enter at `step`.
-    fn start(&self, hull: &mut Hull, spare: &mut Hull, line: isize, step: usize) {
+    /// Starts the hulls of the lines from `first_line` with the ground past the rows that enter at `step`.
+    fn start(&self, hulls: &mut [Hull], outskirts: &mut Outskirts, first_line: isize, step: usize) {
         let origin = self.x(step as f32);
-        let sample = |rows: f32| {
+        let sample = |line: isize, rows: f32| {
             let at = step as f32 + rows;
             let row = if self.forward { at } else { self.rows as f32 - 1.0 - at };
             let column = line as f32 + self.course.drift as f32 * at;
             let pixel = if self.is_turned { Vec2::new(row, column) } else { Vec2::new(column, row) };
             self.point(origin + rows, self.ground.height(pixel, rows))
         };
-        hull.clear();
-        hull.extend(self.outer_rows.len(), self.outer_rows.iter().map(|&rows| sample(rows)));
-        let mut ratio = OUTER_RATIO;
-        for _ in 0..REFINEMENTS {
-            ratio = ratio.sqrt();
-            std::mem::swap(hull, spare);
-            hull.clear();
-            let mut sampled = f32::INFINITY;
-            for &crest in spare.points() {
-                let rows = crest.x - origin;
-                // Neighbouring crests share the point between them.
-                let farther =
-                    if rows * ratio * ratio < sampled { sample(rows * ratio) } else { Point::MISSING };
-                sampled = rows / ratio;
-                hull.extend(3, [farther, crest, sample(sampled)].into_iter());
+        for (hulls, first) in hulls.chunks_mut(SHARED_LINES).zip((first_line..).step_by(SHARED_LINES)) {
+            let middle = first + hulls.len() as isize / 2;
+            outskirts.search_far(origin, |rows| sample(middle, rows));
+            for (hull, line) in hulls.iter_mut().zip(first..) {
+                outskirts.start(hull, origin, |rows| sample(line, rows));
             }
         }
     }

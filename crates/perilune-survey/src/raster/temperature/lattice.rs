@@ -144,7 +144,7 @@ impl Lattice {
                     (&self.leaving_w_m2[number as usize * self.steps..][..self.steps], weight)
                 });
                 for ((((sum, a), b), c), d) in sums.iter_mut().zip(a).zip(b).zip(c).zip(d) {
-                    *sum += (wa * a + wb * b) + (wc * c + wd * d);
+                    *sum = wa.mul_add(*a, wb.mul_add(*b, wc.mul_add(*c, wd.mul_add(*d, *sum))));
                 }
             }
             for (lanes, sum) in all.iter_mut().zip(&sums) {

@@ -78,7 +78,7 @@ impl SkylineJob {
             }
             let eye_m = Standpoint::new(&terrain, *site, self.mast_m, &mut context)?.eye_m;
             let skyline = terrain.skyline(eye_m, self.azimuths);
-            context.warn(skyline.diagnostic());
+            context.warn(skyline.diagnostic_at(*site));
             points.extend(skyline.points().map(|(azimuth_deg, horizon)| SkylinePoint {
                 azimuth_deg,
                 elevation_deg: horizon.elevation_deg,
