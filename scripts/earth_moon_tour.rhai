@@ -10,7 +10,7 @@ fn face(body, other, beyond_deg, seconds) {
 }
 
 let rate = clock().rate;
-set_clock_rate(1000);
+ease_clock_rate(1000, 3);
 
 orbit_body("moon", 3);
 wait(3);
@@ -30,5 +30,5 @@ wait(6);
 print("The site");
 import "frame_site";
 zoom(300000, 4);
+ease_clock_rate(rate, 4);
 wait(4);
-set_clock_rate(rate);

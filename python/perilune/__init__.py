@@ -1,13 +1,15 @@
 """A runtime for lunar missions: OpenUSD scenes on the real Moon, under the real sky.
 
-`sky`, `windows`, `heights`, `skyline`, `horizons` and `maps` study a place. `run`, `sweep`, `route` and `inspect`
-do a whole job on a scene, and a `Simulation` is one that you step yourself. All give the command line's results.
+`sky`, `windows`, `heights`, `skyline`, `horizons` and `maps` study a place. `run`, `sweep`, `route`, `inspect`,
+`render` and `dataset` do a whole job on a scene, and a `Simulation` is one that you step yourself. All give the command
+line's results.
 """
 
 from ._arguments import MissionOptions
-from ._jobs import inspect, route, run, sweep
+from ._jobs import convert, inspect, new, route, run, scene_tests, sweep
 from ._models import Model
 from ._native import VERSION as __version__
+from ._pictures import dataset, render
 from ._problems import (
     AssertionFailure,
     Error,
@@ -45,14 +47,19 @@ __all__ = [
     "Sweep",
     "Table",
     "__version__",
+    "convert",
     "crop",
+    "dataset",
     "dem_products",
     "heights",
     "horizons",
     "inspect",
     "maps",
+    "new",
+    "render",
     "route",
     "run",
+    "scene_tests",
     "sky",
     "skyline",
     "sweep",

@@ -21,6 +21,7 @@ Duration: TypeAlias = str | float | datetime.timedelta | np.timedelta64
 """Text such as `6h`, or seconds."""
 Dems: TypeAlias = Path | Raster | Sequence[Path | Raster]
 Base: TypeAlias = Literal["global", "sphere", "none"]
+Layer: TypeAlias = Literal["colour", "sun", "depth", "prim", "class", "instance", "normal", "radiance", "raw"]
 Progress: TypeAlias = bool | Callable[[float, float | None], object] | None
 """Whether to show a bar, or a function of the work done and of all the work. By default a bar shows on a terminal
 and in a notebook."""

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 ROUTE_FIGURES = ["duration_s", "distance_m", "energy_wh", "steepest_deg", "longest_dark_s", "lowest_charge"]
 
 
-def _gathered(arguments: Mapping[str, Any]) -> dict[str, Any]:
+def gathered(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """A function's own arguments, with its `MissionOptions` among them."""
     return mission({name: value for name, value in arguments.items() if name != "options"} | arguments["options"])
 
@@ -55,6 +55,18 @@ def inspect(
     return Inspection(Table._of_rows(found["prims"], ["path", "type"]), matrices, *rest, text=answer["text"])  # type: ignore[misc]
 
 
+def convert(
+    robot: Path,
+    out: Path,
+    *,
+    arguments: Mapping[str, object] | None = None,
+    asset_roots: Mapping[str, Path] | None = None,
+) -> list[str]:
+    """Writes a URDF or xacro file as USD, with these values for xacro's arguments, and says what was inferred."""
+    given = mission(locals()) | {"arguments": [[name, str(value)] for name, value in (arguments or {}).items()]}
+    return list(do("convert", given)[0]["inferred"])
+
+
 def run(
     scene: Path,
     *,
@@ -66,17 +78,45 @@ def run(
     track: Path | None = None,
     report: Path | None = None,
     export: Path | None = None,
+    record: Path | None = None,
+    ros: bool = False,
+    real_time: bool | None = None,
     progress: Progress = None,
     **options: Unpack[MissionOptions],
 ) -> Summary:
     """Runs a scene to its end and writes the files that are named, as `perilune run` does.
 
-    A fault, a failed assertion or a broken flight rule is in the summary, whose `ok` is then false.
+    A fault, a failed assertion or a broken flight rule is in the summary, whose `ok` is then false. `record` is an
+    MCAP file of the ROS 2 topics. `ros` publishes them live, in real time unless `real_time` is false; its node
+    listens on every network interface, with no authentication.
     """
-    answer = do("run", _gathered(locals()))[0]
+    answer = do("run", gathered(locals()))[0]
     if answer["verdict"]["status"] == "error":
         raise error(answer["verdict"]["problems"][-1])
     return Summary._of(answer)
+
+
+def new(folder: Path) -> list[pathlib.Path]:
+    """Writes a starter mission with a script and a test, as `perilune new` does, and gives its files."""
+    return [pathlib.Path(folder, name) for name in do("new", {"folder": folder})[0]]
+
+
+def scene_tests(
+    paths: Path | Sequence[Path] = (),
+    *,
+    filters: str | Sequence[str] = (),
+    limits: str | Sequence[str] = (),
+    timeout: Duration | None = None,
+    bless: bool = False,
+    junit: Path | None = None,
+    progress: Progress = None,
+    **options: Unpack[MissionOptions],
+) -> Table:
+    """Runs scene tests, as `perilune test` does. Each has a row: its `name`, `passed`, `assertions` and `message`."""
+    answer = do("test", gathered(locals()))[0]
+    if not answer["tests"]:
+        raise error(answer["verdict"]["problems"][-1])
+    return Table._of_rows(answer["tests"])
 
 
 def sweep(
@@ -108,7 +148,7 @@ def sweep(
     longitude). `vary` gives values by names such as `/Site/Panel.perilune:panel:area`. The columns are those of
     `perilune sweep`. With `out` the table is also written there, and the same call resumes a stopped sweep.
     """
-    given: dict[str, Any] = _gathered(locals()) | {"epochs": epoch_range(epochs), "vary": []}
+    given: dict[str, Any] = gathered(locals()) | {"epochs": epoch_range(epochs), "vary": []}
     given["disperse"] = joined("disperse", disperse)
     for name, values in (vary or {}).items():
         if "." not in name or isinstance(values, str):
@@ -162,7 +202,7 @@ def route(
     The options are those of `perilune route`. `report=True` draws the report without keeping its file. If no route
     keeps the rules, `NoRoute` is raised.
     """
-    given: dict[str, Any] = _gathered(locals()) | {"to": place_texts("to", to), "epochs": epoch_range(epochs)}
+    given: dict[str, Any] = gathered(locals()) | {"to": place_texts("to", to), "epochs": epoch_range(epochs)}
     with tempfile.TemporaryDirectory(prefix="perilune-") as scratch:
         given["report"] = pathlib.Path(scratch, "route.html") if report is True else report or None
         answer = do("route", given)[0]

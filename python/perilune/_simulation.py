@@ -8,8 +8,11 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, cast
 
+import numpy as np
+from numpy.typing import NDArray
+
 from . import _native
-from ._arguments import Duration, MissionOptions, Path, Progress, mission
+from ._arguments import Duration, Layer, MissionOptions, Path, Progress, mission
 from ._models import Model, described
 from ._problems import invalid
 from ._progress import ignore, shown
@@ -24,6 +27,13 @@ TICK_S = 1 / 60
 
 def snake_case(name: str) -> str:
     return re.sub(r"(?<=.)([A-Z])", r"_\1", name).lower()
+
+
+def _picture(caption: dict[str, Any], arrays: list[tuple[str, str, bytearray]]) -> Picture:
+    pixels = Table._of_bytes(arrays)["pixels"].reshape(caption["height"], caption["width"], -1)
+    picture = (pixels[..., 0] if pixels.shape[2] == 1 else pixels).view(Picture)
+    picture.caption = caption
+    return picture
 
 
 class Simulation(Registered):
@@ -162,7 +172,7 @@ class Simulation(Registered):
         *,
         camera: str | None = None,
         size: tuple[int, int] = (1280, 720),
-        layer: Literal["colour", "sun", "depth", "prim"] = "colour",
+        layer: Layer = "colour",
         samples: int = 2,
         exposure_ev: float = 0.0,
         stars: bool = True,
@@ -171,15 +181,24 @@ class Simulation(Registered):
     ) -> Picture:
         """What a `Camera` prim or else the active camera sees now, at a `size` of (width, height), with rows first.
 
-        `colour` and `prim` are RGB in uint8. `sun`, the share of the disc, and `depth`, in metres along the
-        camera's axis, are float32 with 0 for the sky.
+        `colour`, `prim`, `class` and `instance` are RGB in uint8, and `raw` is counts in uint16. The rest are float32
+        with 0 for the sky: the share of the Sun's disc, metres of depth, unit normals, and radiance in W/m²/sr/µm.
         """
-        caption, arrays = self._native.render({name: value for name, value in locals().items() if name != "self"})
-        pixels = Table._of_bytes(arrays)["pixels"]
-        channels = (3,) if pixels.itemsize == 1 else ()
-        picture = pixels.reshape(caption["height"], caption["width"], *channels).view(Picture)
-        picture.caption = caption
-        return picture
+        shot = {name: value for name, value in locals().items() if name not in ("self", "layer")}
+        return self.render_layers([layer], **shot)[layer]
+
+    def render_layers(self, layers: Sequence[Layer], **shot: Any) -> dict[str, Picture]:
+        """Several layers of this moment by name, which share the work. The other arguments are those of `render`."""
+        pictures = [_picture(*reply) for reply in self._native.render({"layer": list(layers), **shot})]
+        return dict(zip(layers, pictures, strict=True))
+
+    def image(self, path: str, *, right: bool = False, depth: bool = False) -> Picture:
+        """What an imager sees now, with its noise: RGB in uint8, or metres in float32. `right` is a pair's other eye."""
+        return _picture(*self._native.image(path, right, depth))
+
+    def scan(self, path: str) -> NDArray[np.float64]:
+        """The returns of a lidar's latest scan, as rows of x, y and z in metres along its prim's axes."""
+        return Table._of_bytes(self._native.scan(path)[1])["points_m"].reshape(-1, 3)
 
     def command(self, name: str, /, **fields: Any) -> None:
         """Sends any command by its name, such as `SetClockRate`."""

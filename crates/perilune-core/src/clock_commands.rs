@@ -7,7 +7,10 @@ use perilune_frames::{Code, Diagnostic};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::{AppExt, Cause, Clock, Frames, Mission, SimAppExt, Sky, TypedCommand, agenda};
+use crate::{
+    AppExt, Cause, Clock, Frames, Mission, SimAppExt, Sky, Stride, TICK_S, Tick, TickSet, TypedCommand,
+    agenda,
+};
 
 /// Why the rate must stay at 1 for now, by the name of whatever needs that.
 #[derive(Resource, Default, Debug)]
@@ -24,11 +27,75 @@ impl TypedCommand for SetClockRate {
     const NAME: &'static str = "SetClockRate";
 
     fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
-        if let Some(reason) = world.resource::<RateLocks>().0.values().next().filter(|_| self.rate != 1.0) {
-            return Err(Diagnostic::new(Code::Conflict, format!("the rate must stay at 1 while {reason}")));
+        set_rate(world, self.rate)?;
+        world.insert_resource(Easing(None));
+        Ok(())
+    }
+}
+
+fn set_rate(world: &mut World, rate: f64) -> Result<(), Diagnostic> {
+    if let Some(reason) = world.resource::<RateLocks>().0.values().next().filter(|_| rate != 1.0) {
+        return Err(Diagnostic::new(Code::Conflict, format!("the rate must stay at 1 while {reason}")));
+    }
+    let clock = world.resource_mut::<Clock>().into_inner();
+    Ok(clock.celestial.set_rate(&clock.world, rate)?)
+}
+
+/// Takes the rate smoothly to another, by even ratios, as a film's time-lapse wants.
+#[derive(Clone, Debug, Deserialize)]
+#[non_exhaustive]
+pub struct EaseClockRate {
+    /// From 0 to 100,000.
+    pub rate: f64,
+    /// How long the change takes, paused seconds included: from 0 to an hour.
+    pub duration_s: f64,
+}
+
+impl EaseClockRate {
+    /// A change to this rate over so many seconds.
+    pub fn new(rate: f64, duration_s: f64) -> Self {
+        Self { rate, duration_s }
+    }
+}
+
+/// The rates at the ends of the change under way, and the ticks at which it begins and ends.
+#[derive(Resource, Default)]
+struct Easing(Option<([f64; 2], [u64; 2])>);
+
+impl TypedCommand for EaseClockRate {
+    const NAME: &'static str = "EaseClockRate";
+
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
+        if !(0.0..=3600.0).contains(&self.duration_s) {
+            return Err(Diagnostic::new(
+                Code::InvalidValue,
+                format!("duration_s is {}; it must be from 0 to 3600", self.duration_s),
+            ));
         }
-        let clock = world.resource_mut::<Clock>().into_inner();
-        Ok(clock.celestial.set_rate(&clock.world, self.rate)?)
+        // Trying the rate refuses what `SetClockRate` would.
+        let (clock, ticks) = (*world.resource::<Clock>(), (self.duration_s / TICK_S).round() as u64);
+        SetClockRate { rate: self.rate }.execute(world)?;
+        if ticks > 0 {
+            world.insert_resource(clock);
+            world.insert_resource(Easing(Some((
+                [clock.celestial.rate(), self.rate],
+                [0, ticks].map(|more| clock.total_ticks() + more),
+            ))));
+        }
+        Ok(())
+    }
+}
+
+/// Gives the coming tick its rate.
+fn ease(world: &mut World) {
+    let Easing(Some(([from, to], [first, last]))) = *world.resource() else { return };
+    let done = (world.resource::<Clock>().total_ticks() + 1 - first) as f64 / (last - first) as f64;
+    let rate = (from.asinh() + (to.asinh() - from.asinh()) * done * done * (3.0 - 2.0 * done)).sinh();
+    world.resource_mut::<Stride>().limit(1);
+    if set_rate(world, if done < 1.0 { rate.clamp(from.min(to), from.max(to)) } else { to }).is_err()
+        || done >= 1.0
+    {
+        world.insert_resource(Easing(None));
     }
 }
 
@@ -84,6 +151,14 @@ impl TypedCommand for Resume {
 pub(crate) fn plugin(app: &mut App) {
     app.init_scene_resource::<RateLocks>()
         .add_command::<SetClockRate>()
+        .init_scene_resource::<Easing>()
+        .add_systems(
+            Tick,
+            ease.run_if(|easing: Res<Easing>| easing.0.is_some())
+                .after(TickSet::Scripts)
+                .before(TickSet::Plan),
+        )
+        .add_command::<EaseClockRate>()
         .add_command::<SetEpoch>()
         .add_command::<Pause>()
         .add_command::<Resume>()

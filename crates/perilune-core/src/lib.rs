@@ -43,6 +43,7 @@ mod results;
 mod rules;
 mod run;
 mod schedule;
+mod script_files;
 mod signals;
 mod sim_error;
 mod telemetry;
@@ -53,7 +54,7 @@ pub use animation::Animated;
 pub use app_ext::{AppExt, SimAppExt};
 pub use bundle::{BUNDLE, builtin_scene, builtin_scene_names, read_scene};
 pub use clock::{Clock, SimulationPresentationTime, Sky, Step, Stride, TICK_S};
-pub use clock_commands::{Pause, RateLocks, Resume, SetClockRate, SetEpoch};
+pub use clock_commands::{EaseClockRate, Pause, RateLocks, Resume, SetClockRate, SetEpoch};
 pub use commands::{CommandQueue, CommandRegistry, SimCommand, TypedCommand, apply_named};
 pub use diagnostics::{RuntimeFault, RuntimeFaults, Warnings, refuse};
 pub use extremes::{ColumnRange, Extremes, column_ranges};
@@ -91,5 +92,6 @@ pub use {
     prims::{PrimSpawn, adopt},
     queries::query_without_history,
     results::significant,
+    script_files::{beneath, make_folder_for},
     signals::Connection,
 };

@@ -39,6 +39,7 @@ pub struct Run {
     /// Whether one step may span many ticks, when nothing needs them one by one.
     pub skips_idle_ticks: bool,
     is_endless: bool,
+    is_attended: bool,
     ending: bool,
     ended: bool,
 }
@@ -52,7 +53,8 @@ impl Run {
     pub fn set_mode(&mut self, mode: RunMode) {
         self.is_endless = mode == RunMode::Endless;
         self.until_s = self.until_s.filter(|_| !self.is_endless);
-        self.ends_with_script = !matches!(mode, RunMode::Endless | RunMode::Stepped);
+        let awaits_others = self.is_attended && !self.script_running;
+        self.ends_with_script = !awaits_others && !matches!(mode, RunMode::Endless | RunMode::Stepped);
         self.ends_on_fault = matches!(mode, RunMode::Batch | RunMode::RealTime);
         self.skips_idle_ticks = matches!(mode, RunMode::Batch | RunMode::Test);
     }
@@ -93,10 +95,16 @@ impl Run {
         self.skips_idle_ticks = skips;
     }
 
+    /// Says that another program may start a stopped clock or end the run, so that nothing else need do so.
+    #[doc(hidden)]
+    pub fn attend(&mut self) {
+        self.is_attended = true;
+    }
+
     /// Refuses a run that has neither a duration nor a script to end it.
     #[doc(hidden)]
     pub fn check_can_end(&self) -> Result<(), Diagnostic> {
-        if self.until_s.is_some() || self.script_running {
+        if self.until_s.is_some() || self.script_running || self.is_attended {
             return Ok(());
         }
         let (duration, script) = (Setting::Duration, Setting::Script);
@@ -112,7 +120,8 @@ impl Run {
     #[doc(hidden)]
     pub fn check_progress(&self, clock: &Clock, faults: &RuntimeFaults) -> Result<(), Diagnostic> {
         let short = self.until_s.filter(|until_s| !clock.has_reached(*until_s));
-        let Some(until_s) = short.filter(|_| !self.script_running && faults.is_empty()) else {
+        let Some(until_s) = short.filter(|_| !self.script_running && !self.is_attended && faults.is_empty())
+        else {
             return Ok(());
         };
         match clock.ticks_until(until_s) {

@@ -30,6 +30,8 @@ mod geodesy;
 pub mod inputs;
 mod motion;
 mod pose;
+#[doc(hidden)]
+pub mod random;
 mod reference;
 mod setting;
 mod staged_file;

@@ -10,7 +10,7 @@ use bevy::prelude::*;
 use glam::{DMat3, DQuat, DVec3};
 use perilune_frames::{Motion, Pose};
 
-use crate::joint::Freedom;
+use crate::joint::{Freedom, Gear};
 
 /// The ground's, and that of a collider with no material.
 pub const DEFAULT_FRICTION: f64 = 0.8;
@@ -101,11 +101,20 @@ pub struct JointSpec {
     /// The turn from the frames as authored to these, whose X is the joint's axis.
     pub axes: DQuat,
     pub freedoms: Vec<Freedom>,
+    pub gears: Vec<Gear>,
     /// Where some of the freedoms start.
     pub states: Vec<JointState>,
     pub collides: bool,
     /// The force and the torque that break it.
     pub strength: [f64; 2],
+}
+
+impl JointSpec {
+    /// A joint that never breaks, whose bodies do not collide, and whose frames are as given.
+    pub fn new(prim: Entity, ends: [(Option<Entity>, Pose); 2], freedoms: Vec<Freedom>) -> Self {
+        let (gears, states, strength) = (Vec::new(), Vec::new(), [f64::INFINITY; 2]);
+        Self { prim, ends, axes: DQuat::IDENTITY, freedoms, gears, states, collides: false, strength }
+    }
 }
 
 /// Where one coordinate of a joint starts and how fast, in metres or radians, as far as the scene says.

@@ -19,6 +19,7 @@ pub struct Gravity {
 }
 
 impl Gravity {
+    /// The gravity of a mission's scene and site.
     pub fn new(mission: &Mission) -> Result<Self, Diagnostic> {
         let authored = AuthoredGravity::read(&mission.scene)?;
         let gm_m3_s2 = mission.site.and_then(|site| mission.ephemeris.body(site.body)?.gm_m3_s2);

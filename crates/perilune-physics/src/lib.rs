@@ -17,9 +17,11 @@ mod ground;
 mod hit;
 mod journey;
 mod motors;
+mod outlines;
 mod posing;
 mod propulsion;
 mod query;
+mod readings;
 mod records;
 mod removal;
 mod rest;
@@ -57,8 +59,12 @@ pub use self::{
 };
 #[doc(hidden)]
 pub use self::{
+    gravity::Gravity,
+    ground::ray_on_ground,
     journey::vehicle_states,
     motors::Motorised,
+    outlines::Outlines,
+    readings::{JointAxis, Mechanisms, RollingWheel},
     soil::{SiteSoil, WheelTracks},
     teleport::move_bodies,
     usd::review,

@@ -1,26 +1,29 @@
 //! Finds which bodies of an assembly are wheels, and says why the others are not.
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use perilune_frames::Pose;
 
 use super::{
     engine::Engine,
-    joint::{Coordinate, Joint, Motor},
+    joint::{Coordinate, Freedom, Joint, Motor},
     parts::to_parry,
 };
 
 /// An axis is level if its upward part is less than this, and upright if it is more than that.
 pub const LEVEL: f64 = 0.5;
 const UPRIGHT: f64 = 0.8;
+const STEERING: Coordinate = Coordinate::Turn(2);
 /// How many joints a message names for each reason.
 const JOINTS_SHOWN: usize = 8;
 
-/// A revolute joint, and which of its ends is the one away from the chassis.
+/// An axis that a joint turns about, and which of its ends is the one away from the chassis.
 #[derive(Clone, Copy)]
 pub struct Pivot {
     pub joint: Entity,
     outer: usize,
+    /// X, or Z for the steering that a PhysX vehicle's wheel has in the same joint as its axle.
+    coordinate: Coordinate,
 }
 
 impl Pivot {
@@ -31,7 +34,13 @@ impl Pivot {
     /// The joint's frame on its inner body, whose X is the axis.
     pub fn pose(self, engine: &Engine) -> Option<Pose> {
         let joint = engine.joints().get(self.joint)?;
-        Some(engine.motion(joint.bodies[1 - self.outer]).pose * joint.frames[1 - self.outer])
+        let frame = engine.motion(joint.bodies[1 - self.outer]).pose * joint.frames[1 - self.outer];
+        let turn = match own_steering(joint) {
+            None => return Some(frame),
+            Some(_) if self.coordinate == STEERING => DQuat::from_rotation_arc(DVec3::X, DVec3::Z),
+            Some(steering) => DQuat::from_rotation_z(steering.position),
+        };
+        Some(Pose::new(frame.translation, frame.rotation * turn))
     }
 
     /// The joint's frame in its outer body.
@@ -41,9 +50,13 @@ impl Pivot {
 
     pub fn motor(self, engine: &mut Engine) -> Option<(&mut Motor, Option<[f64; 2]>)> {
         let freedoms = &mut engine.joints_mut().get_mut(self.joint)?.freedoms;
-        let hinge = freedoms.iter_mut().find(|freedom| freedom.coordinate == Coordinate::Turn(0))?;
+        let hinge = freedoms.iter_mut().find(|freedom| freedom.coordinate == self.coordinate)?;
         Some((hinge.motor.as_mut()?, hinge.limit))
     }
+}
+
+fn own_steering(joint: &Joint) -> Option<&Freedom> {
+    joint.freedoms.iter().find(|freedom| freedom.name == "steering")
 }
 
 pub struct Wheel {
@@ -100,7 +113,11 @@ impl Survey {
         for joint in &engine.joints().all {
             match joint.bodies.map(|body| ranks.get(&body)) {
                 [Some(first), Some(second)] => {
-                    let pivot = Pivot { joint: joint.prim, outer: usize::from(second > first) };
+                    let pivot = Pivot {
+                        joint: joint.prim,
+                        outer: usize::from(second > first),
+                        coordinate: Coordinate::Turn(0),
+                    };
                     pivots.extend(pivot.pose(engine).map(|frame| (pivot, joint, frame.relative_to(pose))));
                 }
                 [None, None] => {}
@@ -108,7 +125,14 @@ impl Survey {
             }
         }
         let uprightness = |frame: &Pose| (frame.rotation * DVec3::X).dot(up).abs();
-        let steering_of = |body: Entity| {
+        let steering_of = |mut body: Entity| {
+            // A sprung strut may lie between the steering and the axle.
+            let is_strut = |joint: &Joint| joint.freedoms.iter().any(|freedom| freedom.name == "linear");
+            if let Some((strut, joint, _)) =
+                pivots.iter().find(|(it, joint, _)| joint.bodies[it.outer] == body && is_strut(joint))
+            {
+                body = joint.bodies[1 - strut.outer];
+            }
             let is_stiff = |joint: &Joint| {
                 joint.hinge().and_then(|hinge| hinge.motor).is_some_and(|motor| motor.stiffness > 0.0)
             };
@@ -122,7 +146,8 @@ impl Survey {
             match judge(engine, joint, axle.outer, uprightness(frame)) {
                 Ok(radius_m) => {
                     let body = members[ranks[&joint.bodies[axle.outer]]].0;
-                    let steering = steering_of(joint.bodies[1 - axle.outer]);
+                    let own = own_steering(joint).map(|_| Pivot { coordinate: STEERING, ..*axle });
+                    let steering = own.or_else(|| steering_of(joint.bodies[1 - axle.outer]));
                     wheels.push(Wheel { body, axle: *axle, steering, radius_m, hub_m: frame.translation });
                     across = frame.rotation * DVec3::X;
                 }

@@ -1,8 +1,13 @@
 //! Whole jobs by their names, and those of them that take a scene.
 
+use std::{path::PathBuf, time::Duration};
+
 use perilune::{
     Code, Diagnostic,
-    jobs::{InspectJob, Monitor, RouteJob, RunJob, Summary, SweepJob, Variation, Verdict},
+    jobs::{
+        ConvertJob, InspectJob, Monitor, RouteJob, RunJob, Summary, SweepJob, TestJob, TestRecord, Variation,
+        Verdict, write_starter,
+    },
 };
 use pyo3::{prelude::*, types::PyDict};
 use serde_json::{Value, json};
@@ -11,7 +16,7 @@ use crate::{
     arrays::{PythonReply, Reply},
     calls::watched,
     options::{Answer, Options, parse, required, seconds},
-    surveys, values,
+    pictures, surveys, values,
 };
 
 /// Does a job. `places` are pairs of latitude and longitude, as bytes of float64.
@@ -35,6 +40,11 @@ pub fn run_job<'py>(
             "crop" => surveys::crop(options, monitor),
             "dem_products" => Reply::of(perilune::jobs::dem_products()),
             "inspect" => inspect(options),
+            "convert" => convert(options, monitor),
+            "render" => pictures::render_files(options, monitor),
+            "dataset" => pictures::dataset(options, monitor),
+            "test" => test(options, monitor),
+            "new" => Reply::of(write_starter(&required::<PathBuf>("folder", { options }.get("folder")?)?)?),
             "run" => run(options, monitor),
             "sweep" => sweep(options, monitor),
             "route" => route(options, monitor),
@@ -52,6 +62,39 @@ fn inspect(mut options: Options) -> Answer<Reply> {
     Reply::of(json!({ "inspection": inspection, "text": inspection.to_string() }))
 }
 
+fn convert(mut options: Options, monitor: &Monitor) -> Answer<Reply> {
+    let [robot, out]: [PathBuf; 2] =
+        [required("robot", options.get("robot")?)?, required("out", options.get("out")?)?];
+    let mut job = ConvertJob::new(robot, out);
+    options.set("arguments", &mut job.arguments)?;
+    job.asset_roots = options.loading()?.asset_roots;
+    options.finish()?;
+    Reply::of(job.run(monitor)?)
+}
+
+fn test(mut options: Options, monitor: &Monitor) -> Answer<Reply> {
+    let mut job = TestJob::new(options.each("paths", parse)?);
+    (job.options, job.filters, job.limits) =
+        (options.mission()?, options.each("filters", parse)?, options.each("limits", parse)?);
+    (job.junit, job.timeout) = (
+        options.get("junit")?,
+        options
+            .seconds("timeout")?
+            .and_then(|it| Duration::try_from_secs_f64(it).ok())
+            .unwrap_or(job.timeout),
+    );
+    options.set("bless", &mut job.bless)?;
+    options.finish()?;
+    let outcome = job.run(monitor)?;
+    let row = |test: &TestRecord| {
+        let message = test.problem().map(ToString::to_string).unwrap_or_default();
+        json!({ "name": test.name, "passed": test.problem().is_none(), "assertions": test.assertions, "message": message })
+    };
+    Reply::of(
+        json!({ "verdict": outcome.verdict, "tests": outcome.tests.iter().map(row).collect::<Vec<_>>() }),
+    )
+}
+
 /// What a whole run and a stepped one have in common.
 pub fn run_job_of(options: &mut Options) -> Answer<RunJob> {
     let mut job = RunJob::new(options.scene()?);
@@ -66,6 +109,9 @@ fn run(mut options: Options, monitor: &Monitor) -> Answer<Reply> {
     (job.telemetry, job.events, job.track) =
         (options.get("telemetry")?, options.get("events")?, options.get("track")?);
     (job.report, job.export) = (options.get("report")?, options.get("export")?);
+    job.record = options.get("record")?;
+    options.set("ros", &mut job.ros)?;
+    job.real_time = options.get("real_time")?.unwrap_or(job.ros);
     options.finish()?;
     let outcome = job.run(monitor)?;
     Reply::of(summed_up(&outcome.verdict, &outcome.summary))

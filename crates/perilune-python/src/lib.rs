@@ -8,6 +8,7 @@ mod calls;
 mod jobs;
 mod models;
 mod options;
+mod pictures;
 mod simulation;
 mod surveys;
 mod values;

@@ -3,16 +3,18 @@
 use std::{
     collections::BTreeMap,
     path::PathBuf,
-    process,
-    sync::{Arc, Mutex, OnceLock},
+    sync::{Arc, Mutex},
     thread,
 };
 
 use perilune::{
     Code, Diagnostic,
     jobs::{Event, Monitor, SteppedRun, Summary, Verdict, script_asset},
-    sim::{CommandRegistry, PrimIndex, QueryRegistry, TICK_S, fmu::HostedModels},
-    view::{Layer, Photograph, Shot, take_photograph},
+    sim::{
+        CommandRegistry, PrimIndex, QueryRegistry, TICK_S,
+        fmu::HostedModels,
+        sensors::{Exposure, scan_of},
+    },
 };
 use pyo3::{
     exceptions::PyException,
@@ -27,6 +29,7 @@ use crate::{
     jobs::{run_job_of, summed_up},
     models::{self, Shared},
     options::{Answer, Options},
+    pictures,
     values::{self, exception, to_arguments, to_fields, to_python},
 };
 
@@ -231,44 +234,28 @@ impl Simulation {
         self.quickly(py, gather)?.into_python(py)
     }
 
-    fn render<'py>(&self, options: &Bound<'py, PyDict>) -> PyResult<PythonReply<'py>> {
-        let (py, options) = (options.py(), Options::new(to_fields(options)?));
-        self.quickly(py, |run| render(run, options))?.into_python(py)
+    fn scan<'py>(&self, py: Python<'py>, path: &str) -> PyResult<PythonReply<'py>> {
+        let mut reply = Reply::default();
+        let points_m = self.quickly(py, |run| scan_of(run.simulation().world(), path))?;
+        reply.add_floats("points_m", points_m.iter().flat_map(|point| point.to_array()));
+        reply.into_python(py)
     }
-}
 
-fn render(run: &mut SteppedRun, mut options: Options) -> Answer<Reply> {
-    static DRAWN_BY: OnceLock<u32> = OnceLock::new();
-    if *DRAWN_BY.get_or_init(process::id) != process::id() {
-        let problem = "the graphics device does not survive a fork; start processes with \"spawn\", or draw only in them";
-        return Err(Diagnostic::new(Code::Graphics, problem));
+    fn image<'py>(
+        &self,
+        py: Python<'py>,
+        path: &str,
+        is_right: bool,
+        is_depth: bool,
+    ) -> PyResult<PythonReply<'py>> {
+        self.quickly(py, |run| pictures::image(run, path, Exposure { is_right, is_depth }))?.into_python(py)
     }
-    let mut shot = Shot {
-        camera: options.get("camera")?,
-        layer: options.parsed("layer")?.unwrap_or_default(),
-        ..Shot::default()
-    };
-    shot.size = options.get::<[u32; 2]>("size")?.map_or(shot.size, Into::into);
-    options.set("samples", &mut shot.samples)?;
-    options.set("exposure_ev", &mut shot.exposure_ev)?;
-    options.set("stars", &mut shot.stars)?;
-    options.set("paths", &mut shot.guides.paths)?;
-    options.set("earth_line", &mut shot.guides.earth_line)?;
-    options.finish()?;
-    let Photograph { picture, caption } =
-        run.with(|simulation| take_photograph(simulation.world_mut(), &shot))?;
-    let (mut reply, [width, height]) = (Reply::of(caption)?, picture.size().to_array());
-    let pixels = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
-    match picture.layer() {
-        Layer::Colour => reply.add("pixels", "uint8", pixels.filter_map(|(x, y)| picture.colour(x, y))),
-        Layer::Prim => {
-            reply.add("pixels", "uint8", pixels.filter_map(|(x, y)| Some(picture.subject(x, y)?.colour())))
-        }
-        Layer::Sun | Layer::Depth => reply.add(
-            "pixels",
-            "float32",
-            pixels.filter_map(|(x, y)| Some(picture.number(x, y)?.to_ne_bytes())),
-        ),
+
+    fn render<'py>(&self, options: &Bound<'py, PyDict>) -> PyResult<Vec<PythonReply<'py>>> {
+        let (py, options) = (options.py(), Options::new(to_fields(options)?));
+        self.quickly(py, |run| pictures::render(run, options))?
+            .into_iter()
+            .map(|it| it.into_python(py))
+            .collect()
     }
-    Ok(reply)
 }

@@ -8,7 +8,10 @@ use glam::{DVec3, Vec3};
 use perilune_frames::BodyId;
 use perilune_sky::Disc;
 
-use crate::{Frame, GroundView};
+use crate::{
+    Frame, GroundView,
+    measure::{Drawing, Quantity},
+};
 
 /// The Sun's illuminance at 1 au, above any air.
 const SUNLIGHT_LUX: f64 = 133_000.0;
@@ -19,6 +22,8 @@ const SOIL_KEY: f64 = 0.21;
 const SOIL_ALBEDO: f64 = 0.14;
 /// What full earthshine is exposed to, as a share of daylight.
 const NIGHT_KEY: f64 = 0.055;
+/// The Earth's geometric albedo in red light, roughly. Clouds change it from day to day.
+const EARTH_ALBEDO: f64 = 0.35;
 
 /// The gain of each kind of light.
 pub(crate) struct Exposure {
@@ -41,9 +46,27 @@ fn ramp(from: f64, to: f64, value: f64) -> f64 {
 }
 
 impl Exposure {
-    pub fn of(frame: &Frame) -> Self {
+    pub fn of(frame: &Frame, drawing: Drawing) -> Self {
         let chosen = f64::from(frame.look.exposure_ev).exp2();
         let sun = Disc::of_sphere(frame.sky.sun.centre_m, frame.sky.sun.radius_m);
+        if matches!(drawing.quantity, Quantity::Radiance(_)) {
+            // Every light counts as its share of the Sun's at 1 au.
+            let reflected = |disc: &Disc| {
+                frame.sky.sun.irradiance * (EARTH_ALBEDO * disc.angular_radius_rad.sin().powi(2)) as f32
+            };
+            let shine = earthshine(frame, &sun).map(|(disc, lit)| (disc, reflected(&disc) * lit as f32));
+            let (per_lux, globes) = (SUNLIGHT_LUX.recip(), frame.sky.sun.irradiance.x.into());
+            return Self {
+                sunlight: 1.0,
+                objects: 1.0,
+                shade: 1.0,
+                globes,
+                per_lux,
+                stars: 0.0,
+                glare: 0.0,
+                shine,
+            };
+        }
         let Some(view) = &frame.ground else {
             let (sunlight, per_lux) = (1.3 * chosen, chosen / DARK_ADAPTED_LUX);
             return Self {
@@ -63,7 +86,7 @@ impl Exposure {
         let sun_height = sun.direction.dot(frame.sky.up);
         let incidence = (0.85 * sun_height.max(0.0) + 0.15) * (1.0 - remoteness) + 0.27 * remoteness;
         // Soil is brightest with the Sun behind the camera; this takes out about half of that change.
-        let phase_rad = sun.direction.angle_between(DVec3::Z);
+        let phase_rad = (drawing.turn * sun.direction).angle_between(DVec3::Z);
         let reflectance = SOIL_ALBEDO * incidence.powf(0.8) * (0.3 + 0.42 * (-phase_rad / 0.8).exp());
         let sunlight = SOIL_KEY / reflectance;
 
@@ -83,7 +106,9 @@ impl Exposure {
             per_lux: chosen * (2.0 / SUNLIGHT_LUX).powf(sun_seen) * DARK_ADAPTED_LUX.powf(sun_seen - 1.0),
             stars: chosen * (0.55 + 2.0 * night + 0.5 * (1.0 - sun_seen)),
             glare: sun_seen * chosen,
-            shine: earthshine(frame, &sun, night * sunlight * chosen),
+            shine: earthshine(frame, &sun).filter(|_| night > 0.0).map(|(disc, lit)| {
+                (disc, Vec3::new(0.62, 0.8, 1.15) * (night * sunlight * chosen * NIGHT_KEY * lit) as f32)
+            }),
         }
     }
 }
@@ -98,9 +123,9 @@ fn share_above_skyline(view: &GroundView, sun: &Disc) -> f64 {
     ramp(-radius_deg, radius_deg, bearing.elevation_deg - skyline_deg.max(-90.0))
 }
 
-/// The Earth as a light: its brightness follows its phase, as a matt sphere's does.
-fn earthshine(frame: &Frame, sun: &Disc, gain: f64) -> Option<(Disc, Vec3)> {
-    let earth = frame.sky.globes.iter().find(|globe| globe.body == BodyId::EARTH).filter(|_| gain > 0.0)?;
+/// The Earth as a light, and its share of a full Earth's brightness, which follows its phase as a matt sphere's does.
+fn earthshine(frame: &Frame, sun: &Disc) -> Option<(Disc, f64)> {
+    let earth = frame.sky.globes.iter().find(|globe| globe.body == BodyId::EARTH)?;
     let ground_m = frame.ground.as_ref().map(|view| {
         view.camera.inverse_transform_point(
             view.camera.translation.clamp_length_max(1.01 * view.ground.terrain().radius_m()),
@@ -109,5 +134,5 @@ fn earthshine(frame: &Frame, sun: &Disc, gain: f64) -> Option<(Disc, Vec3)> {
     let disc = Disc::of_sphere(earth.pose.translation - ground_m, earth.radius_m);
     let phase_rad = sun.direction.angle_between(-disc.direction);
     let lit = (phase_rad.sin() + (std::f64::consts::PI - phase_rad) * phase_rad.cos()) / std::f64::consts::PI;
-    Some((disc, Vec3::new(0.62, 0.8, 1.15) * (gain * NIGHT_KEY * lit.max(0.0)) as f32))
+    Some((disc, lit.max(0.0)))
 }

@@ -8,7 +8,7 @@ use perilune_scene::Light;
 use perilune_terrain::soil::Tracks;
 use serde::{Deserialize, Serialize};
 
-use crate::{Ground, Lens, Model, Sky, Tile, ground::Ruts};
+use crate::{Drape, Ground, Lens, Model, Sky, Tile, ground::Ruts};
 
 /// Everything in one picture, in the camera's own space, ready for a [`Renderer`](crate::Renderer).
 #[derive(Clone)]
@@ -132,8 +132,21 @@ impl GroundView {
     /// Presses wheel tracks into the ground. `site` is the pose of their frame in the body's fixed one.
     pub fn press_tracks(&mut self, tracks: &Tracks, site: Pose) {
         if let Some(ruts) = Ruts::near(&self.ground, tracks, site) {
-            self.ground = Arc::new(self.ground.with_ruts(ruts));
+            Arc::make_mut(&mut self.ground).ruts = Some(Arc::new(ruts));
         }
+    }
+
+    /// Gives the ground the texture of soil in the colour layer, which synthetic ground has anyway.
+    pub fn add_soil_texture(&mut self) {
+        if !self.ground.has_texture {
+            Arc::make_mut(&mut self.ground).has_texture = true;
+        }
+    }
+
+    /// Tints the ground with a square of values.
+    #[doc(hidden)]
+    pub fn drape(&mut self, drape: Arc<Drape>) {
+        Arc::make_mut(&mut self.ground).drape = Some(drape);
     }
 }
 

@@ -15,6 +15,8 @@ mod frame;
 mod gpu;
 mod ground;
 mod lens;
+#[doc(hidden)]
+pub mod measure;
 mod model;
 mod picture;
 mod seeded;
@@ -23,6 +25,8 @@ mod sky;
 pub use error::RenderError;
 pub use frame::{Frame, GroundView, Lamp, Layer, Line, Look, Object, UnknownLayer};
 pub use gpu::{Gpu, Renderer};
+#[doc(hidden)]
+pub use ground::Drape;
 pub use ground::{Detail, Ground, GroundBuilder, GroundRequest, GroundStream, TILE_BUDGET, Tile, TileKey};
 pub use lens::{Lens, LensProjection};
 pub use model::{Model, ModelCache};

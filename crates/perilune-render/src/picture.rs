@@ -7,7 +7,7 @@ use image::{DynamicImage, ImageBuffer, ImageFormat, Luma, Rgb, RgbImage};
 use perilune_frames::{StagedFile, inputs};
 use tiff::encoder::{TiffEncoder, colortype::Gray32Float};
 
-use crate::{Layer, RenderError};
+use crate::{Layer, RenderError, measure::Measured};
 
 /// The shader's ids below this are the sky, the ground and rocks.
 pub(crate) const FIRST_PRIM: u32 = 3;
@@ -40,7 +40,9 @@ pub enum Subject {
 }
 
 impl Subject {
-    fn from_id(id: u32) -> Self {
+    /// What the shader means by an id.
+    #[doc(hidden)]
+    pub fn from_id(id: u32) -> Self {
         match id {
             0 => Self::Sky,
             1 => Self::Ground,
@@ -77,6 +79,12 @@ impl Comparison {
 }
 
 impl Picture {
+    /// A picture of a drawing of this layer.
+    #[doc(hidden)]
+    pub fn of(layer: Layer, Measured { size, numbers, .. }: Measured) -> Self {
+        Self { layer, size, pixels: numbers }
+    }
+
     /// Width and height in pixels.
     pub fn size(&self) -> UVec2 {
         self.size
@@ -201,7 +209,12 @@ impl Picture {
         for ((x, y, pixel), wanted) in difference.enumerate_pixels_mut().zip(saved.pixels()) {
             let is_near =
                 |other: &Rgb<u16>| wanted.0.into_iter().zip(other.0).all(|(a, b)| a.abs_diff(b) <= slack(a));
-            let same = same_size && actual.get_pixel_checked(x, y).is_some_and(is_near);
+            let same = same_size
+                && actual.get_pixel_checked(x, y).is_some_and(|found| {
+                    // Drivers put a shadow's edge on different sides of a pixel's centre.
+                    let is_on_edge = || spans(&actual, x, y, wanted[0]) && spans(&saved, x, y, found[0]);
+                    is_near(found) || (self.layer == Layer::Sun && is_on_edge())
+                });
             *pixel = Rgb(if same { pixel.0.map(|channel| channel / 3) } else { [255, 0, 0] });
             differing += u32::from(!same);
         }
@@ -210,6 +223,15 @@ impl Picture {
             difference,
         })
     }
+}
+
+/// Whether a value lies between the least and the greatest of a pixel and its neighbours, or visibly so.
+fn spans(image: &ImageBuffer<Rgb<u16>, Vec<u16>>, x: u32, y: u32, value: u16) -> bool {
+    let places = (0..9).map(|index| ((x + index % 3).saturating_sub(1), (y + index / 3).saturating_sub(1)));
+    let (mut around, slack) =
+        (places.filter_map(|(x, y)| Some(image.get_pixel_checked(x, y)?[0])), SAME_WITHIN * (u16::MAX / 255));
+    around.clone().any(|other| other <= value.saturating_add(slack))
+        && around.any(|other| other.saturating_add(slack) >= value)
 }
 
 type Failure = Box<dyn std::error::Error>;

@@ -53,10 +53,12 @@ pub use asset::{Asset, Bundle};
 pub use attributes::{ATTRIBUTES, PROPERTY_TYPES};
 pub use axes::UpAxis;
 pub use content::{
-    AlphaMode, Camera, CameraProjection, Channel, Content, Geometry, Image, InstanceBatch, Instancer, Light,
-    LightKind, Material, Mesh, Shape, Subset, Texture, Wrap,
+    AlphaMode, Camera, CameraProjection, Channel, Content, Distortion, Geometry, Image, InstanceBatch,
+    Instancer, Intrinsics, Light, LightKind, Material, Mesh, Shape, Subset, Texture, Wrap,
 };
 pub use error::SceneError;
+#[doc(hidden)]
+pub use load::convert_robot;
 pub use options::{LoadOptions, Override};
 pub use prim::Prim;
 pub use prim_id::PrimId;

@@ -61,6 +61,20 @@ impl Scene {
     }
 }
 
+/// Converts a URDF or xacro file to the text of a USD layer, with every diagnostic naming the file.
+#[doc(hidden)]
+pub fn convert_robot(
+    file: &Path,
+    options: &perilune_robot::Options,
+) -> Result<perilune_robot::Converted, Diagnostic> {
+    let named = |problem: Diagnostic| Problem::new(problem.code(), problem).in_file(file.display());
+    let mut converted = on_reader_thread(&Asset::File(file.to_owned()), || {
+        perilune_robot::convert(file, options).map_err(named)
+    })?;
+    converted.warnings = converted.warnings.into_iter().map(named).collect();
+    Ok(converted)
+}
+
 /// The error for a folder given as a scene, which offers the scenes in it.
 fn not_a_file(folder: &Path) -> Diagnostic {
     const SCENES_SHOWN: usize = 8;

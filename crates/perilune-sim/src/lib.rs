@@ -3,8 +3,8 @@
 //! [`Simulation`] owns such an app. To run inside your own, add [`SimulationPlugin`], then call
 //! [`load`] once and [`tick`] as time passes.
 //!
-//! This crate holds the cameras, editing, routes and spacecraft. It assembles them with the core, physics and
-//! equipment, and re-exports those. Each is a plugin that meets the others in a few places:
+//! This crate holds the cameras, editing, routes and spacecraft. It assembles them with the core, physics,
+//! equipment and sensors, and re-exports those. Each is a plugin that meets the others in a few places:
 //!
 //! | schedule | runs | for |
 //! | --- | --- | --- |
@@ -27,16 +27,17 @@ mod simulation;
 
 pub use perilune_core::{
     ActiveCamera, Adopt, Agenda, Animated, BUNDLE, Cause, Clock, CommandQueue, CommandRegistry, Driven,
-    FrameGrids, FramePose, Frames, GridId, GridProjection, Instant, Limit, Mission, MissionOptions, OnGround,
-    OriginAnchor, Pause, Placement, Presented, PrimChildren, PrimIndex, PrimParent, PrimPoses, PrimRef,
-    QueryRegistry, RateLocks, Record, Resume, Row, Run, RunMode, RuntimeFault, RuntimeFaults, SceneEntity,
-    SceneLoaded, SetClockRate, SetEpoch, SignalId, Signals, SimAppExt, SimCommand, SimError,
-    SimulationPresentationTime, Site, SitePose, Sky, Step, Stride, TICK_S, Telemetry, Tick, TickSet,
-    TimeBase, Unload, Visit, VisitSet, Warnings, builtin_scene_names, despawn_prim, is_loaded,
+    EaseClockRate, FrameGrids, FramePose, Frames, GridId, GridProjection, Instant, Limit, Mission,
+    MissionOptions, OnGround, OriginAnchor, Pause, Placement, Presented, PrimChildren, PrimIndex, PrimParent,
+    PrimPoses, PrimRef, QueryRegistry, RateLocks, Record, Resume, Row, Run, RunMode, RuntimeFault,
+    RuntimeFaults, SceneEntity, SceneLoaded, SetClockRate, SetEpoch, SignalId, Signals, SimAppExt,
+    SimCommand, SimError, SimulationPresentationTime, Site, SitePose, Sky, Step, Stride, TICK_S, Telemetry,
+    Tick, TickSet, TimeBase, Unload, Visit, VisitSet, Warnings, builtin_scene_names, despawn_prim, is_loaded,
     refresh_signals, settle_poses, tick, unload,
 };
 pub use perilune_equipment::{Probe, ProbeLog, Vantage, fmu, link, power, thermal};
 pub use perilune_physics as physics;
+pub use perilune_sensors as sensors;
 pub use release_0_1::*;
 pub use review::diagnose;
 pub use simulation::{Simulation, SimulationPlugin};

@@ -26,7 +26,12 @@ pub struct SimulationPlugin;
 impl Plugin for SimulationPlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins((perilune_core::plugin, camera::plugin, edit::plugin, perilune_physics::plugin))
-            .add_plugins((spacecraft::plugin, perilune_equipment::plugin, route::plugin));
+            .add_plugins((
+                spacecraft::plugin,
+                perilune_equipment::plugin,
+                route::plugin,
+                perilune_sensors::plugin,
+            ));
     }
 }
 

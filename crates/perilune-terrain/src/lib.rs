@@ -42,6 +42,8 @@ mod uncertainty;
 mod window;
 
 pub use dem::Dem;
+#[doc(hidden)]
+pub use detail::Crater;
 pub use detail::{Rock, Surface};
 pub use error::{DemProblem, MAX_PIXELS, TerrainError};
 pub use formats::GeoTiffWriter;

@@ -39,6 +39,31 @@ impl Terrain {
         Eye::new(self, eye_fixed_m).horizon(azimuth_deg)
     }
 
+    /// The angle by which a unit vector clears the skyline from a body-fixed position, kept within `reach_rad`
+    /// either way. It walks the same ray as [`horizon`](Self::horizon), and stops once the answer is known.
+    #[doc(hidden)]
+    pub fn clearance_rad(&self, eye_fixed_m: DVec3, toward: DVec3, reach_rad: f64) -> f64 {
+        let eye = Eye::new(self, eye_fixed_m);
+        if eye.buried || !eye.height_m.is_finite() {
+            return if eye.buried { -reach_rad } else { reach_rad };
+        }
+        let elevation_rad = toward.dot(eye.up).clamp(-1.0, 1.0).asin();
+        let [tangent, enough] =
+            [-reach_rad, reach_rad].map(|side| (elevation_rad + side).clamp(-1.57, 1.57).tan());
+        let heading = toward.reject_from_normalized(eye.up).normalize_or(eye.north);
+        let mut ray = Ray {
+            eye: &eye,
+            heading,
+            best: Crest { tangent, t: 0.0, source: GroundSource::Nothing },
+            enough,
+        };
+        ray.search();
+        match ray.best.source {
+            GroundSource::Nothing => reach_rad,
+            _ => (elevation_rad - ray.best.tangent.atan()).max(-reach_rad),
+        }
+    }
+
     /// The skyline at `azimuths` even steps clockwise from north.
     pub fn skyline(&self, eye_fixed_m: DVec3, azimuths: usize) -> Skyline {
         let eye = Eye::new(self, eye_fixed_m);
@@ -91,12 +116,9 @@ impl<'a> Eye<'a> {
         }
         let (sin, cos) = azimuth_deg.to_radians().sin_cos();
         let best = Crest { tangent: f64::NEG_INFINITY, t: 0.0, source: GroundSource::Nothing };
-        let mut ray = Ray { eye: self, heading: self.east * sin + self.north * cos, best };
-        if self.terrain.height_range_m() == (0.0, 0.0) && self.stack.layers.is_empty() {
-            ray.visit(self.limb(0.0).max(1e-15));
-        } else {
-            ray.search();
-        }
+        let mut ray =
+            Ray { eye: self, heading: self.east * sin + self.north * cos, best, enough: f64::INFINITY };
+        ray.search();
         Horizon {
             elevation_deg: ray.best.tangent.atan().to_degrees(),
             distance_m: 2.0 * self.terrain.radius_m() * ray.best.t.atan(),
@@ -131,14 +153,20 @@ struct Ray<'a> {
     eye: &'a Eye<'a>,
     heading: DVec3,
     best: Crest,
+    /// A tangent past which the skyline's height does not matter.
+    enough: f64,
 }
 
 impl Ray<'_> {
     fn search(&mut self) {
         let eye = self.eye;
+        if eye.terrain.height_range_m() == (0.0, 0.0) && eye.stack.layers.is_empty() {
+            self.visit(eye.limb(0.0).max(1e-15));
+            return;
+        }
         // A rough answer first, so that more of the ground is provably hidden.
         let mut t = eye.near;
-        while t < eye.far {
+        while t < eye.far && self.enough.is_infinite() {
             self.visit(t);
             t *= 1.7;
         }
@@ -146,6 +174,9 @@ impl Ray<'_> {
         let mut last = Some(self.visit(t));
         let mut stretch = span;
         while t < eye.far && !self.is_hidden(eye.terrain.height_range_m().1, t, eye.far) {
+            if self.best.tangent >= self.enough {
+                return;
+            }
             if span > stretch {
                 let ceiling_m = eye.stack.ceiling_m(self.direction(t + span / 2.0), span);
                 if self.is_hidden(ceiling_m + eye.terrain.error_bound_m(), t, t + span) {

@@ -6,7 +6,7 @@ use glam::DVec3;
 use perilune_frames::{Code, Diagnostic, LatLon, MOON_RADIUS_M};
 
 use crate::{
-    Base, Dem, Grid, Region, Rock, Surface, TerrainError, TerrainSpec,
+    Base, Crater, Dem, Grid, Region, Rock, Surface, TerrainError, TerrainSpec,
     dem::Interpolation,
     departure,
     detail::{self, Detail},
@@ -282,6 +282,14 @@ impl Terrain {
             |up| Some(self.stack().sample(up)).filter(|it| !it.height_m.is_nan()).map(|it| it.resolution_m);
         let detail = self.detail.as_ref().filter(|_| centre_up.is_finite() && within_m.is_finite());
         detail.map_or_else(Vec::new, |detail| detail.rocks(centre_up, within_m, diameters_m, resolution_m))
+    }
+
+    /// The synthetic craters whose rims hold the ground along a unit vector, largest first.
+    #[doc(hidden)]
+    pub fn craters_at(&self, up: DVec3) -> Vec<Crater> {
+        self.detail
+            .as_ref()
+            .map_or_else(Vec::new, |detail| detail.craters_at(up, self.measured_resolution_m(up)))
     }
 
     /// The size of the finest feature along a unit vector.

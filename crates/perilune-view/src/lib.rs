@@ -16,8 +16,11 @@ mod view_point;
 pub use drawn_prims::{frame_bare_asset, pick};
 pub use guides::Guides;
 pub use perilune_render::{Gpu, Layer, Lens, Picture, RenderError, Subject};
+pub use still::{
+    Caption, Channel, Goldens, Instance, Photograph, PhotographPlugin, Screenshot, Shot, Still, Take, Values,
+    photograph,
+};
 #[doc(hidden)]
-pub use still::take_photograph;
-pub use still::{Caption, Goldens, Photograph, PhotographPlugin, Screenshot, Shot, photograph};
+pub use still::{burn_in, classes};
 pub use streaming::{DrawPlugin, DrawSettings, NextFrame, Streaming, WorldView};
 pub use view_point::ViewPoint;

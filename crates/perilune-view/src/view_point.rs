@@ -5,7 +5,10 @@ use glam::{DVec2, DVec3};
 use perilune_frames::{Code, Diagnostic, Pose};
 use perilune_render::{Detail, Frame, GroundRequest, GroundView, Lamp, Lens, Look, Object, Sky};
 use perilune_scene::{Content, LightKind};
-use perilune_sim::{FramePose, Frames, Mission, PrimRef, SitePose, camera, physics::WheelTracks};
+use perilune_sim::{
+    FramePose, Frames, Mission, PrimRef, SitePose, camera,
+    physics::{SiteSoil, WheelTracks},
+};
 
 /// What the brightest light of a scene without a site is scaled to: daylight, to a camera that has no Sun.
 const KEY_LIGHT_LUX: f64 = 90.0;
@@ -62,6 +65,9 @@ impl ViewPoint {
         let mut lamps = self.lamps(world);
         let mission = world.resource::<Mission>();
         if let Some((view, site)) = ground.as_mut().zip(mission.site) {
+            if world.resource::<SiteSoil>().0.is_some() {
+                view.add_soil_texture();
+            }
             view.press_tracks(&world.resource::<WheelTracks>().0, site.pose);
         }
         let sky = match mission.site.zip(self.in_body) {

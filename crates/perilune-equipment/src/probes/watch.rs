@@ -111,7 +111,8 @@ pub(super) fn visit(
                 log.extend_flying(seen_at, instant.elapsed_s);
                 let last =
                     poses.pose_on_route(entity, instant.epoch()).filter(|_| instant.cause == Cause::End);
-                if let Some(warning) = last.and_then(|pose| view.at(&mission, pose.translation)?.diagnostic()) {
+                if let Some(warning) = last.and_then(|pose| view.at(&mission, pose.translation)?.diagnostic())
+                {
                     warned.entry(warning.to_string()).or_insert((warning, Vec::new())).1.push(&prim.path);
                 }
             }

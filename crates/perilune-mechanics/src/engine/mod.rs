@@ -67,8 +67,16 @@ impl Engine {
             let (prim, freedoms, collides, strength) =
                 (spec.prim, spec.freedoms.clone(), spec.collides, spec.strength);
             if bodies[0] != bodies[1] && self.joints().get(prim).is_none() {
-                let mut joint =
-                    Joint { prim, bodies, frames, freedoms, collides, strength, is_measured: false };
+                let mut joint = Joint {
+                    prim,
+                    bodies,
+                    frames,
+                    freedoms,
+                    gears: spec.gears.clone(),
+                    collides,
+                    strength,
+                    is_measured: false,
+                };
                 joint.reset_armatures(bodies.map(|body| self.motion(body)));
                 self.joints_mut().all.push(joint);
             }

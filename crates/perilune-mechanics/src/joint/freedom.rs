@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use bevy::prelude::Entity;
 use perilune_frames::Pose;
 
+use super::gears::Gear;
 use crate::substeps::SUBSTEP_S;
 
 /// Something that a joint measures between its two frames, in metres or radians.
@@ -166,6 +167,7 @@ pub struct Joint {
     /// In each body's own frame.
     pub frames: [Pose; 2],
     pub freedoms: Vec<Freedom>,
+    pub gears: Vec<Gear>,
     pub collides: bool,
     /// The force and the torque that break it.
     pub strength: [f64; 2],

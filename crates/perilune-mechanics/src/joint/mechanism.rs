@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::{
     freedom::{Joint, Restraint},
+    gears::Mesh,
     link::{BodyData, Link},
     restraints::{self, Coupling},
     rows::{Pass, Row, Span},
@@ -22,6 +23,7 @@ const EXTRA_SOLVES: usize = 3;
 #[derive(Clone, Copy)]
 enum Source {
     Joint { joint: usize, freedom: usize, restraint: Restraint },
+    Gear { joint: usize, gear: usize },
     Contact(Support),
     Soil { footing: usize, spring: usize },
 }
@@ -41,6 +43,7 @@ pub(super) struct Mechanism {
     /// What joins each dynamic link but the first to its parent, and then every other joint.
     edges: Vec<Coupling>,
     loops: Vec<Coupling>,
+    meshes: Vec<Mesh>,
     has_transmission: bool,
     /// This tick's contacts with what does not yield, and its wheels and pads, each after its link's place.
     pub supports: Vec<(usize, Support)>,
@@ -88,6 +91,7 @@ impl Mechanism {
                 .iter()
                 .chain(&loops)
                 .any(|coupling| joints[coupling.joint].has_transmission()),
+            meshes: Mesh::all(edges.iter().chain(&loops), joints),
             edges,
             loops,
             supports: Vec::new(),
@@ -142,6 +146,13 @@ impl Mechanism {
             self.sources.push(Source::Contact(support));
         }
         self.add_soil(around.footings, origin);
+        for mesh in &self.meshes {
+            let [row, mut leaders] = mesh.rows(around.joints, &self.links);
+            leaders.impulse = row.impulse;
+            self.system.rows.push(row);
+            self.system.leaders.push(leaders);
+            self.sources.push(Source::Gear { joint: mesh.couplings[0].joint, gear: mesh.gear });
+        }
         self.warm_start();
         self.write(around);
     }
@@ -161,7 +172,7 @@ impl Mechanism {
     fn warm_start(&mut self) {
         let (impulses, tree) = (&mut self.impulses, &self.system.tree);
         impulses.fill(Screw::default());
-        for row in &self.system.rows {
+        for row in self.system.rows.iter().chain(&self.system.leaders) {
             impulses[row.links[0]].add_scaled(&row.gradient, -row.impulse);
             impulses[row.links[1]].add_scaled(&row.gradient, row.impulse);
         }
@@ -242,6 +253,7 @@ impl Mechanism {
                     }
                 }
                 Source::Soil { footing, spring } => around.footings[footing].impulses[spring] = row.impulse,
+                Source::Gear { joint, gear } => around.joints[joint].gears[gear].impulse = row.impulse,
                 Source::Contact(_) => {}
             }
         }

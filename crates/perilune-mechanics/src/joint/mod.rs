@@ -28,7 +28,7 @@
 //!    rows that are not at a bound, clamp those that overshoot, and solve the rest again.
 //! 5. **Eliminate** (`tree`). That matrix is never formed. The joints of a spanning tree, with their drives
 //!    and all that pushes on the ground, go through Featherstone's articulated-body algorithm in linear
-//!    time. Only the few rows that close loops are left for a dense factoring (`cholesky`).
+//!    time. Only the few rows that close loops, and those of `gears`, are left for a dense factoring (`cholesky`).
 //! 6. **Move, and relax.** The bodies move, and a second solve takes away the speed that the bias added,
 //!    which would otherwise stay as energy.
 //!
@@ -36,6 +36,7 @@
 
 mod cholesky;
 mod freedom;
+mod gears;
 mod geometry;
 mod graph;
 mod kinematics;
@@ -50,6 +51,7 @@ mod tree;
 
 pub use self::{
     freedom::{Coordinate, Freedom, Joint, Motor, Transmission},
+    gears::Gear,
     graph::Joints,
     kinematics::misfit,
     systems::plugin,

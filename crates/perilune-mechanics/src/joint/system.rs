@@ -16,6 +16,8 @@ const ATTEMPTS: usize = 4;
 pub(super) struct System {
     pub tree: Tree,
     pub rows: Vec<Row>,
+    /// The last rows are gears, and these are the rest of their gradients.
+    pub leaders: Vec<Row>,
     /// One over the compliance of each row that is free to change, and 0 for one at a bound.
     masses: Vec<f64>,
     /// The masses that the factors are for, if there are any yet.
@@ -35,6 +37,7 @@ impl System {
     pub fn clear(&mut self, ground: usize) {
         self.tree.clear(ground);
         self.rows.clear();
+        self.leaders.clear();
         if let Some(old) = self.factored.take() {
             self.spare = old;
         }
@@ -78,7 +81,8 @@ impl System {
 
     /// Whether a solve has left some row unmet that its bounds would let it meet.
     pub fn is_unmet(&self, pass: Pass, velocities: &[Screw]) -> bool {
-        let mut residuals = self.rows.iter().map(|row| (row, row.residual(pass, velocities)));
+        let plain = &self.rows[..self.rows.len() - self.leaders.len()];
+        let mut residuals = plain.iter().map(|row| (row, row.residual(pass, velocities)));
         residuals.any(|(row, residual)| residual.abs() > 1e-6 && !row.is_clamped(residual))
     }
 
@@ -92,24 +96,31 @@ impl System {
         self.loop_responses.resize_with(self.loops.len().max(self.loop_responses.len()), Response::default);
         self.loop_factors.clear();
         for (place, (row, response)) in self.loops.iter().zip(&mut self.loop_responses).enumerate() {
-            let row = &self.rows[*row];
-            self.tree.respond(row, links.len(), response);
-            let others = self.loops[..place].iter().map(|other| self.rows[*other].rate(&response.changes));
-            self.loop_factors.push_row(others.chain([row.rate(&response.changes) + row.compliance]));
+            let parts =
+                |row: usize| [&self.rows[row]].into_iter().chain(leader(&self.rows, &self.leaders, row));
+            self.tree.respond(parts(*row), links.len(), response);
+            let rate = |row: usize| {
+                parts(row).map(|part| part.rate(&response.changes)).reduce(|a, b| a + b).unwrap_or(0.0)
+            };
+            let others = self.loops[..place].iter().map(|other| rate(*other));
+            self.loop_factors.push_row(others.chain([rate(*row) + self.rows[*row].compliance]));
         }
     }
 
     /// The change of each free row's impulse, and of each link's twist, if no row had bounds.
     fn find_steps(&mut self, pass: Pass, velocities: &[Screw]) {
-        let Self { rows, masses, steps, response, .. } = self;
+        let Self { rows, leaders, masses, steps, response, .. } = self;
         let push =
             |(row, mass): (&Row, &f64)| if *mass > 0.0 { mass * row.residual(pass, velocities) } else { 0.0 };
         steps.clear();
         steps.extend(rows.iter().zip(&*masses).map(push));
         self.tree.meet(pass, velocities, (rows, masses, steps), response);
 
-        let lacking =
-            |row: &usize| rows[*row].residual(pass, velocities) - rows[*row].rate(&response.changes);
+        let lacking = |row: &usize| {
+            let led = leader(rows, leaders, *row)
+                .map_or(0.0, |it| it.rate(velocities) + it.rate(&response.changes));
+            rows[*row].residual(pass, velocities) - rows[*row].rate(&response.changes) - led
+        };
         self.loop_steps.clear();
         self.loop_steps.extend(self.loops.iter().map(lacking));
         self.loop_factors.solve(&mut self.loop_steps);
@@ -125,4 +136,9 @@ impl System {
         }
         self.loops.iter().zip(&self.loop_steps).for_each(|(row, step)| steps[*row] = *step);
     }
+}
+
+/// The rest of a row's gradient, if it is a gear's.
+fn leader<'a>(rows: &[Row], leaders: &'a [Row], row: usize) -> Option<&'a Row> {
+    leaders.get((row + leaders.len()).checked_sub(rows.len())?)
 }

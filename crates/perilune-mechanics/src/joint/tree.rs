@@ -162,11 +162,19 @@ impl Tree {
         self.sweep_outward(changes);
     }
 
-    /// Finds what a unit impulse of a row does, with every lock and every other row staying as it is.
-    pub fn respond(&mut self, row: &Row, size: usize, response: &mut Response) {
+    /// Finds what a unit impulse of a row's `parts` does, with every lock and every other row staying as it is.
+    pub fn respond<'a>(
+        &mut self,
+        parts: impl Iterator<Item = &'a Row>,
+        size: usize,
+        response: &mut Response,
+    ) {
         response.clear(size);
         let Response { impulses, changes } = response;
-        (impulses[row.links[0]], impulses[row.links[1]]) = (-row.gradient, row.gradient);
+        for part in parts {
+            impulses[part.links[0]] += -part.gradient;
+            impulses[part.links[1]] += part.gradient;
+        }
         for (link, edge) in self.edges.iter().enumerate().rev() {
             let (driving, mut passed) = (impulses[link], impulses[link]);
             for (axis, drive) in self.axes[edge.axes.clone()].iter().zip(&mut self.drives[edge.axes.clone()])

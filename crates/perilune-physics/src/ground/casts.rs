@@ -28,7 +28,7 @@ fn span_near_ground(
     (half_m > 0.0 && max_m > 0.0).then(|| ((closest_m - half_m).max(0.0), (closest_m + half_m).min(max_m)))
 }
 
-/// Against the terrain itself, so that it works at any distance from the bodies.
+/// Casts a ray of the site frame against the terrain itself, so that it works at any distance from the bodies.
 pub fn ray_on_ground(mission: &Mission, origin_m: DVec3, direction: DVec3, max_m: f64) -> Option<Hit> {
     let (mut near_m, end_m) = span_near_ground(mission, origin_m, direction, max_m, 1.0)?;
     let clearance = |distance_m: f64| mission.clearance_m(origin_m + direction * distance_m);

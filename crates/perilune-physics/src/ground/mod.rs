@@ -28,10 +28,8 @@ use crate::{
     parts::DEFAULT_FRICTION,
 };
 
-pub(super) use self::{
-    casts::{ray_on_ground, shape_on_ground},
-    ghosts::plugin,
-};
+pub use self::casts::ray_on_ground;
+pub(super) use self::{casts::shape_on_ground, ghosts::plugin};
 
 /// A tile that nothing has needed for this many steps is dropped.
 const KEPT_STEPS: u64 = 240;

@@ -14,6 +14,7 @@ use super::{
     notes::Notes,
     shapes,
     stage::{Node, Stage},
+    vehicles::{self, VehicleWheel},
 };
 use crate::parts::{BodySpec, ColliderSpec, to_parry};
 
@@ -29,7 +30,9 @@ pub fn read(stage: &Stage, notes: &mut Notes) -> Result<(Vec<BodySpec>, Vec<Coll
         }
     }
     let mut bodies = Vec::new();
-    for node in stage.fresh().filter(|node| node.prim.has_api("PhysicsRigidBodyAPI")) {
+    for node in
+        stage.fresh().filter(|it| it.prim.has_api("PhysicsRigidBodyAPI") || stage.is_dynamic(it.prim.id))
+    {
         let (id, prim) = (node.prim.id, stage.attributes(node.prim.id));
         let _ = (prim.flag("physics:rigidBodyEnabled")?, prim.flag("physics:kinematicEnabled")?);
         prim.accept("physics:startsAsleep", false);
@@ -54,6 +57,22 @@ fn read_collider(
     notes: &mut Notes,
 ) -> Result<Option<(ColliderSpec, Option<ShapeMass>)>, Diagnostic> {
     let id = node.prim.id;
+    if let Some(wheel) = stage.body(id).filter(|body| stage.wheel_mounts(*body).is_some()) {
+        // A vehicle's wheel collides as the cylinder that its schema gives, whatever is in it.
+        stage
+            .attributes(id)
+            .pass_over(|name| matches!(name, "physics:collisionEnabled" | "physics:approximation"));
+        let Some(wheel) = (wheel == id).then(|| VehicleWheel::read(stage, id)).transpose()?.flatten() else {
+            return Ok(None);
+        };
+        let (prim, (offset, shape), filter) = (node.entity, wheel.collider(), rules.filter(stage, id));
+        let Material { path: material, friction, restitution, .. } = Material::bound_to(stage, id, notes)?;
+        let body = Some(prim);
+        return Ok(Some((
+            ColliderSpec { prim, body, owner: prim, offset, shape, friction, restitution, filter, material },
+            None,
+        )));
+    }
     let Some(marked) = collision_prim(stage, id) else { return Ok(None) };
     let (settings, body) = (stage.attributes(marked), stage.owner(id).map(|owner| stage.node(owner)));
     let dynamic = body.is_some_and(|body| stage.is_dynamic(body.prim.id));
@@ -152,7 +171,11 @@ fn read_body(
             "a dynamic body's animation only sets where it starts; set physics:kinematicEnabled to play it";
         notes.add(node.prim, Code::Ignored, problem);
     }
-    let mass = mass::read(stage, node.prim.id, shapes, notes)?;
+    let mass = match VehicleWheel::read(stage, node.prim.id)? {
+        Some(wheel) => wheel.mass()?,
+        None => mass::read(stage, node.prim.id, shapes, notes)?,
+    };
+    let heading = node.prim.has_api("PhysxVehicleAPI").then(|| vehicles::longitudinal(stage)).transpose()?;
     // Under a mirror a direction is reflected, and a spin is reflected and then reversed.
     let (reflect, handedness) =
         if node.is_mirrored() { (DVec3::new(-1.0, 1.0, 1.0), -1.0) } else { (DVec3::ONE, 1.0) };
@@ -174,6 +197,6 @@ fn read_body(
         damping: [damping("physxRigidBody:linearDamping")?, damping("physxRigidBody:angularDamping")?],
         weightless: prim.flag("physxRigidBody:disableGravity")? == Some(true),
         recorded: prim.flag("perilune:physics:record")?,
-        forward: own("perilune:drive:forward")?.map(|forward| scene.convert_direction(forward)),
+        forward: own("perilune:drive:forward")?.map(|forward| scene.convert_direction(forward)).or(heading),
     })
 }

@@ -49,6 +49,7 @@ impl Rules {
                 });
             }
             let mut avoided: Vec<_> = targets("physics:filteredPairs");
+            avoided.extend(stage.wheel_mounts(id).map(|[_, vehicle]| vehicle));
             if attributes.flag("physxArticulation:enabledSelfCollisions")? == Some(false) {
                 // On a link or a joint, the setting covers the links beside it.
                 let is_part = prim.has_api("PhysicsRigidBodyAPI") || prim.type_name.ends_with("Joint");

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use perilune_frames::Diagnostic;
 
-use super::attributes::Attributes;
+use super::{attributes::Attributes, vehicles::drive};
 use crate::{
     joint::{Coordinate, Freedom, Motor, Transmission},
     parts::JointState,
@@ -143,7 +143,7 @@ impl Reader<'_, '_> {
     fn motor(&self, instance: &str, coordinate: Coordinate) -> Result<Option<Motor>, Diagnostic> {
         let schemas = &self.prim.prim.api_schemas;
         if !schemas.iter().any(|schema| schema.strip_prefix("PhysicsDriveAPI:") == Some(instance)) {
-            return Ok(None);
+            return if instance == "linear" { self.strut() } else { Ok(None) };
         }
         let name = |field| format!("drive:{instance}:physics:{field}");
         let per_mass = match self.prim.text(&name("type"))? {
@@ -178,6 +178,18 @@ impl Reader<'_, '_> {
             position: target("targetPosition")?,
             velocity: target("targetVelocity")?,
             braked: false,
+        }))
+    }
+
+    /// The spring and damper of LunCoSim's landing legs, which are in SI units.
+    fn strut(&self) -> Result<Option<Motor>, Diagnostic> {
+        let name = |field| format!("lunco:prismaticSuspension:{field}");
+        let Some(stiffness) = self.prim.positive(&name("stiffness"))? else { return Ok(None) };
+        let (damping, most) = (self.prim.amount(&name("damping"))?, self.prim.positive(&name("maxForce"))?);
+        let position = self.prim.finite(&name("restPosition"))?.unwrap_or(0.0);
+        Ok(Some(Motor {
+            position,
+            ..drive(stiffness, damping.unwrap_or(0.0), most.unwrap_or(f64::INFINITY))
         }))
     }
 

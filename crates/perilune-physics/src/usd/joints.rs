@@ -6,8 +6,10 @@ use perilune_scene::PrimId;
 
 use super::{
     freedoms::Reader,
+    gears::GEAR_JOINT,
     notes::Notes,
     stage::{Node, Stage},
+    vehicles::VehicleWheel,
 };
 use crate::{
     joint::{Freedom, misfit},
@@ -23,12 +25,15 @@ type End = (Option<PrimId>, Pose);
 
 pub fn read(stage: &Stage, id: PrimId, notes: &mut Notes) -> Result<Option<JointSpec>, Diagnostic> {
     let kind = &stage.scene.prim(id).type_name;
-    if !(kind.starts_with("Phys") && kind.ends_with("Joint")) {
-        return Ok(None);
+    if !(kind.starts_with("Phys") && kind.ends_with("Joint")) || kind == GEAR_JOINT {
+        return VehicleWheel::read(stage, id)?.map(|wheel| wheel.joint()).transpose();
     }
     let prim = stage.attributes(id);
+    let child = prim.prim.targets("physics:body1").first().and_then(|path| stage.find(path));
     let joint = match prim.flag("physics:jointEnabled")? {
         Some(false) => None,
+        // A vehicle's wheel has its axle from its own schema.
+        _ if child.is_some_and(|child| stage.wheel_mounts(child).is_some()) => None,
         _ => read_enabled(stage, stage.node(id), notes)?,
     };
     // A joint that is left out has been switched off, or warned of whole. All others are solved alike.
@@ -53,6 +58,15 @@ fn read_enabled(stage: &Stage, node: &Node, notes: &mut Notes) -> Result<Option<
         return Ok(None);
     };
     let mut ends = [first, second];
+    // LunCoSim puts a joint that has no anchors at its second body's origin.
+    if stage.is_luncosims(node.prim.id)
+        && prim.vector("physics:localPos0")?.or(prim.vector("physics:localPos1")?).is_none()
+    {
+        ends[0].1.translation = second.1.translation;
+        if prim.rotation("physics:localRot0")?.or(prim.rotation("physics:localRot1")?).is_none() {
+            ends[0].1.rotation = second.1.rotation;
+        }
+    }
     let world = ends.iter().position(|(body, _)| body.is_none()).filter(|_| kind == "PhysicsFixedJoint");
     if first.0 == second.0 {
         let problem = "both ends of the joint are on the same body, so it holds nothing; check physics:body0 and physics:body1";
@@ -87,6 +101,7 @@ fn read_enabled(stage: &Stage, node: &Node, notes: &mut Notes) -> Result<Option<
         axes,
         states: reader.states(&freedoms)?,
         freedoms,
+        gears: Vec::new(),
         collides: prim.flag("physics:collisionEnabled")? == Some(true),
         strength: [
             strength("physics:breakForce", newtons)?,

@@ -4,6 +4,7 @@ mod attributes;
 mod bodies;
 mod filters;
 mod freedoms;
+mod gears;
 mod inertia;
 mod joints;
 mod mass;
@@ -11,6 +12,7 @@ mod materials;
 mod notes;
 mod shapes;
 mod stage;
+mod vehicles;
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -114,6 +116,7 @@ fn read_parts(stage: &Stage, warnings: &mut Warnings) -> Result<Parts, Diagnosti
             parts.joints.extend(joints::read(stage, node.prim.id, &mut notes)?);
         }
     }
+    gears::read(stage, &mut parts.joints, &mut notes)?;
     for &Node { entity, prim, .. } in stage.fresh() {
         note_unsupported(prim, &mut notes);
         note_expressions(stage, prim, &mut notes);
@@ -190,12 +193,10 @@ fn note_expressions(stage: &Stage, prim: &PrimRef, notes: &mut Notes) {
 }
 
 /// Vendor schemas that change what a scene does. They get a remedy, as well as their attributes named.
-const UNSUPPORTED: [(&str, &str); 7] = [
-    ("PhysxVehicle", "model each wheel as a body on a driven PhysicsRevoluteJoint"),
+const UNSUPPORTED: [(&str, &str); 5] = [
     ("PhysxDeformable", "use rigid bodies"),
     ("PhysxParticle", "use rigid bodies"),
     ("PhysxTendon", "use distance joints and drives"),
-    ("PhysxMimicJoint", "link the parts with distance joints"),
     ("PhysxForce", "send Thrust or Torque from a script"),
     ("PhysicsDeformable", "use rigid bodies"),
 ];

@@ -8,7 +8,10 @@ use perilune_core::{PrimRef, SitePose};
 use perilune_frames::Pose;
 use perilune_scene::{PrimId, Scene};
 
-use super::attributes::{Attributes, Ledger};
+use super::{
+    attributes::{Attributes, Ledger},
+    vehicles::ATTACHMENT,
+};
 
 /// Half a turn about X.
 const FLIP: DQuat = DQuat::from_xyzw(1.0, 0.0, 0.0, 0.0);
@@ -95,8 +98,28 @@ impl<'a> Stage<'a> {
     /// A flag of the wrong type is refused where the body is read.
     fn is_body(&self, id: PrimId) -> bool {
         let prim = self.scene.prim(id);
-        prim.has_api("PhysicsRigidBodyAPI")
-            && !matches!(prim.flag("physics:rigidBodyEnabled"), Ok(Some(false)))
+        (prim.has_api("PhysicsRigidBodyAPI")
+            && !matches!(prim.flag("physics:rigidBodyEnabled"), Ok(Some(false))))
+            || self.wheel_mounts(id).is_some()
+    }
+
+    /// For a PhysX vehicle's wheel: the dynamic body that it hangs from, and the outermost one above that.
+    pub fn wheel_mounts(&self, id: PrimId) -> Option<[PrimId; 2]> {
+        let mut above = self
+            .scene
+            .prim(id)
+            .has_api(ATTACHMENT)
+            .then(|| self.scene.ancestry(id).skip(1))?
+            .filter(|id| !self.scene.prim(*id).has_api(ATTACHMENT) && self.is_dynamic(*id));
+        let carrier = above.next()?;
+        Some([carrier, above.last().unwrap_or(carrier)])
+    }
+
+    /// Whether a prim is part of one of LunCoSim's vessels, which leave out what their own loader derives.
+    pub fn is_luncosims(&self, id: PrimId) -> bool {
+        self.scene
+            .ancestry(id)
+            .any(|id| self.scene.prim(id).api_schemas.iter().any(|it| it.starts_with("LunCo")))
     }
 
     /// The kilograms in a cubic metre that the stage's unit of density stands for.

@@ -8,6 +8,7 @@ use perilune_frames::Pose;
 
 use crate::{
     Frame, Lens, Model,
+    measure::{Quantity, ROCK_INSTANCE},
     model::Part,
     picture::{FIRST_PRIM, ROCK},
 };
@@ -21,6 +22,7 @@ pub(super) struct Placed<'a> {
     pub radius_m: f32,
     pub in_view: bool,
     id: u32,
+    is_caster: bool,
 }
 
 /// The rows of an affine transform.
@@ -64,7 +66,7 @@ impl Placed<'_> {
     /// Glass and the like let the Sun through.
     pub fn casts_shadow(&self) -> bool {
         let finish = &self.part.finish;
-        finish.colour.w >= if finish.cut_off < 0.0 { 0.5 } else { finish.cut_off }
+        self.is_caster && finish.colour.w >= if finish.cut_off < 0.0 { 0.5 } else { finish.cut_off }
     }
 
     fn batch(&self) -> (usize, usize, u32) {
@@ -77,24 +79,43 @@ impl Placed<'_> {
     }
 }
 
-pub(super) fn place_all(frame: &Frame) -> Vec<Placed<'_>> {
+pub(super) fn place_all(frame: &Frame, quantity: Quantity) -> Vec<Placed<'_>> {
     let mut placed = Vec::new();
     for object in &frame.objects {
         let id = (object.id + FIRST_PRIM) | if object.highlighted { HIGHLIGHTED } else { 0 };
-        place(&mut placed, &frame.lens, &object.model, object.placement, id);
+        place(&mut placed, &frame.lens, &object.model, object.placement, |_| id, true);
     }
     if let Some(view) = &frame.ground {
         for level in &view.ground.levels {
             let placement =
                 Pose::from_translation(level.centre_m()).relative_to(view.camera).to_affine().as_affine3a();
-            place(&mut placed, &frame.lens, &level.rocks, placement, ROCK);
+            let id = |rock: &Affine3A| if quantity == Quantity::Instance { rock_id(rock) } else { ROCK };
+            // The skyline that the CPU traces has the rocks in it.
+            place(&mut placed, &frame.lens, &level.rocks, placement, id, quantity != Quantity::Unshaded);
         }
     }
     placed.sort_by_cached_key(Placed::batch);
     placed
 }
 
-fn place<'a>(placed: &mut Vec<Placed<'a>>, lens: &Lens, model: &'a Model, placement: Affine3A, id: u32) {
+/// A rock's size and turn are its own, and the same in every frame.
+fn rock_id(rock: &Affine3A) -> u32 {
+    let mixed = rock
+        .matrix3
+        .to_cols_array()
+        .iter()
+        .fold(0, |hash: u32, it| (hash ^ it.to_bits()).wrapping_mul(0x9e37_79b1).rotate_left(15));
+    ROCK_INSTANCE | (mixed % ROCK_INSTANCE)
+}
+
+fn place<'a>(
+    placed: &mut Vec<Placed<'a>>,
+    lens: &Lens,
+    model: &'a Model,
+    placement: Affine3A,
+    id: impl Fn(&Affine3A) -> u32,
+    is_caster: bool,
+) {
     let planes = lens.planes().map(|(normal, offset)| (normal.as_vec3a(), offset as f32));
     for part in &model.parts {
         placed.extend(part.copies.iter().filter_map(|&copy| {
@@ -111,7 +132,8 @@ fn place<'a>(placed: &mut Vec<Placed<'a>>, lens: &Lens, model: &'a Model, placem
                 centre,
                 radius_m,
                 in_view,
-                id,
+                id: id(&copy),
+                is_caster,
             })
         }));
     }

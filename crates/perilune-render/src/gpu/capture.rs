@@ -7,12 +7,15 @@ use glam::UVec2;
 use wgpu::{BufferUsages, ErrorFilter, TextureFormat, TextureUsages};
 
 use super::{
-    Renderer,
-    pipelines::Pass,
-    renderer::{LARGEST_SIDE, MOST_SAMPLES},
+    Renderer, loss,
+    pipelines::{NUMBERS, Pass},
+    renderer::{Commands, LARGEST_SIDE, MOST_SAMPLES, size_in_samples},
     whole,
 };
-use crate::{Frame, Layer, Picture, RenderError};
+use crate::{
+    Frame, Layer, Picture, RenderError,
+    measure::{Drawing, Measured, Quantity},
+};
 
 impl Renderer {
     /// Refuses a size that cannot be drawn, so that callers can do so before they sample any ground.
@@ -25,7 +28,17 @@ impl Renderer {
 
     /// Draws a frame and waits for it.
     pub fn capture(&mut self, frame: &Frame) -> Result<Picture, RenderError> {
+        self.measure(frame, frame.look.layer.into()).map(|measured| Picture::of(frame.look.layer, measured))
+    }
+
+    /// Draws a quantity in place of the frame's own layer, and waits for it.
+    #[doc(hidden)]
+    pub fn measure(&mut self, frame: &Frame, drawing: Drawing) -> Result<Measured, RenderError> {
         Self::check_size(frame.lens.size)?;
+        loss::guarded(|| self.read_back(frame, drawing)).inspect_err(|_| self.forget())
+    }
+
+    fn read_back(&mut self, frame: &Frame, drawing: Drawing) -> Result<Measured, RenderError> {
         // As Bevy builds wgpu, all threads share a device's one stack of error scopes.
         static SCOPES: Mutex<()> = Mutex::new(());
         let _turn = SCOPES.lock().unwrap_or_else(PoisonError::into_inner);
@@ -33,9 +46,8 @@ impl Renderer {
         // The first error in this order is reported, since each kind causes those after it.
         let scopes = [ErrorFilter::OutOfMemory, ErrorFilter::Internal, ErrorFilter::Validation]
             .map(|filter| device.push_error_scope(filter));
-        let buffer = self.submit(frame);
+        let (buffer, size, words) = self.submit(frame, drawing);
         if let Some(error) = scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())).last() {
-            self.forget();
             return Err(RenderError::Driver(error.to_string()));
         }
         let (mapped, when_mapped) = std::sync::mpsc::channel();
@@ -44,22 +56,30 @@ impl Renderer {
         device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| driver(&error))?;
         when_mapped.recv().map_err(|error| driver(&error))?.map_err(|error| driver(&error))?;
 
-        let (size, bytes) = (frame.lens.size, buffer.get_mapped_range(..));
-        let rows =
-            bytes.chunks(padded_row_bytes(size) as usize).map(|row| &row.as_chunks().0[..size.x as usize]);
-        Ok(Picture {
-            layer: frame.look.layer,
-            size,
-            pixels: rows.flatten().map(|&pixel| u32::from_ne_bytes(pixel)).collect(),
+        let bytes = buffer.get_mapped_range(..);
+        let rows = bytes
+            .chunks(padded_row_bytes(size, words) as usize)
+            .flat_map(|row| &row.as_chunks().0[..(words * size.x) as usize]);
+        let all = rows.map(|&word| u32::from_ne_bytes(word));
+        let (numbers, depths): (Vec<_>, _) =
+            (all.clone().step_by(words as usize).collect(), all.skip(1).step_by(2));
+        Ok(match drawing.quantity {
+            Quantity::Layer(Layer::Colour) => Measured { size, numbers, depths_m: Vec::new() },
+            Quantity::Radiance(_) => averaged(&numbers, size, frame.lens.size),
+            _ => Measured { size, numbers, depths_m: depths.map(f32::from_bits).collect() },
         })
     }
 
-    fn submit(&mut self, frame: &Frame) -> wgpu::Buffer {
-        let (format, last) = match frame.look.layer {
-            Layer::Colour => (TextureFormat::Rgba8Unorm, Pass::Picture(TextureFormat::Rgba8Unorm)),
-            _ => (TextureFormat::R32Uint, Pass::Numbers),
+    /// Gives the buffer that the drawing will be in, its size, and the words in each of its pixels.
+    fn submit(&mut self, frame: &Frame, drawing: Drawing) -> (wgpu::Buffer, UVec2, u32) {
+        let (format, last, size, words) = match drawing.quantity {
+            Quantity::Layer(Layer::Colour) => {
+                (TextureFormat::Rgba8Unorm, Pass::Picture(TextureFormat::Rgba8Unorm), frame.lens.size, 1)
+            }
+            Quantity::Radiance(_) => (NUMBERS, Pass::Radiance, size_in_samples(frame, drawing.quantity), 2),
+            _ => (NUMBERS, Pass::Numbers, frame.lens.size, 2),
         };
-        let (size, gpu) = (frame.lens.size, self.gpu.clone());
+        let gpu = self.gpu.clone();
         let texture = gpu.texture(
             format,
             [size.x, size.y, 1],
@@ -67,15 +87,21 @@ impl Renderer {
         );
         let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
-            size: u64::from(padded_row_bytes(size)) * u64::from(size.y),
+            size: u64::from(padded_row_bytes(size, words)) * u64::from(size.y),
             usage: BufferUsages::COPY_DST | BufferUsages::MAP_READ,
             mapped_at_creation: false,
         });
         let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-        self.record(frame, &mut encoder, &whole(&texture), last);
+        self.record(
+            frame,
+            drawing,
+            &mut Commands { encoder: &mut encoder, submits: true },
+            &whole(&texture),
+            last,
+        );
         let layout = wgpu::TexelCopyBufferLayout {
             offset: 0,
-            bytes_per_row: Some(padded_row_bytes(size)),
+            bytes_per_row: Some(padded_row_bytes(size, words)),
             rows_per_image: None,
         };
         encoder.copy_texture_to_buffer(
@@ -84,10 +110,55 @@ impl Renderer {
             texture.size(),
         );
         gpu.queue.submit([encoder.finish()]);
-        buffer
+        (buffer, size, words)
     }
 }
 
-fn padded_row_bytes(size: UVec2) -> u32 {
-    (4 * size.x).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
+/// The mean of the samples in each pixel. No format that every GPU can blend holds both the Sun and earthshine.
+fn averaged(samples: &[u32], in_samples: UVec2, size: UVec2) -> Measured {
+    let side = in_samples.x / size.x;
+    let mean = |pixel: u32| {
+        let corner = side * (pixel / size.x * in_samples.x + pixel % size.x);
+        let own = (0..side * side)
+            .map(|sample| samples[(corner + sample / side * in_samples.x + sample % side) as usize]);
+        (own.map(f32::from_bits).sum::<f32>() / (side * side) as f32).to_bits()
+    };
+    Measured { size, numbers: (0..size.element_product()).map(mean).collect(), depths_m: Vec::new() }
+}
+
+fn padded_row_bytes(size: UVec2, words: u32) -> u32 {
+    (4 * words * size.x).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{DVec3, Vec3};
+
+    use super::*;
+    use crate::{Gpu, Lens, Look, Sky};
+
+    #[test]
+    fn a_lost_device_is_an_error() -> Result<(), Box<dyn std::error::Error>> {
+        let (gpu, lens) = (Gpu::open()?, Lens::with_vertical_fov(UVec2::splat(8), 1.0));
+        let (sky, look) = (
+            Sky::lit_from(DVec3::Y, 0.5, Vec3::ONE, DVec3::Y),
+            Look { layer: Layer::Depth, ..Look::default() },
+        );
+        let frame = Frame {
+            lens,
+            look,
+            sky,
+            ground: None,
+            objects: Vec::new(),
+            lamps: Vec::new(),
+            lines: Vec::new(),
+        };
+        let mut renderer = Renderer::new(gpu.clone());
+        renderer.capture(&frame)?;
+        gpu.device.destroy();
+        for _ in 0..2 {
+            assert!(matches!(renderer.capture(&frame), Err(RenderError::Driver(_))));
+        }
+        Ok(())
+    }
 }

@@ -6,6 +6,8 @@
 mod batches;
 mod capture;
 mod cascades;
+mod geometry;
+mod loss;
 mod maps;
 mod pipelines;
 mod renderer;

@@ -12,6 +12,8 @@ use wgpu::{
 pub(super) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 pub(super) const LIGHT: TextureFormat = TextureFormat::Rgba16Float;
 pub(super) const RUTS: TextureFormat = TextureFormat::Rg16Float;
+/// A measurement, and the depth beside it.
+pub(super) const NUMBERS: TextureFormat = TextureFormat::Rg32Uint;
 /// Albedo, normal, emission and id.
 pub(super) const SURFACES: [TextureFormat; 4] =
     [TextureFormat::Rgba8UnormSrgb, LIGHT, LIGHT, TextureFormat::R32Uint];
@@ -42,6 +44,7 @@ pub(super) enum Pass {
     Picture(TextureFormat),
     FalseColour(TextureFormat),
     Numbers,
+    Radiance,
 }
 
 /// The bind groups, in the order of the shaders' bindings.
@@ -166,11 +169,22 @@ impl Pass {
             Self::Imprints => shaders!("frame", "imprint"),
             Self::Sunlight => shaders!("frame", "surfaces", "relief", "sunlight"),
             Self::Shade => {
-                shaders!("frame", "surfaces", "relief", "ruts", "maps", "regolith", "sky", "shade")
+                shaders!(
+                    "frame",
+                    "surfaces",
+                    "relief",
+                    "ruts",
+                    "maps",
+                    "regolith",
+                    "sky",
+                    "materials",
+                    "shade"
+                )
             }
+            Self::Radiance => shaders!("frame", "surfaces", "relief", "maps", "sky", "materials", "radiance"),
             Self::Stars | Self::Lines => shaders!("frame", "surfaces", "overlay"),
             Self::Picture(_) | Self::FalseColour(_) | Self::Numbers => {
-                shaders!("frame", "surfaces", "present")
+                shaders!("frame", "surfaces", "relief", "present")
             }
         }
     }
@@ -190,6 +204,7 @@ impl Pass {
             Self::Picture(_) => ("whole_target", Some("picture")),
             Self::FalseColour(_) => ("whole_target", Some("false_colour")),
             Self::Numbers => ("whole_target", Some("numbers")),
+            Self::Radiance => ("whole_screen", Some("radiance")),
         }
     }
 
@@ -200,7 +215,9 @@ impl Pass {
             Self::Tiles | Self::RuttedTiles | Self::Plain => vec![&layouts.frame],
             Self::Textured => vec![&layouts.frame, &layouts.material],
             Self::Sunlight | Self::Stars | Self::Lines => vec![&layouts.frame, &layouts.surfaces],
-            Self::Shade => vec![&layouts.frame, &layouts.surfaces, &layouts.previous, &layouts.maps],
+            Self::Shade | Self::Radiance => {
+                vec![&layouts.frame, &layouts.surfaces, &layouts.previous, &layouts.maps]
+            }
             Self::Picture(_) | Self::FalseColour(_) | Self::Numbers => {
                 vec![&layouts.frame, &layouts.surfaces, &layouts.previous]
             }
@@ -237,7 +254,7 @@ impl Pass {
             Self::Stars => blended(ADD_TO_SKY),
             Self::Lines => blended(BlendState::ALPHA_BLENDING),
             Self::Picture(format) | Self::FalseColour(format) => vec![format.into()],
-            Self::Numbers => vec![TextureFormat::R32Uint.into()],
+            Self::Numbers | Self::Radiance => vec![NUMBERS.into()],
         }
     }
 

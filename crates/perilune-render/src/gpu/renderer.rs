@@ -1,31 +1,42 @@
 //! Runs the passes of one frame in order.
 
 use glam::{UVec2, Vec4};
-use wgpu::{BufferUsages, CommandEncoder, IndexFormat, TextureFormat, TextureView};
+use wgpu::{BufferUsages, CommandEncoder, TextureFormat, TextureView};
 
 use super::{
-    Gpu,
-    batches::{self, Placed, rows},
-    cascades::{self, Cascade},
+    Gpu, batches, cascades,
     maps::Maps,
     pipelines::{Pass, Pipelines},
     resident::{FrameInputs, Resident},
     targets::{Targets, begin},
     uniforms::Uniforms,
 };
-use crate::{Frame, GroundView, Layer, LensProjection, ground::whole_tile_indices};
+use crate::{
+    Frame, Layer, LensProjection,
+    ground::whole_tile_indices,
+    measure::{Drawing, Quantity},
+};
 
 /// Every GPU that runs the shaders takes textures this wide.
 pub(super) const LARGEST_SIDE: u32 = 8192;
 /// The passes keep 44 bytes for each sample.
 pub(super) const MOST_SAMPLES: u64 = 36_000_000;
+/// A desktop resets a GPU that spends 2 s on one submission. This many samples take under that in software.
+const BAND_SAMPLES: u32 = 1 << 18;
+
+/// Where a frame's work is recorded.
+pub(super) struct Commands<'a> {
+    pub encoder: &'a mut CommandEncoder,
+    /// Whether the encoder may be submitted and replaced along the way.
+    pub submits: bool,
+}
 
 /// Draws frames, and keeps their pipelines, meshes and textures on the GPU between them.
 pub struct Renderer {
     pub(super) gpu: Gpu,
-    pipelines: Pipelines,
-    resident: Resident,
-    tile_indices: wgpu::Buffer,
+    pub(super) pipelines: Pipelines,
+    pub(super) resident: Resident,
+    pub(super) tile_indices: wgpu::Buffer,
     maps: Option<Maps>,
     kept: Option<(Targets, FrameInputs)>,
 }
@@ -49,19 +60,23 @@ impl Renderer {
     ) {
         let last =
             if frame.look.layer == Layer::Colour { Pass::Picture(format) } else { Pass::FalseColour(format) };
-        self.record(frame, encoder, target, last);
+        self.record(frame, frame.look.layer.into(), &mut Commands { encoder, submits: false }, target, last);
     }
 
     pub(super) fn record(
         &mut self,
         frame: &Frame,
-        encoder: &mut CommandEncoder,
+        drawing: Drawing,
+        commands: &mut Commands,
         target: &TextureView,
         last: Pass,
     ) {
-        let (layer, size) = (frame.look.layer, size_in_samples(frame));
-        let placed = batches::place_all(frame);
-        let is_lit = matches!(layer, Layer::Colour | Layer::Sun);
+        let (quantity, encoder) = (drawing.quantity, &mut *commands.encoder);
+        let (size, is_colour) =
+            (size_in_samples(frame, quantity), quantity == Quantity::Layer(Layer::Colour));
+        let placed = batches::place_all(frame, quantity);
+        let is_lit =
+            quantity.is_light() || matches!(quantity, Quantity::Layer(Layer::Sun) | Quantity::Unshaded);
         let shadow_texels =
             if is_lit && !placed.is_empty() { frame.look.shadow_texels.clamp(64, LARGEST_SIDE) } else { 1 };
         let cascades = if is_lit { cascades::fit(frame, &placed, shadow_texels) } else { Vec::new() };
@@ -72,7 +87,7 @@ impl Renderer {
         let (targets, mut inputs) = self.take_kept((size, shadow_texels), texels);
         let encode_srgb =
             matches!(last, Pass::Picture(format) | Pass::FalseColour(format) if stores_srgb_as_is(format));
-        inputs.update(&self.gpu, &Uniforms::new(frame, &cascades, size, encode_srgb), levels);
+        inputs.update(&self.gpu, &Uniforms::new(frame, drawing, &cascades, size, encode_srgb), levels);
 
         for (cascade, map) in cascades.iter().zip(&targets.shadow_maps) {
             self.draw_casters(begin(encoder, &[], Some((map, true)), true), frame, cascade, &placed);
@@ -93,15 +108,51 @@ impl Renderer {
         );
         let shared = [&inputs.group, &targets.surfaces_group];
         if is_lit {
-            self.start(encoder, &targets.sunlight.view, Pass::Sunlight, &shared).draw(0..3, 0..1);
+            self.shade_in_bands(commands, &targets.sunlight.view, Pass::Sunlight, &shared, size);
         }
-        if layer == Layer::Colour {
-            self.draw_colour(encoder, frame, &targets, shared);
+        if quantity.is_light() {
+            let maps = self.maps.take().unwrap_or_else(|| Maps::new(&self.gpu, &self.pipelines.layouts));
+            let (view, pass) = if is_colour { (&targets.colour.view, Pass::Shade) } else { (target, last) };
+            self.shade_in_bands(
+                commands,
+                view,
+                pass,
+                &[shared[0], shared[1], &targets.sunlight.group, &maps.group],
+                size,
+            );
+            if is_colour {
+                self.draw_overlays(commands.encoder, frame, view, shared, &maps);
+            }
+            self.maps = Some(maps);
         }
-        let previous = if layer == Layer::Colour { &targets.colour } else { &targets.sunlight };
-        self.start(encoder, target, last, &[shared[0], shared[1], &previous.group]).draw(0..3, 0..1);
+        if last != Pass::Radiance {
+            let previous = if is_colour { &targets.colour } else { &targets.sunlight };
+            self.start(commands.encoder, target, last, &[shared[0], shared[1], &previous.group])
+                .draw(0..3, 0..1);
+        }
         self.kept = Some((targets, inputs));
         self.resident.sweep();
+    }
+
+    /// Runs a costly pass over every sample. A still submits it a band of rows at a time.
+    fn shade_in_bands(
+        &mut self,
+        commands: &mut Commands,
+        target: &TextureView,
+        pass: Pass,
+        groups: &[&wgpu::BindGroup],
+        size: UVec2,
+    ) {
+        let rows = if commands.submits { (BAND_SAMPLES / size.x).max(1) } else { size.y };
+        for top in (0..size.y).step_by(rows as usize) {
+            if commands.submits {
+                let next = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+                self.gpu.queue.submit([std::mem::replace(commands.encoder, next).finish()]);
+            }
+            let mut band = self.bind(begin(commands.encoder, &[target], None, top == 0), pass, groups);
+            band.set_scissor_rect(0, top, size.x, rows.min(size.y - top));
+            band.draw(0..3, 0..1);
+        }
     }
 
     /// Drops what a failed frame may have left invalid, which would fail every later one.
@@ -129,7 +180,15 @@ impl Renderer {
         pass: Pass,
         groups: &[&wgpu::BindGroup],
     ) -> wgpu::RenderPass<'a> {
-        let mut started = begin(encoder, &[target], None, !matches!(pass, Pass::Stars | Pass::Lines));
+        self.bind(begin(encoder, &[target], None, !matches!(pass, Pass::Stars | Pass::Lines)), pass, groups)
+    }
+
+    fn bind<'a>(
+        &mut self,
+        mut started: wgpu::RenderPass<'a>,
+        pass: Pass,
+        groups: &[&wgpu::BindGroup],
+    ) -> wgpu::RenderPass<'a> {
         started.set_pipeline(&self.pipelines.get(pass));
         for (index, &group) in (0..).zip(groups) {
             started.set_bind_group(index, group, &[]);
@@ -137,104 +196,15 @@ impl Renderer {
         started
     }
 
-    fn draw_casters(
-        &mut self,
-        mut pass: wgpu::RenderPass,
-        frame: &Frame,
-        cascade: &Cascade,
-        placed: &[Placed],
-    ) {
-        let to_clip = cascade.clip_from_camera(cascades::light_axes(frame));
-        let casters: Vec<&Placed> = cascade.casters.iter().map(|&index| &placed[index]).collect();
-        let instances: Vec<_> = casters.iter().map(|caster| rows(to_clip * caster.placement)).collect();
-        pass.set_pipeline(&self.pipelines.get(Pass::Casters));
-        pass.set_vertex_buffer(1, self.gpu.buffer(BufferUsages::VERTEX, &instances).slice(..));
-        let mut first = 0;
-        for batch in casters.chunk_by(|a, b| a.draws_with(b)) {
-            self.draw_batch(&mut pass, batch, &mut first);
-        }
-    }
-
-    fn draw_objects(&mut self, mut pass: wgpu::RenderPass, placed: &[Placed], inputs: &FrameInputs) {
-        let seen: Vec<&Placed> = placed.iter().filter(|placed| placed.in_view).collect();
-        if seen.is_empty() {
-            return;
-        }
-        let instances: Vec<_> = seen.iter().map(|placed| placed.instance()).collect();
-        pass.set_bind_group(0, &inputs.group, &[]);
-        pass.set_vertex_buffer(1, self.gpu.buffer(BufferUsages::VERTEX, &instances).slice(..));
-        let mut first = 0;
-        for batch in seen.chunk_by(|a, b| a.draws_with(b)) {
-            let textures = batch[0].part.finish.textures.as_ref();
-            pass.set_pipeline(&self.pipelines.get(if textures.is_some() {
-                Pass::Textured
-            } else {
-                Pass::Plain
-            }));
-            if let Some(textures) = textures {
-                pass.set_bind_group(
-                    1,
-                    self.resident.material(&self.gpu, &self.pipelines.layouts, textures),
-                    &[],
-                );
-            }
-            self.draw_batch(&mut pass, batch, &mut first);
-        }
-    }
-
-    fn draw_batch(&mut self, pass: &mut wgpu::RenderPass, batch: &[&Placed], first: &mut u32) {
-        let (vertices, indices) = self.resident.mesh(&self.gpu, &batch[0].part.mesh);
-        pass.set_vertex_buffer(0, vertices.slice(..));
-        pass.set_index_buffer(indices.slice(..), IndexFormat::Uint32);
-        pass.draw_indexed(batch[0].indices.clone(), 0, *first..*first + batch.len() as u32);
-        *first += batch.len() as u32;
-    }
-
-    fn draw_tiles(&mut self, mut pass: wgpu::RenderPass, frame: &Frame, inputs: &FrameInputs) {
-        let Some(GroundView { ground, camera, tile_placements, .. }) = &frame.ground else { return };
-        let (planes, floor_m) =
-            (frame.lens.planes(), ground.terrain().radius_m() + ground.terrain().height_range_m().0);
-        let has_ground = |tile: &crate::Tile| tile.indices.as_ref().is_none_or(|indices| !indices.is_empty());
-        let seen: Vec<_> = (ground.tiles().iter().zip(tile_placements))
-            .filter(|(tile, _)| has_ground(tile) && tile.is_in_view(*camera, &planes, floor_m))
-            .collect();
-        if seen.is_empty() {
-            return;
-        }
-        let instances: Vec<_> = seen.iter().map(|&(_, placement)| rows(*placement)).collect();
-        pass.set_pipeline(&self.pipelines.get(if ground.ruts.is_some() {
-            Pass::RuttedTiles
-        } else {
-            Pass::Tiles
-        }));
-        pass.set_bind_group(0, &inputs.group, &[]);
-        pass.set_vertex_buffer(1, self.gpu.buffer(BufferUsages::VERTEX, &instances).slice(..));
-        for (instance, (tile, _)) in (0..).zip(seen) {
-            let (vertices, own_indices) = self.resident.tile(&self.gpu, tile);
-            let indices = own_indices.as_ref().unwrap_or(&self.tile_indices);
-            pass.set_vertex_buffer(0, vertices.slice(..));
-            pass.set_index_buffer(indices.slice(..), IndexFormat::Uint16);
-            let count = tile.indices.as_ref().map_or(indices.size() as usize / size_of::<u16>(), Vec::len);
-            pass.draw_indexed(0..count as u32, 0, instance..instance + 1);
-        }
-    }
-
-    fn draw_colour(
+    /// Adds the stars and the lines to the shaded samples.
+    fn draw_overlays(
         &mut self,
         encoder: &mut CommandEncoder,
         frame: &Frame,
-        targets: &Targets,
+        colour: &TextureView,
         shared: [&wgpu::BindGroup; 2],
+        maps: &Maps,
     ) {
-        let maps = self.maps.take().unwrap_or_else(|| Maps::new(&self.gpu, &self.pipelines.layouts));
-        let colour = &targets.colour.view;
-        self.start(
-            encoder,
-            colour,
-            Pass::Shade,
-            &[shared[0], shared[1], &targets.sunlight.group, &maps.group],
-        )
-        .draw(0..3, 0..1);
         if frame.look.stars
             && frame.sky.star_axes.is_some()
             && matches!(frame.lens.projection, LensProjection::Pinhole { .. })
@@ -249,14 +219,13 @@ impl Renderer {
             pass.set_vertex_buffer(0, self.gpu.buffer(BufferUsages::VERTEX, &segments).slice(..));
             pass.draw(0..4, 0..segments.len() as u32);
         }
-        self.maps = Some(maps);
     }
 }
 
 /// The picture's size times as many of the samples asked for as the limits allow.
-fn size_in_samples(frame: &Frame) -> UVec2 {
+pub(super) fn size_in_samples(frame: &Frame, quantity: Quantity) -> UVec2 {
     let size = frame.lens.size.clamp(UVec2::ONE, UVec2::splat(LARGEST_SIDE));
-    let wanted = if frame.look.layer == Layer::Colour { frame.look.samples.min(4) } else { 1 };
+    let wanted = if quantity.is_light() { frame.look.samples.min(4) } else { 1 };
     let fits = |size: &UVec2| {
         size.max_element() <= LARGEST_SIDE && size.as_u64vec2().element_product() <= MOST_SAMPLES
     };

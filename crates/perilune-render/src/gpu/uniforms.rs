@@ -11,9 +11,10 @@ use super::{
     soil,
 };
 use crate::{
-    Frame, Globe, GroundView, Lamp, LensProjection,
+    Drape, Frame, Globe, GroundView, Lamp, LensProjection,
     exposure::Exposure,
     ground::{Chart, Level, MOST_LEVELS},
+    measure::{Drawing, Hapke, Quantity},
 };
 
 /// The cell within which noise on rocks repeats.
@@ -36,6 +37,8 @@ pub(super) struct Uniforms {
     star_axes: [Vec4; 3],
     light_axes: [Vec4; 3],
     counts: UVec4,
+    into_camera: [Vec4; 3],
+    hapke: [Vec4; 2],
     choices: UVec4,
     levels: [[Vec4; 6]; MOST_LEVELS],
     cascades: [[Vec4; 2]; MOST_CASCADES],
@@ -43,6 +46,8 @@ pub(super) struct Uniforms {
     lamps: [[Vec4; 4]; 16],
     octaves: [[Vec4; 2]; 8],
     ruts: [Vec4; 3],
+    drape_axes: [Vec4; 3],
+    drape: [UVec4; Drape::MOST_CELLS * Drape::MOST_CELLS / 16],
 }
 
 fn narrow(vector: DVec3, fourth: f64) -> Vec4 {
@@ -68,8 +73,14 @@ fn map_of(body: BodyId) -> f64 {
 
 impl Uniforms {
     /// `size` is in samples; `encode_srgb` is for a target that does not do so itself.
-    pub fn new(frame: &Frame, cascades: &[Cascade], size: UVec2, encode_srgb: bool) -> Self {
-        let (sky, exposure) = (&frame.sky, Exposure::of(frame));
+    pub fn new(
+        frame: &Frame,
+        drawing: Drawing,
+        cascades: &[Cascade],
+        size: UVec2,
+        encode_srgb: bool,
+    ) -> Self {
+        let (sky, exposure) = (&frame.sky, Exposure::of(frame, drawing));
         let far_m = match frame.lens.projection {
             LensProjection::Pinhole { .. } => 0.0,
             LensProjection::Orthographic { far_m, .. } => far_m,
@@ -87,9 +98,14 @@ impl Uniforms {
             body: narrow(sky.up * -1e9, 0.0),
             star_axes: columns(DMat3::from_quat(sky.star_axes.unwrap_or(DQuat::IDENTITY))),
             light_axes: columns(light_axes(frame)),
-            choices: UVec4::new(frame.look.layer as u32, 0, 0, encode_srgb.into()),
+            into_camera: columns(DMat3::from_quat(drawing.turn)),
+            choices: UVec4::new(drawing.quantity.code(), 0, 0, encode_srgb.into()),
             ..Self::zeroed()
         };
+        if let Quantity::Radiance(soil) = drawing.quantity {
+            let widths = Vec4::new(soil.surge_width, Hapke::ROUGHNESS_DEG.to_radians().tan(), 0.0, 0.0);
+            uniforms.hapke = [soil.scattering.into(), widths];
+        }
         if let Some((disc, light)) = exposure.shine {
             (uniforms.shine, uniforms.shine_light) =
                 (narrow(disc.direction, disc.angular_radius_rad), light.extend(0.0));
@@ -122,7 +138,7 @@ impl Uniforms {
             camera.translation - (camera.translation / NOISE_CELL_M).round() * NOISE_CELL_M,
             map_of(view.body),
         );
-        self.choices.z = terrain.is_synthetic().into();
+        self.choices.z = view.ground.has_texture.into();
         self.size.w = levels.first().map_or(0.0, |level| level.plan.texels as f32);
         self.counts.x = fill(
             &mut self.levels,
@@ -138,6 +154,17 @@ impl Uniforms {
                 along(DVec3::Z),
                 Vec4::new(ruts.texel_m as f32, ruts.texels as f32, 0.0, 0.0),
             ];
+        }
+
+        if let Some(drape) = &view.ground.drape {
+            let (seen, cells) =
+                (drape.pose.relative_to(camera), drape.shares.len().isqrt().min(Drape::MOST_CELLS) as f64);
+            let along = |axis: DVec3| (seen.rotation * axis * cells / drape.side_m, cells / 2.0);
+            let [x, z] = [DVec3::X, DVec3::Z]
+                .map(along)
+                .map(|(axis, middle)| narrow(axis, middle - seen.translation.dot(axis)));
+            self.drape_axes = [x, z, narrow(seen.rotation * DVec3::Y, cells)];
+            fill(bytemuck::cast_slice_mut(&mut self.drape), drape.bytes());
         }
 
         let chart = levels.last().map_or_else(|| Chart::nearest(DVec3::Z), |finest| finest.plan.chart);

@@ -4,6 +4,7 @@
 //! Levels, which are nested squares of heights, give it its slopes and shadows, and carry its rocks.
 
 mod chart;
+mod drape;
 mod level;
 mod quadtree;
 mod request;
@@ -15,6 +16,7 @@ mod tile;
 use std::sync::Arc;
 
 pub(crate) use chart::Chart;
+pub use drape::Drape;
 use glam::DVec3;
 use level::LevelPlan;
 pub(crate) use level::{Level, MOST_LEVELS};
@@ -28,16 +30,20 @@ pub(crate) use tile::whole_tile_indices;
 pub use tile::{Tile, TileKey};
 
 /// The ground as one viewpoint needs it. It covers the whole body, so any other can draw it too.
+#[derive(Clone)]
 pub struct Ground {
     terrain: Arc<Terrain>,
-    tiles: Vec<Arc<Tile>>,
+    tiles: Arc<[Arc<Tile>]>,
     /// Coarsest first.
     pub(crate) levels: Vec<Arc<Level>>,
     /// From the viewpoint to the nearest ground in view.
     pub(crate) nearest_m: f64,
     /// That nearest ground, in the body's fixed frame.
     focus_m: DVec3,
-    pub(crate) ruts: Option<Ruts>,
+    pub(crate) ruts: Option<Arc<Ruts>>,
+    pub(crate) drape: Option<Arc<Drape>>,
+    /// Whether the colour layer shows clods and pebbles.
+    pub(crate) has_texture: bool,
     request: GroundRequest,
     complete: bool,
 }
@@ -51,12 +57,6 @@ impl Ground {
     /// Tiles that cover the body once.
     pub fn tiles(&self) -> &[Arc<Tile>] {
         &self.tiles
-    }
-
-    /// The same ground with these ruts in it.
-    pub(crate) fn with_ruts(&self, ruts: Ruts) -> Self {
-        let (terrain, tiles, levels) = (self.terrain.clone(), self.tiles.clone(), self.levels.clone());
-        Self { terrain, tiles, levels, ruts: Some(ruts), ..*self }
     }
 
     /// Whether this ground is complete, and was sampled for the `wanted` request or one very like it.
@@ -124,11 +124,13 @@ impl GroundBuilder {
         let nearest_m = focus_m.distance(request.camera.translation);
         Arc::new(Ground {
             terrain: self.terrain.clone(),
-            tiles,
+            tiles: tiles.into(),
             levels: self.levels.clone(),
             nearest_m,
             focus_m,
             ruts: None,
+            drape: None,
+            has_texture: self.terrain.is_synthetic(),
             request: *request,
             complete,
         })

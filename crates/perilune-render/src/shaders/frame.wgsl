@@ -6,6 +6,12 @@ const SKY_OR_GROUND = 0u;
 const ROCK = 2u;
 const FIRST_PRIM = 3u;
 const HIGHLIGHTED = 0x80000000u;
+// What is measured, as `Quantity::code` numbers it.
+const COLOUR = 0u;
+const SUN = 1u;
+const DEPTH = 2u;
+const UNSHADED = 4u;
+const NORMAL = 5u;
 // How many times wider each map of wheel tracks is than the one before.
 const RUT_RATIO = 3.0;
 
@@ -69,13 +75,18 @@ struct Frame {
     star_axes: mat3x3f,
     light_axes: mat3x3f,
     counts: vec4u,      // levels, cascades, globes, lamps
-    choices: vec4u,     // layer, unused, whether the soil has texture, whether to encode sRGB
+    into_camera: mat3x3f, // from this view's axes, where it is one of several that a wide lens needs
+    hapke: vec4f,       // w, b, c and the opposition surge's height
+    hapke_widths: vec4f, // x: the surge's width; y: the tangent of the mean slope
+    choices: vec4u,     // what is measured, unused, whether the soil has texture, whether to encode sRGB
     levels: array<Level, 22>,
     cascades: array<Cascade, 6>,
     globes: array<Globe, 3>,
     lamps: array<Lamp, 16>,
     octaves: array<Octave, 8>,
     ruts: Ruts,
+    drape_axes: array<vec4f, 3>, // to cells along X and Z; then its up, and in w its cells to a side
+    drape: array<vec4u, 256>,    // a byte for each cell
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

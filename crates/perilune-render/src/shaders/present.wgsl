@@ -1,7 +1,5 @@
 // The last pass: samples become pixels, or a layer's numbers.
 
-const SUN_LAYER = 1u;
-const DEPTH_LAYER = 2u;
 const GROUND = 1u;
 
 struct Pixel {
@@ -73,22 +71,44 @@ fn picture(pixel: Pixel) -> @location(0) vec4f {
 // The layer's number: the bits of an f32, or an id.
 fn measure(texel: vec2i) -> u32 {
     let depth = textureLoad(depths, texel, 0);
-    if frame.choices.x == SUN_LAYER {
+    if frame.choices.x == SUN {
         let seen = textureLoad(previous, texel, 0);
         return bitcast<u32>(seen.r * seen.g * seen.b);
     }
     if depth == 0.0 {
         return 0u;
     }
-    if frame.choices.x == DEPTH_LAYER {
+    if frame.choices.x == DEPTH {
         return bitcast<u32>(-unproject(vec2f(texel), depth).z);
     }
-    return max(textureLoad(ids, texel, 0).x & ~HIGHLIGHTED, GROUND);
+    let id = textureLoad(ids, texel, 0).x & ~HIGHLIGHTED;
+    if frame.choices.x == UNSHADED {
+        let seen = textureLoad(previous, texel, 0);
+        return bitcast<u32>(seen.g * seen.b) | select(0u, 0x80000000u, id >= FIRST_PRIM);
+    }
+    return max(id, GROUND);
+}
+
+// A unit vector on the octahedron, unfolded into a square (Meyer et al., 2010).
+fn fold(normal: vec3f) -> u32 {
+    let flat = normal.xy / dot(abs(normal), vec3f(1.0));
+    return pack2x16snorm(select(flat, (1.0 - abs(flat.yx)) * select(vec2f(-1.0), vec2f(1.0), flat >= vec2f(0.0)), normal.z < 0.0));
 }
 
 @fragment
-fn numbers(pixel: Pixel) -> @location(0) u32 {
-    return measure(vec2i(pixel.place.xy));
+fn numbers(pixel: Pixel) -> @location(0) vec2u {
+    hide_uniforms(pixel.place.xy);
+    let texel = vec2i(pixel.place.xy);
+    let depth = textureLoad(depths, texel, 0);
+    if frame.choices.x != NORMAL + opaque_zero || depth == 0.0 {
+        return with_depth(measure(texel), texel);
+    }
+    var normal = textureLoad(normals, texel, 0).xyz;
+    if textureLoad(ids, texel, 0).x == SKY_OR_GROUND {
+        let position = unproject(pixel.place.xy, depth);
+        normal = vertical(position) - relief(position).slope;
+    }
+    return with_depth(fold(frame.into_camera * normal), texel);
 }
 
 // The same numbers, coloured for a screen.
@@ -96,10 +116,10 @@ fn numbers(pixel: Pixel) -> @location(0) u32 {
 fn false_colour(pixel: Pixel) -> @location(0) vec4f {
     let bits = measure(vec2i(pixel.share * frame.size.xy));
     let number = bitcast<f32>(bits);
-    if frame.choices.x == SUN_LAYER {
+    if frame.choices.x == SUN {
         return for_target(vec3f(number));
     }
-    if frame.choices.x == DEPTH_LAYER {
+    if frame.choices.x == DEPTH {
         return for_target(f32(bits != 0u) * (0.55 + 0.4 * cos(log2(max(number, 1e-3)) * 0.9 + vec3f(0.0, 2.1, 4.2))));
     }
     return for_target(unpack4x8unorm(bits * 0x9e3779u).zyx);

@@ -12,6 +12,8 @@ const MARGIN = 16.0;
 const STEEPEST = 0.45;
 const SHORTEST_STEP = 0.015;
 const LONGEST_STEP = 0.3;
+// A ray crosses a level in under 300 steps. The bound is for a GPU that compares NaN as it pleases.
+const MOST_STEPS = 1024;
 
 // `excess` is the squared radius less the level's own: this form keeps millimetres in f32.
 fn height_of(excess: f32, radius: f32) -> f32 {
@@ -112,7 +114,7 @@ fn skyline_clearance(start: vec3f, toward: vec3f, radius: f32, on_ground: bool, 
         let chart_origin = offset * chart + vec3f(0.0, 0.0, level.axis.w);
         let chart_step = toward * chart;
         let chart_lift = vec3f(-level.along_u.w, -level.along_v.w, 1.0);
-        loop {
+        for (var step = 0; step < MOST_STEPS; step++) {
             let height = height_of(excess + travelled * (2.0 * rising + travelled), body_radius);
             let sine = (rising + travelled) / (body_radius + height);
             done = clearance <= -radius || (sine > radius && height - radius * travelled > level.extra.y);

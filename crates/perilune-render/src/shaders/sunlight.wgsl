@@ -101,10 +101,10 @@ fn sunlight(@builtin(position) sample: vec4f) -> @location(0) vec4f {
     let sun = vec4f(normalize(offset), frame.sunlight.w / (frame.sun.w * length(offset)));
     let turn = dither(sample.xy);
     // Only pictures blend levels by dithering: a measurement takes the finest.
-    let threshold = select(0.0, turn * 0.99, frame.choices.x == 0u);
+    let threshold = select(0.0, turn * 0.99, frame.choices.x == COLOUR);
 
     var past_skyline = vec2f(1.0, 0.0);
-    let sources = select(1, 2, frame.shine_light.b > f32(opaque_zero));
+    let sources = select(1, 2, frame.shine_light.b > f32(opaque_zero)) * i32(frame.choices.x != UNSHADED + opaque_zero);
     for (var index = 0; index < sources; index++) {
         let source = select(sun, frame.shine, index == 1);
         let seen = disc_above(skyline_clearance(position, source.xyz, source.w, on_ground, threshold) / source.w);

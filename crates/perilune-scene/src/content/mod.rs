@@ -1,6 +1,7 @@
 //! What a prim shows: geometry, a camera or a light, in the prim's converted axes (Y-up metres).
 
 mod camera;
+mod intrinsics;
 mod light;
 mod material;
 mod mesh;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 
 pub use camera::{Camera, CameraProjection};
+pub use intrinsics::{Distortion, Intrinsics};
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Channel, Image, Material, Texture, Wrap};
 pub use mesh::{Mesh, Subset};

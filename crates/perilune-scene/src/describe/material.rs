@@ -1,10 +1,10 @@
-//! `UsdPreviewSurface` and `UsdUVTexture`.
+//! `UsdPreviewSurface` and `UsdUVTexture`, and the colours of MDL materials.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{Affine2, Vec2};
+use glam::{Affine2, Vec2, Vec3};
 use perilune_frames::Code;
 
 use super::binding::bound_material;
@@ -75,6 +75,14 @@ impl Materials {
         let outputs =
             ["outputs:surface", "outputs:mtlx:surface"].map(|output| InputSource::of(scene, prim, output));
         let Some(shader) = outputs.iter().find_map(|source| source.shader_with("UsdPreviewSurface")) else {
+            if let Some((shader, _)) = InputSource::of(scene, prim, "outputs:mdl:surface").shader {
+                let existence_by_image = &mut self.existence_by_image;
+                let mut reader = ShaderReader { scene, shader, warnings, existence_by_image, uv_set: None };
+                if let Some(material) = reader.mdl_material() {
+                    let material = Material { name: prim.name().to_owned(), ..material };
+                    return Surface { bound: Some(self.share(material)), ..Surface::default() };
+                }
+            }
             // A material that is only for physics has no outputs.
             if prim.attribute_names().any(|name| name.starts_with("outputs:")) {
                 warnings.add(Code::Unsupported, &prim.path, "it has no `UsdPreviewSurface`, so `displayColor` is used; export it with preview materials");
@@ -162,6 +170,37 @@ impl ShaderReader<'_> {
         }
     }
 
+    /// The diffuse colour and finish of NVIDIA's stock MDL materials, by their inputs' names. MDL is not run.
+    fn mdl_material(&mut self) -> Option<Material> {
+        let (scene, shader, plain) = (self.scene, self.shader, Material::default());
+        let input = |name: &str| InputSource::of(scene, shader, &format!("inputs:{name}"));
+        let texture = ["diffuse_texture", "diffuse_reflection_color_image"]
+            .into_iter()
+            .find_map(|name| self.texture(shader, &format!("inputs:{name}"), Channel::Red, true));
+        let names = [
+            "diffuse_color_constant",
+            "diffuse_reflection_color",
+            "diffuse_color",
+            "base_color",
+            "glass_color",
+        ];
+        let colour = names.into_iter().find_map(|name| input(name).numbers());
+        let tint = input("diffuse_tint").numbers().map(Vec3::from);
+        let colour = if texture.is_some() {
+            Some(Vec3::ONE)
+        } else {
+            colour.map(Vec3::from).or(tint.map(|_| Vec3::splat(0.2)))
+        };
+        let share = |name, default| input(name).numbers().map_or(default, |[share]| share);
+        Some(Material {
+            base_colour: (colour? * tint.unwrap_or(Vec3::ONE)).extend(1.0).to_array(),
+            base_colour_texture: texture,
+            metallic: share("metallic_constant", plain.metallic),
+            roughness: share("reflection_roughness_constant", plain.roughness),
+            ..plain
+        })
+    }
+
     /// An input's factor, and the texture that it multiplies.
     fn input<const N: usize>(&mut self, name: &str, fallback: [f32; N]) -> ([f32; N], Option<Texture>) {
         let source = InputSource::of(self.scene, self.shader, &format!("inputs:{name}"));
@@ -175,14 +214,14 @@ impl ShaderReader<'_> {
             "a" => Channel::Alpha,
             _ => Channel::Red,
         };
-        let Some(texture) = self.texture(node, channel, N == 3) else { return plain };
+        let Some(texture) = self.texture(node, "inputs:file", channel, N == 3) else { return plain };
         let scale = InputSource::of(self.scene, node, "inputs:scale").numbers().unwrap_or([1.0; 4]);
         (std::array::from_fn(|index| scale[if N == 1 { channel as usize } else { index }]), Some(texture))
     }
 
-    fn texture(&mut self, node: &Prim, channel: Channel, is_colour: bool) -> Option<Texture> {
+    fn texture(&mut self, node: &Prim, input: &str, channel: Channel, is_colour: bool) -> Option<Texture> {
         let scene = self.scene;
-        let (holder, name) = InputSource::of(scene, node, "inputs:file").holder?;
+        let (holder, name) = InputSource::of(scene, node, input).holder?;
         let file = holder
             .asset(name)
             .map_err(|error| self.warnings.add(Code::InvalidValue, &holder.path, error.message))

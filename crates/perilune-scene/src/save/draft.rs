@@ -123,6 +123,10 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
+    pub fn add_attribute(&mut self, path: &str, line: &str) -> Result<(), Diagnostic> {
+        self.open(path).map(|_| self.layer.prim(path).attributes.push(line.to_owned()))
+    }
+
     fn place(&mut self, path: &'a str, transform: DAffine3) -> Result<(), Diagnostic> {
         let target = self.open(path)?;
         if !transform.is_finite() {
@@ -223,8 +227,7 @@ impl<'a> Draft<'a> {
                 (prim.value(SCRIPT).is_some(), "asset perilune:script = None"),
             ];
             for (_, line) in switches.into_iter().filter(|(applies, _)| *applies) {
-                self.open(&path)?;
-                self.layer.prim(&path).attributes.push(line.to_owned());
+                self.add_attribute(&path, line)?;
             }
         }
         Ok(())

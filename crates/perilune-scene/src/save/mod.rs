@@ -23,20 +23,30 @@ pub use self::recording::Recording;
 use self::spool::cannot_spool;
 use self::writer::HEADER;
 use crate::error::{Problem, untyped};
-use crate::{Scene, SceneError};
+use crate::{Prim, Scene, SceneError};
 
 impl Scene {
     /// Writes a usda file that is this scene with `edits` applied, whole or not at all.
     ///
     /// It refuses to replace a file that the scene read, or one that it did not write.
     pub fn save_edits(&self, edits: &Edits<'_>, destination: &Path) -> Result<(), SceneError> {
-        self.save_edit_layer(edits, destination).map_err(untyped)
+        self.save_edit_layer(edits, &[], destination).map_err(untyped)
     }
 
-    /// Writes a layer of edits as [`Scene::save_edits`] does, with an error that has a code.
+    /// Writes a layer of edits as [`Scene::save_edits`] does, with an error that has a code. `attributes` are prims'
+    /// paths, each with a line from [`Prim::spelling`](crate::Prim::spelling).
     #[doc(hidden)]
-    pub fn save_edit_layer(&self, edits: &Edits<'_>, destination: &Path) -> Result<(), Diagnostic> {
-        self.save_layer(edits, &Recording::default(), |_| true, destination).map(drop)
+    pub fn save_edit_layer(
+        &self,
+        edits: &Edits<'_>,
+        attributes: &[(String, String)],
+        destination: &Path,
+    ) -> Result<(), Diagnostic> {
+        self.check_layer_destination(edits, destination)?;
+        let mut draft = Draft::new(self, edits, destination);
+        draft.add_edits()?;
+        attributes.iter().try_for_each(|(path, line)| draft.add_attribute(path, line))?;
+        draft.save().map_err(|error| cannot_write(destination, error))
     }
 
     /// Writes a usda file that is this scene with `edits` applied and `tracks` as time samples, whole
@@ -146,6 +156,38 @@ impl Scene {
                     .to_owned())
             }
         }
+    }
+}
+
+impl Prim {
+    /// An attribute's type and its value as a usda file spells them, if it is a flag, numbers or text.
+    #[doc(hidden)]
+    pub fn spelling(&self, name: &str) -> Option<(&str, String)> {
+        let kind = &*self
+            .properties
+            .iter()
+            .find(|property| *property.name == *name && !property.animated)?
+            .type_name;
+        let listed = |items: Vec<String>| items.join(", ");
+        let numbers = || Some(listed(self.numbers(name).ok()??.iter().map(f64::to_string).collect()));
+        let value = match kind {
+            "bool" => self.flag(name).ok()??.to_string(),
+            "string" | "token" => writer::quoted(self.text(name).ok()??),
+            "string[]" | "token[]" => {
+                format!("[{}]", listed(self.texts(name).ok()??.iter().map(|it| writer::quoted(it)).collect()))
+            }
+            "double[]" | "float[]" | "int[]" => format!("[{}]", numbers()?),
+            _ if kind.ends_with("[]") || kind.starts_with("quat") || kind.starts_with("matrix") => {
+                return None;
+            }
+            _ => self
+                .number(name)
+                .ok()
+                .flatten()
+                .map(|it| it.to_string())
+                .or_else(|| Some(format!("({})", numbers()?)))?,
+        };
+        Some((kind, value))
     }
 }
 

@@ -3,15 +3,17 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::io::{self, Cursor};
+use std::path::Path;
 use std::rc::Rc;
 
 use openusd::ar::{self, ResolvedPath};
-use perilune_frames::Code;
+use perilune_frames::{Code, Diagnostic};
+use perilune_robot::Converted;
 
 use super::layer::Layer;
-use super::skeleton;
+use super::{robot, skeleton};
 use crate::error::{Problem, Warnings};
-use crate::{Asset, LoadOptions};
+use crate::{Asset, LoadOptions, Scene, UpAxis};
 
 /// A layer that has been named, whether or not it can be read.
 pub(super) struct Entry {
@@ -21,6 +23,8 @@ pub(super) struct Entry {
     pub name: String,
     pub asset: Result<Asset, String>,
     layer: OnceCell<Result<Rc<Layer>, Problem>>,
+    /// What converting it found, if it is a robot.
+    robot: OnceCell<Converted>,
     skeleton: OnceCell<Result<Vec<u8>, String>>,
 }
 
@@ -33,6 +37,8 @@ pub(super) struct Library {
     pub spec_count: Cell<usize>,
     /// Whether any of those layers moves prims.
     pub has_relocates: Cell<bool>,
+    /// The axes and units that robots are converted to.
+    stage: RefCell<perilune_robot::Options>,
 }
 
 impl Library {
@@ -43,7 +49,15 @@ impl Library {
             entries_by_key: RefCell::default(),
             spec_count: Cell::new(0),
             has_relocates: Cell::new(false),
+            stage: RefCell::default(),
         })
+    }
+
+    /// Makes the robots that are read from now on fit this scene's axes and units.
+    pub fn fit_robots_to(&self, scene: &Scene) {
+        let mut stage = self.stage.borrow_mut();
+        (stage.is_z_up, stage.meters_per_unit) = (scene.up_axis == UpAxis::Z, scene.meters_per_unit);
+        stage.kilograms_per_unit = scene.kilograms_per_unit;
     }
 
     /// The entry for `asset`; `name` stands in for one that could not be located.
@@ -53,8 +67,14 @@ impl Library {
         let entry = entries_by_key.entry((String::new(), name.clone())).or_insert_with(|| {
             let mut entries = self.entries.borrow_mut();
             let identifier = format!("<layer {}>.usdc", entries.len());
-            let entry =
-                Rc::new(Entry { identifier, name, asset, layer: OnceCell::new(), skeleton: OnceCell::new() });
+            let entry = Rc::new(Entry {
+                identifier,
+                name,
+                asset,
+                layer: OnceCell::new(),
+                robot: OnceCell::new(),
+                skeleton: OnceCell::new(),
+            });
             entries.push(entry.clone());
             entry
         });
@@ -93,15 +113,28 @@ impl Library {
         self.entries.borrow().clone()
     }
 
-    /// Warns of each layer whose text was misread.
-    pub fn report(&self, warnings: &mut Warnings) {
+    /// Notes each layer's file in the scene, and warns of what was misread or left out. A robot that is
+    /// there and cannot be converted is an error.
+    pub fn report(&self, scene: &mut Scene, warnings: &mut Warnings) -> Result<(), Diagnostic> {
         for entry in self.entries() {
-            if let Some(Ok(layer)) = entry.layer.get()
-                && let Some(problem) = &layer.encoding_problem
-            {
-                warnings.add_for_file(Code::Malformed, &layer.asset, problem.as_str());
+            let Ok(asset) = &entry.asset else { continue };
+            let robot = robot::split(asset).map(|(file, _)| file);
+            scene.note_file(&robot.map_or_else(|| asset.clone(), |file| Asset::File(file.to_owned())));
+            match entry.layer.get() {
+                Some(Ok(layer)) => layer.encoding_problem.iter().for_each(|problem| {
+                    warnings.add_for_file(Code::Malformed, &layer.asset, problem.as_str())
+                }),
+                Some(Err(problem)) if robot.is_some_and(Path::is_file) => {
+                    return Err(problem.clone().in_file(asset));
+                }
+                _ => {}
+            }
+            if let Some(robot) = entry.robot.get() {
+                scene.files.extend_from_slice(&robot.files);
+                robot.warnings.iter().for_each(|it| warnings.add_for_file(it.code(), asset, it.to_string()));
             }
         }
+        Ok(())
     }
 
     /// The entry's layer, or why it has none.
@@ -114,8 +147,13 @@ impl Library {
                     "a glTF file is not a USD layer; bring it in with `asset perilune:model`",
                 ));
             }
-            let asset = asset.root_layer().map_err(Problem::unreadable)?;
-            let layer = Layer::read(&asset, &self.options)?;
+            let layer = if let Some(robot) = robot::split(&asset) {
+                let (layer, converted) = robot::read(robot, self.stage.borrow().clone(), &self.options)?;
+                entry.robot.get_or_init(|| converted);
+                layer
+            } else {
+                Layer::read(&asset.root_layer().map_err(Problem::unreadable)?, &self.options)?
+            };
             self.spec_count.update(|count| count + layer.specs.len());
             self.has_relocates.update(|before| before || layer.root().data.contains("layerRelocates"));
             Ok(Rc::new(layer))

@@ -20,6 +20,7 @@ mod overrides;
 mod property;
 mod raw;
 mod restated;
+pub(crate) mod robot;
 mod skeleton;
 mod stage;
 mod stray;

@@ -34,6 +34,7 @@ pub(crate) fn compose(
     let entry = library.enter(&file, Ok(source));
     let root_layer = library.layer(&entry).map_err(in_file)?;
     stage::read_metadata(scene, &root_layer, warnings)?;
+    library.fit_robots_to(scene);
 
     let mut tree = Tree::new(&library, &entry.identifier);
     let root = tree.root(&root_layer).map_err(in_file)?;
@@ -58,11 +59,8 @@ pub(crate) fn compose(
     walk.add_undefined_prototypes()?;
     stray::warn_of_overs(walk.scene, &walk.undefined, walk.warnings);
     walk.tree.report(walk.warnings);
-    library.report(walk.warnings);
+    library.report(walk.scene, walk.warnings)?;
 
-    for asset in library.entries().iter().filter_map(|entry| entry.asset.as_ref().ok()) {
-        scene.note_file(asset);
-    }
     if let Some(change) = options.overrides.iter().find(|change| scene.find(&change.prim).is_none()) {
         let hint = did_you_mean(&change.prim, scene.prims.iter().map(|prim| &prim.path));
         return Err(in_file(Problem::new(

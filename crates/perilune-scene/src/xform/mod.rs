@@ -22,13 +22,13 @@ pub(crate) const INVERT: &str = "!invert!";
 
 /// The concrete schemas that derive from `UsdGeomXformable`, commonest first.
 #[rustfmt::skip]
-const XFORMABLE_TYPES: [&str; 39] = [
+const XFORMABLE_TYPES: [&str; 42] = [
     "Xform", "Mesh", "Cube", "Sphere", "Cylinder", "Cone", "Capsule", "Plane", "Camera", "PointInstancer",
     "Cylinder_1", "Capsule_1", "Points", "BasisCurves", "HermiteCurves", "NurbsCurves", "NurbsPatch", "TetMesh",
     "DistantLight", "SphereLight", "DiskLight", "RectLight", "CylinderLight", "DomeLight", "DomeLight_1",
     "GeometryLight", "PortalLight", "PluginLight", "LightFilter", "PluginLightFilter", "SkelRoot", "Skeleton",
     "Volume", "OpenVDBAsset", "Field3DAsset", "SpatialAudio", "GenerativeProcedural", "ParticleField",
-    "ParticleField3DGaussianSplat",
+    "ParticleField3DGaussianSplat", "IsaacImuSensor", "Lidar", "OmniLidar",
 ];
 
 pub(crate) fn is_xformable(type_name: &str) -> bool {

@@ -1,4 +1,4 @@
-//! The camera: four rigs, the commands that move them, and the user's settings.
+//! The camera: five rigs, the commands that move them, and the user's settings.
 //!
 //! | rig | frame | holds still against |
 //! | --- | --- | --- |
@@ -6,6 +6,7 @@
 //! | orbit | the body's `EclipticJ2000` frame | the stars |
 //! | follow | the site frame | a prim |
 //! | authored | the site frame | a `Camera` prim |
+//! | flight | the site frame | a path through keys |
 //!
 //! Commands change the [`CameraState`], and `writer` alone turns that into the [`FramePose`](perilune_core::FramePose)
 //! and [`Lens`] of the [`ActiveCamera`](perilune_core::ActiveCamera). Moves are timed in ticks, paused ones
@@ -13,11 +14,13 @@
 
 mod choosing;
 mod ease;
+mod flight;
 mod follow;
 mod orbit;
 mod orbit_commands;
 mod rig;
 mod settings;
+mod spline;
 mod start;
 mod state;
 mod steering;
@@ -33,6 +36,7 @@ use perilune_frames::{Code, Diagnostic};
 pub use state::CameraState;
 
 pub use choosing::{Follow, LookThrough, PlaceCamera};
+pub use flight::{CameraKey, FlyThrough};
 pub use orbit::OrbitViewHistory;
 pub use orbit_commands::{AnimateOrbitCameraDirection, BodyName, OrbitBody, SetOrbitOffset};
 #[doc(hidden)]
@@ -75,6 +79,8 @@ fn check_duration(given_s: Option<f64>, default_s: f64) -> Result<f64, Diagnosti
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_plugins((settings::plugin, writer::plugin, start::plugin, view::plugin))
+        // Pictures read it, and a build that cannot draw must not take it for a misspelling.
+        .declare_attributes(&["perilune:terrain:photometry"])
         .declare_relationships(&[start::STARTING_CAMERA])
         .add_command::<Zoom>()
         .add_command::<ZoomBy>()
@@ -86,5 +92,6 @@ pub(crate) fn plugin(app: &mut App) {
         .add_command::<LookThrough>()
         .add_command::<Follow>()
         .add_command::<PlaceCamera>()
+        .add_command::<FlyThrough>()
         .add_command::<ReleaseAvatar>();
 }

@@ -7,6 +7,7 @@ use perilune_frames::Pose;
 use perilune_scene::{Camera, Content};
 
 use super::{
+    flight::Flight,
     follow::Follower,
     orbit::Orbit,
     surface::Surface,
@@ -20,6 +21,7 @@ pub(super) enum Rig {
     Follow(Follower),
     /// The path of a `Camera` prim.
     Authored(String),
+    Flight(Flight),
 }
 
 impl Rig {
@@ -40,6 +42,7 @@ impl Rig {
             Self::Surface(surface) => Some(surface.pose(around)),
             Self::Orbit(orbit) => Some(orbit.pose(around)),
             Self::Follow(follower) => follower.pose(around),
+            Self::Flight(flight) => Some(flight.pose(around)),
             Self::Authored(path) => {
                 let (drawn, (_, camera)) = (around.prim_pose(path)?.affine(), authored_camera(around, path)?);
                 let [forward, up] = [DVec3::NEG_Z, DVec3::Y].map(|axis| drawn.matrix3 * (camera.aim * axis));
@@ -53,7 +56,7 @@ impl Rig {
         match self {
             Self::Surface(surface) => surface.globe,
             Self::Orbit(orbit) => Some(orbit.globe),
-            Self::Follow(_) | Self::Authored(_) => around.home(),
+            Self::Follow(_) | Self::Authored(_) | Self::Flight(_) => around.home(),
         }
     }
 }

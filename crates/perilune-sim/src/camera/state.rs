@@ -55,7 +55,10 @@ impl CameraState {
     }
 
     pub(super) fn is_moving(&self) -> bool {
-        self.zoom.is_some() || self.transit.is_some() || self.is_swinging()
+        self.zoom.is_some()
+            || self.transit.is_some()
+            || self.is_swinging()
+            || matches!(&self.rig, Rig::Flight(flight) if !flight.is_over())
     }
 
     /// Takes every move so many ticks further, and works out the pose.
@@ -63,8 +66,10 @@ impl CameraState {
         if let Some(transit) = &mut self.transit {
             transit.ease.advance(ticks);
         }
-        if let Rig::Orbit(orbit) = &mut self.rig {
-            orbit.advance(ticks);
+        match &mut self.rig {
+            Rig::Orbit(orbit) => orbit.advance(ticks),
+            Rig::Flight(flight) => flight.ticks = flight.ticks.saturating_add(ticks),
+            _ => {}
         }
         if let Some(zoom) = &mut self.zoom {
             zoom.ease.advance(ticks);
@@ -110,7 +115,7 @@ impl CameraState {
 
     /// Frees the camera from a prim, where it stands.
     pub(super) fn take_over(&mut self, around: &Surroundings) {
-        if matches!(self.rig, Rig::Follow(_) | Rig::Authored(_)) {
+        if matches!(self.rig, Rig::Follow(_) | Rig::Authored(_) | Rig::Flight(_)) {
             self.leave_for(around, Rig::free_at(around, self.seen), TURN_S);
         }
     }
@@ -158,7 +163,7 @@ impl CameraState {
                     self.engage(around, &orbit, clearance_m, ground_m + from_m);
                 }
             }
-            Rig::Follow(_) | Rig::Authored(_) => {}
+            Rig::Follow(_) | Rig::Authored(_) | Rig::Flight(_) => {}
         }
     }
 

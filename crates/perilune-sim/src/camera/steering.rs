@@ -78,14 +78,14 @@ impl TypedCommand for Look {
             (check_finite("yaw_deg", self.yaw_deg)?, check_finite("pitch_deg", self.pitch_deg)?);
         steer(world, |state, around| {
             state.cancel_swing(around);
-            if matches!(state.rig, Rig::Authored(_)) {
+            if matches!(state.rig, Rig::Authored(_) | Rig::Flight(_)) {
                 state.take_over(around);
             }
             match &mut state.rig {
                 Rig::Surface(surface) => surface.look(yaw_deg, pitch_deg),
                 Rig::Orbit(orbit) => orbit.look(yaw_deg, pitch_deg),
                 Rig::Follow(follower) => follower.look(yaw_deg, pitch_deg),
-                Rig::Authored(_) => {}
+                Rig::Authored(_) | Rig::Flight(_) => {}
             }
             Ok(())
         })
@@ -118,7 +118,7 @@ impl TypedCommand for MoveCamera {
                 match &mut state.rig {
                     Rig::Surface(surface) => surface.fly(around, forward_m, right_m),
                     Rig::Orbit(orbit) => orbit.fly(forward_m, right_m),
-                    Rig::Follow(_) | Rig::Authored(_) => {}
+                    Rig::Follow(_) | Rig::Authored(_) | Rig::Flight(_) => {}
                 }
             }
             if up_m != 0.0 {

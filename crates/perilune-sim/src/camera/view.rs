@@ -23,7 +23,7 @@ pub enum CameraMode {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum RigKind {
-    /// At rest on the ground.
+    /// Fixed to the ground: at rest on it, or on a flight through keys.
     Surface,
     /// At rest among the stars.
     Orbit,
@@ -123,6 +123,7 @@ pub fn view(world: &World) -> CameraView {
         }
         Rig::Follow(follower) => CameraView { rig: RigKind::Follow, target: Some(follower.path), ..view },
         Rig::Authored(path) => CameraView { rig: RigKind::Authored, target: Some(path), ..view },
+        Rig::Flight(flight) => CameraView { target: flight.target, ..view },
     }
 }
 

@@ -81,16 +81,18 @@ pub(super) fn commit(world: &mut World, mut state: CameraState, ticks: u64) {
     }
 }
 
-fn lens(around: &Surroundings, rig: &Rig) -> Lens {
+pub(super) fn lens(around: &Surroundings, rig: &Rig) -> Lens {
     if let Rig::Authored(path) = rig
         && let Some((prim, camera)) = authored_camera(around, path)
     {
         return Lens { camera: Camera { aim: DQuat::IDENTITY, ..camera }, prim: Some(prim) };
     }
+    let fov_deg =
+        if let Rig::Flight(flight) = rig { flight.fov_deg() } else { around.settings.field_of_view_deg };
     let camera = Camera {
         aim: DQuat::IDENTITY,
         projection: CameraProjection::Perspective,
-        focal_length_mm: FILM_MM[1] / 2.0 / (around.settings.field_of_view_deg.to_radians() / 2.0).tan(),
+        focal_length_mm: FILM_MM[1] / 2.0 / (fov_deg.to_radians() / 2.0).tan(),
         horizontal_aperture_mm: FILM_MM[0],
         vertical_aperture_mm: FILM_MM[1],
         near_m: NEAR_M,

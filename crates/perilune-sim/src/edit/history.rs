@@ -8,6 +8,7 @@ use perilune_frames::{Code, Diagnostic};
 use serde::Deserialize;
 
 use super::{
+    attributes::Attributes,
     placing::Placing,
     subtree::{self, Subtree},
 };
@@ -21,6 +22,7 @@ pub(super) enum Edit {
     Place(Arc<str>, Box<Placing>),
     Insert(Subtree),
     Remove(Arc<str>),
+    Attribute((String, String), Option<(String, String)>),
 }
 
 impl Edit {
@@ -30,6 +32,12 @@ impl Edit {
             Self::Place(path, placing) => Self::Place(path.clone(), Box::new(placing.apply(world, path)?)),
             Self::Insert(subtree) => Self::Remove(subtree::insert(world, subtree)?),
             Self::Remove(path) => Self::Insert(subtree::remove(world, path)),
+            Self::Attribute(key, value) => {
+                let attributes = &mut world.resource_mut::<Edits>().into_inner().attributes;
+                let earlier = attributes.remove(key);
+                attributes.extend(value.clone().map(|value| (key.clone(), value)));
+                Self::Attribute(key.clone(), earlier)
+            }
         })
     }
 }
@@ -48,6 +56,7 @@ pub struct Edits {
     saved: u64,
     /// The file that [`SaveEdits`](super::SaveEdits) has written.
     pub(super) layer: Option<PathBuf>,
+    pub(super) attributes: Attributes,
 }
 
 impl Edits {

@@ -3,6 +3,7 @@
 //! Each command makes one reversible edit. A saved layer is worked out from how
 //! the world then differs from the scene, and not from the history.
 
+mod attributes;
 mod entities;
 mod history;
 mod placing;
@@ -25,6 +26,7 @@ pub use spawning::{RemoveEntity, ShapeName, SpawnEntity};
 pub use transform::TransformEntity;
 #[doc(hidden)]
 pub use {
+    attributes::SetAttribute,
     recorder::write_motion,
     saving::{EditLayer, save_layer},
 };

@@ -56,7 +56,8 @@ pub fn save(world: &mut World, destination: &Path) -> Result<(), SimError> {
 /// Does what [`save`] does, and fails with a [`Diagnostic`].
 #[doc(hidden)]
 pub fn save_layer(world: &mut World, destination: &Path) -> Result<(), Diagnostic> {
-    world.resource::<Mission>().scene.save_edit_layer(&differences(world), destination)?;
+    let attributes = world.resource::<Edits>().attribute_lines();
+    world.resource::<Mission>().scene.save_edit_layer(&differences(world), &attributes, destination)?;
     let mut edits = world.resource_mut::<Edits>();
     edits.layer = Some(destination.to_owned());
     edits.mark_saved();
@@ -67,6 +68,7 @@ pub fn save_layer(world: &mut World, destination: &Path) -> Result<(), Diagnosti
 pub struct EditLayer {
     scene: Arc<Scene>,
     edits: perilune_scene::Edits<'static>,
+    attributes: Vec<(String, String)>,
     spawned: Vec<(String, Arc<Scene>, DAffine3)>,
 }
 
@@ -81,6 +83,7 @@ impl EditLayer {
         Self {
             scene: world.resource::<Mission>().scene.clone(),
             edits: perilune_scene::Edits { moved, removed, spawned: Vec::new() },
+            attributes: world.resource::<Edits>().attribute_lines(),
             spawned: spawned.into_iter().filter_map(owned).collect(),
         }
     }
@@ -96,7 +99,7 @@ impl EditLayer {
             perilune_scene::Edits { spawned: spawned.collect(), ..self.edits },
             self.scene.unused_edits_path(),
         );
-        self.scene.save_edit_layer(&edits, &path)?;
+        self.scene.save_edit_layer(&edits, &self.attributes, &path)?;
         Ok(path)
     }
 }

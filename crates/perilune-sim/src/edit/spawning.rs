@@ -19,7 +19,7 @@ use super::{
 };
 use crate::fmu;
 
-const ASSET_EXTENSIONS: [&str; 6] = ["usda", "usdc", "usd", "usdz", "gltf", "glb"];
+const ASSET_EXTENSIONS: [&str; 8] = ["usda", "usdc", "usd", "usdz", "gltf", "glb", "urdf", "xacro"];
 /// Each spawn looks over all the prims, so the time to reach this limit grows with its square.
 const MOST_SPAWNED: usize = 10_000;
 const GREY: [f32; 3] = [0.5; 3];

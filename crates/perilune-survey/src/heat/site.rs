@@ -234,7 +234,8 @@ impl GroundTemperature {
         };
         let mut steps = lights(STEPS)?;
         // In an eclipse the walls cool as fast as the place itself, so the emitters take every step.
-        let is_eclipsed = first_sun.unocculted < 1.0 || steps.iter().any(|(_, light)| light.sun.unocculted < 1.0);
+        let is_eclipsed =
+            first_sun.unocculted < 1.0 || steps.iter().any(|(_, light)| light.sun.unocculted < 1.0);
         if is_eclipsed {
             steps = lights(ECLIPSE_STEPS)?;
         }

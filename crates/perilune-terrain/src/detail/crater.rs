@@ -1,9 +1,10 @@
 //! Simple craters, from sharp bowls to shallow dimples.
 
-use glam::{DVec2, Vec2};
+use glam::{DVec2, DVec3, Vec2};
 
 use super::{
     Band,
+    face::Face,
     lattice::{Bank, LANES, Random, unit},
 };
 use crate::simd::{higher, lower};
@@ -21,6 +22,23 @@ const APRON: f32 = 1.8;
 const CELL: f32 = 4.2;
 /// Depth over diameter, of the most worn and of the youngest.
 const DEPTHS: [f32; 2] = [0.025, 0.19];
+
+/// The radius of a cell's largest crater with its ejecta, in cells.
+const LARGEST: f32 = APRON / 2.0 / CELL;
+
+/// A synthetic crater.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Crater {
+    /// The body-fixed unit vector to its centre.
+    pub up: DVec3,
+    /// From rim to rim.
+    pub diameter_m: f64,
+    /// From its rim to its floor.
+    pub depth_m: f64,
+    /// Random bits of its own.
+    pub seed: u32,
+}
 
 /// The craters of [`LANES`] sizes.
 #[derive(Debug)]
@@ -48,7 +66,6 @@ impl Craters {
     /// Each size's height at a point, and its freshness there.
     #[inline(always)]
     pub fn at(&self, point_m: DVec2, band: Band) -> [[f32; LANES]; 2] {
-        const LARGEST: f32 = APRON / 2.0 / CELL;
         let (mut heights_m, mut freshness) = ([0.0; LANES], [0.0; LANES]);
         let places = self.bank.locate(point_m);
         for lane in 0..LANES {
@@ -57,18 +74,44 @@ impl Craters {
             let disc = lattice.disc(cell, [LARGEST / SIZE_RATIO, LARGEST]);
             let age = disc.rank * self.per_occupancy[lane];
             let weight = if age < 1.0 { band.weight(size_m) } else { 0.0 };
-            // Craters wear quickly at first, so few are young.
-            let youth = (1.0 - age) / (1.0 + 6.0 * age);
+            let youth = youth(age);
             let radius = lobed((within - disc.centre) * (1.0 / disc.radius), disc.bits) * APRON;
-            let diameter_m = size_m * disc.radius * (1.0 / LARGEST);
-            let depth_m =
-                diameter_m * self.depth_scales[lane] * (DEPTHS[0] + (DEPTHS[1] - DEPTHS[0]) * youth);
+            let depth_m = self.depth_m(lane, size_m * disc.radius * (1.0 / LARGEST), youth);
             let outside = higher(0.0, (APRON - radius) * (1.0 / (APRON - 1.0)));
             heights_m[lane] = weight * depth_m * profile(radius, outside, youth);
             freshness[lane] = weight * lower(1.0, higher(0.0, youth * 2.0 - 0.9)) * lower(1.0, outside);
         }
         [heights_m, freshness]
     }
+
+    /// Those whose rims hold the point along a unit vector.
+    pub fn holding(&self, face: Face, up: DVec3, band: Band) -> impl Iterator<Item = Crater> {
+        let point_m = face.project(up);
+        (0..LANES).filter_map(move |lane| {
+            let (lattice, size_m) = (self.bank.lattice(lane), self.bank.sizes_m[lane]);
+            let (cell, within) = lattice.locate(point_m);
+            let disc = lattice.disc(cell, [LARGEST / SIZE_RATIO, LARGEST]);
+            let (age, diameter_m) = (disc.rank * self.per_occupancy[lane], size_m * disc.radius / LARGEST);
+            (age < 1.0 && lobed((within - disc.centre) / disc.radius, disc.bits) * APRON <= 1.0).then(|| {
+                let up = face.unproject(lattice.point_m(cell, disc.centre));
+                let depth_m = band.weight(size_m) * self.depth_m(lane, diameter_m, youth(age));
+                let [diameter_m, depth_m] =
+                    [diameter_m, depth_m].map(|size| f64::from(size) * face.scale(up));
+                Crater { up, diameter_m, depth_m, seed: disc.bits }
+            })
+        })
+    }
+
+    #[inline(always)]
+    fn depth_m(&self, lane: usize, diameter_m: f32, youth: f32) -> f32 {
+        diameter_m * self.depth_scales[lane] * (DEPTHS[0] + (DEPTHS[1] - DEPTHS[0]) * youth)
+    }
+}
+
+/// Craters wear quickly at first, so few are young.
+#[inline(always)]
+fn youth(age: f32) -> f32 {
+    (1.0 - age) / (1.0 + 6.0 * age)
 }
 
 /// The distance from the centre, up to 1, with an oval and a three-lobed distortion that vanishes there.

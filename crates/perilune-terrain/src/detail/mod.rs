@@ -22,6 +22,7 @@ use crate::{
     global,
     simd::{higher, lower, vectorised},
 };
+pub use crater::Crater;
 use crater::Craters;
 use face::Face;
 use lattice::{LANES, Random};
@@ -149,6 +150,12 @@ impl Detail {
                 }
             },
         )
+    }
+
+    /// The craters whose rims hold the point along a unit vector, largest first.
+    pub fn craters_at(&self, up: DVec3, resolution_m: f64) -> Vec<Crater> {
+        let (face, band) = (Face::nearest(up), Band::new(0.0, resolution_m));
+        self.craters.iter().flat_map(|craters| craters.holding(face, up, band)).collect()
     }
 
     /// How far rocks stand above the soil along a unit vector, leaving out those under `smallest_m`.

@@ -1,16 +1,16 @@
 //! Pictures from scripts: the `Screenshot` command, and `assert_image` against a golden image.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
-use perilune_core::{AppExt, TypedCommand};
+use perilune_core::{AppExt, TypedCommand, beneath, make_folder_for};
 use perilune_frames::{Code, Diagnostic, Setting};
-use perilune_render::{Layer, Picture};
+use perilune_render::Layer;
 use perilune_sim::SimAppExt;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Shot, take_photograph};
+use super::{Channel, Shot, Take, take_photograph};
 
 /// Small, as golden images live in a repository and tests may have only a software adapter.
 const GOLDEN_SIZE: UVec2 = UVec2::new(320, 180);
@@ -37,38 +37,54 @@ fn size(width: Option<u32>, height: Option<u32>, default: UVec2) -> UVec2 {
     UVec2::new(width, height.unwrap_or(width.saturating_mul(9) / 16))
 }
 
-/// A scene's script comes with the scene, so it may not write wherever it likes.
-fn beneath(folder: &Path, name: &Path) -> Result<PathBuf, Diagnostic> {
-    if !name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
-        return Err(Diagnostic::new(
-            Code::Unwritable,
-            format!("`{}` must be a relative path without `..`", name.display()),
-        ));
-    }
-    Ok(folder.join(name))
-}
-
-fn make_folder_for(path: &Path) -> Result<(), Diagnostic> {
-    let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    made.map_err(|error| {
-        Diagnostic::new(Code::Unwritable, format!("cannot write {}: {error}", path.display()))
-    })
-}
-
 impl TypedCommand for Screenshot {
     const NAME: &'static str = "Screenshot";
 
     fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
-        let (path, layer, usual) =
-            (beneath(Path::new(""), &self.path)?, self.layer.unwrap_or_default(), Shot::default());
-        Picture::format_for(layer, &path)?;
-        let size = size(self.width, self.height, usual.size);
-        let taken = take_photograph(
-            world,
-            &Shot { camera: self.camera, size, layer, exposure_ev: self.exposure_ev.unwrap_or(0.0), ..usual },
-        )?;
+        let Self { path, layer, width, height, camera, exposure_ev } = self;
+        let layer = layer.map(Channel::from);
+        ScriptedScreenshot { path, layer, width, height, camera, exposure_ev, layers: None, caption: None }
+            .execute(world)
+    }
+}
+
+/// [`Screenshot`] as scripts send it, with every [`Channel`] and with several at once.
+#[derive(Clone, Debug, Deserialize)]
+struct ScriptedScreenshot {
+    path: PathBuf,
+    layer: Option<Channel>,
+    width: Option<u32>,
+    height: Option<u32>,
+    camera: Option<String>,
+    exposure_ev: Option<f32>,
+    layers: Option<Vec<Channel>>,
+    caption: Option<bool>,
+}
+
+impl TypedCommand for ScriptedScreenshot {
+    const NAME: &'static str = "Screenshot";
+
+    fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
+        if self.layers.as_ref().is_some_and(|layers| layers.is_empty() || self.layer.is_some()) {
+            return Err(Diagnostic::new(
+                Code::Conflict,
+                "give either a layer, or a list of one or more layers",
+            ));
+        }
+        let (path, usual, are_several) =
+            (beneath(Path::new(""), &self.path)?, Shot::default(), self.layers.is_some());
+        let layers = self.layers.unwrap_or_else(|| vec![self.layer.unwrap_or_default()]);
+        let path_of =
+            |layer: Channel| if are_several { layer.path_among_several(&path) } else { path.clone() };
+        layers.iter().try_for_each(|layer| layer.format_for(&path_of(*layer)).map(drop))?;
+        let (size, exposure_ev) =
+            (size(self.width, self.height, usual.size), self.exposure_ev.unwrap_or(0.0));
+        let stills =
+            Take::new(Shot { camera: self.camera, size, exposure_ev, ..usual }, layers).stills(world)?;
         make_folder_for(&path)?;
-        taken.write(&path, taken.caption.is_essential())
+        stills
+            .iter()
+            .try_for_each(|still| still.save(&path_of(still.channel()), self.caption.unwrap_or(are_several)))
     }
 }
 
@@ -152,5 +168,5 @@ fn assert_image(world: &mut World, arguments: Vec<Value>) -> Result<Option<Strin
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_command::<Screenshot>().add_function("assert_image", assert_image);
+    app.add_command::<ScriptedScreenshot>().add_function("assert_image", assert_image);
 }

@@ -1,23 +1,36 @@
 //! Single pictures, taken off screen.
 
+mod camera;
 mod caption;
+mod channel;
 mod commands;
+mod drawing;
+mod files;
+mod labels;
+mod lettering;
 
-use std::{
-    path::Path,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::path::Path;
 
 use bevy::prelude::*;
-use perilune_frames::{Code, Diagnostic, Pose, StagedFile, text::did_you_mean};
-use perilune_render::{Detail, Frame, Gpu, GroundBuilder, GroundView, Layer, Lens, Look, Picture, Renderer};
-use perilune_scene::Content;
-use perilune_sim::{ActiveCamera, FramePose, Frames, Mission, PrimRef, SimError, SitePose, camera};
-use perilune_terrain::Terrain;
+use glam::DVec3;
+use perilune_frames::{Code, Diagnostic, Pose};
+use perilune_render::{Layer, Picture, Renderer};
+use perilune_sim::{
+    SimError,
+    sensors::{Darkroom, Pixels},
+};
 
-use crate::{Guides, ViewPoint, drawn_prims, guides, view_point::fit_lens};
-pub use caption::Caption;
-pub use commands::{Goldens, Screenshot};
+pub(crate) use self::camera::calibration;
+use self::drawing::{Sitting, StillGround};
+pub use self::{
+    caption::Caption,
+    channel::Channel,
+    commands::{Goldens, Screenshot},
+    files::{Still, Values},
+    labels::{Instance, classes},
+    lettering::burn_in,
+};
+use crate::{Guides, drawn_prims, guides};
 
 /// Far enough past this the gains overflow f32, and the picture is undefined.
 const MOST_STOPS: f32 = 20.0;
@@ -31,16 +44,9 @@ impl Plugin for PhotographPlugin {
         drawn_prims::plugin(app);
         guides::plugin(app);
         commands::plugin(app);
-        app.init_resource::<StillGround>();
+        app.init_resource::<StillGround>().insert_resource(Darkroom(develop));
     }
 }
-
-/// The ground that one picture leaves for the next.
-#[derive(Resource, Default)]
-struct StillGround(Option<(Arc<Terrain>, GroundBuilder)>);
-
-/// Every simulation in the process shares it, so a suite of tests compiles the shaders once.
-static RENDERER: Mutex<Option<Renderer>> = Mutex::new(None);
 
 /// The picture wanted.
 #[derive(Clone, Debug, PartialEq)]
@@ -93,99 +99,83 @@ impl Photograph {
     #[doc(hidden)]
     pub fn write(&self, path: &Path, captioned: bool) -> Result<(), Diagnostic> {
         self.picture.save(path)?;
-        if captioned {
-            let path = path.with_added_extension("json");
-            let json = serde_json::to_string_pretty(&self.caption)
-                .map_err(|error| Diagnostic::new(Code::InvalidValue, error))?
-                + "\n";
-            StagedFile::write_whole(&path, json).map_err(|error| {
-                Diagnostic::new(Code::Unwritable, format!("cannot write {}: {error}", path.display()))
-            })?;
+        if captioned { files::write_caption(&self.caption, path) } else { Ok(()) }
+    }
+}
+
+/// Several layers of one moment, through one camera.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Take {
+    /// The camera, the size and the look. Its `layer` is not used.
+    pub shot: Shot,
+    /// The layers, in the order that they are given back.
+    pub layers: Vec<Channel>,
+    /// Where the camera stands in the site frame, looking along -Z, if not where it is.
+    pub pose: Option<Pose>,
+    /// Whether the UTC is burnt into the colour layer.
+    pub shows_utc: bool,
+}
+
+impl Take {
+    /// These layers of a shot.
+    pub fn new(shot: Shot, layers: impl IntoIterator<Item = Channel>) -> Self {
+        Self { shot, layers: layers.into_iter().collect(), pose: None, shows_utc: false }
+    }
+
+    /// Draws each layer of the world as of its last tick, once all its ground is sampled. The world needs a
+    /// [`PhotographPlugin`].
+    pub fn stills(&self, world: &mut World) -> Result<Vec<Still>, Diagnostic> {
+        let mut sitting = self.sitting(world)?;
+        self.layers.iter().map(|channel| sitting.still(world, *channel, self.shows_utc)).collect()
+    }
+
+    fn sitting(&self, world: &mut World) -> Result<Sitting, Diagnostic> {
+        if !(world.contains_resource::<StillGround>() && perilune_sim::is_loaded(world)) {
+            return Err(Diagnostic::new(
+                Code::Missing,
+                "a picture needs a loaded scene and the PhotographPlugin",
+            ));
         }
-        Ok(())
+        Renderer::check_size(self.shot.size)?;
+        if !(-MOST_STOPS..=MOST_STOPS).contains(&self.shot.exposure_ev) {
+            return Err(Diagnostic::new(
+                Code::InvalidValue,
+                format!("the exposure must be from -{MOST_STOPS} to {MOST_STOPS} stops"),
+            ));
+        }
+        Sitting::new(world, self)
     }
 }
 
 /// Takes a picture of the world as of its last tick, once all its ground is sampled. The world needs
-/// a [`PhotographPlugin`]. Any camera may be asked for at any point of a tick, so poses come
-/// straight from f64 rather than through the floating origin, which follows only the active one.
+/// a [`PhotographPlugin`]. A [`Take`] gives further layers, and several at once.
 pub fn photograph(world: &mut World, shot: &Shot) -> Result<Photograph, SimError> {
     take_photograph(world, shot).map_err(SimError::new)
 }
 
-/// Does what [`photograph`] does, and fails with a [`Diagnostic`].
-#[doc(hidden)]
-pub fn take_photograph(world: &mut World, shot: &Shot) -> Result<Photograph, Diagnostic> {
-    if !(world.contains_resource::<StillGround>() && perilune_sim::is_loaded(world)) {
-        return Err(Diagnostic::new(
-            Code::Missing,
-            "a picture needs a loaded scene and the PhotographPlugin",
-        ));
-    }
-    Renderer::check_size(shot.size)?;
-    if !(-MOST_STOPS..=MOST_STOPS).contains(&shot.exposure_ev) {
-        return Err(Diagnostic::new(
-            Code::InvalidValue,
-            format!("the exposure must be from -{MOST_STOPS} to {MOST_STOPS} stops"),
-        ));
-    }
-    let view = view_point(world, shot)?;
-    let gpu = Gpu::headless()?;
-    let place = |prim: EntityRef| {
-        Some(prim.get::<SitePose>()?.now.pose.relative_to(view.in_site).to_affine().as_affine3a())
-    };
-    let objects = drawn_prims::objects(world, None, place);
-    let shadow_texels = (2 * shot.size.max_element()).next_power_of_two().clamp(512, 4096);
-    let look = Look {
-        layer: shot.layer,
-        exposure_ev: shot.exposure_ev,
-        stars: shot.stars,
-        samples: shot.samples,
-        shadow_texels,
-    };
-    let ground = ground(world, &view);
-    let frame = Frame { lines: shot.guides.lines(world, &view), ..view.frame(world, look, ground, objects)? };
-
-    let mut renderer = RENDERER.lock().unwrap_or_else(PoisonError::into_inner);
-    let picture = renderer.get_or_insert_with(|| Renderer::new(gpu)).capture(&frame)?;
-    Ok(Photograph { caption: Caption::new(world, &view, &picture), picture })
+fn take_photograph(world: &mut World, shot: &Shot) -> Result<Photograph, Diagnostic> {
+    let sitting = Take::new(shot.clone(), []).sitting(world)?;
+    let (picture, mut caption) = (sitting.picture(shot.layer)?, sitting.caption(world, shot.layer.into()));
+    caption.describe(world, &picture);
+    Ok(Photograph { picture, caption })
 }
 
-fn ground(world: &mut World, view: &ViewPoint) -> Option<GroundView> {
-    let mission = world.resource::<Mission>();
-    let (body, terrain, viewpoint) =
-        (mission.site?.body, mission.terrain.clone(), view.over_ground(Detail::still(view.lens.size))?);
-    let kept = &mut world.resource_mut::<StillGround>().into_inner().0;
-    kept.take_if(|(old, _)| !Arc::ptr_eq(old, &terrain));
-    let (_, builder) = kept.get_or_insert_with(|| (terrain.clone(), GroundBuilder::new(terrain)));
-    Some(GroundView::new(body, builder.build(&viewpoint), viewpoint.camera))
-}
-
-fn view_point(world: &mut World, shot: &Shot) -> Result<ViewPoint, Diagnostic> {
-    let Some(path) = &shot.camera else {
-        let mut active = world.query_filtered::<(&FramePose, &camera::Lens), With<ActiveCamera>>();
-        let (&placed, lens) = active
-            .single(world)
-            .map_err(|_| Diagnostic::new(Code::Missing, "the scene has no active camera"))?;
-        return ViewPoint::new(world, placed, fit_lens(lens, shot.size));
-    };
-    let mut prims = world.query::<(&PrimRef, &SitePose)>();
-    let cameras = prims.iter(world).filter_map(|(prim, pose)| match &prim.content {
-        Content::Camera(camera) => Some((&*prim.path, camera, pose.now.pose)),
-        _ => None,
-    });
-    let mut cameras: Vec<_> = cameras.collect();
-    cameras.sort_by_key(|&(path, ..)| path);
-    let Some(&(_, camera, pose)) = cameras.iter().find(|(other, ..)| *other == path.trim()) else {
-        let paths: Vec<&str> = cameras.iter().map(|&(path, ..)| path).collect();
-        let remedy = match did_you_mean(path, &paths) {
-            hint if !hint.is_empty() => hint,
-            _ if paths.is_empty() => "; the scene has none".to_owned(),
-            _ => format!("; the scene has {}", paths.join(", ")),
-        };
-        return Err(Diagnostic::new(Code::UnknownName, format!("there is no camera at `{path}`{remedy}")));
-    };
-    let placed =
-        FramePose { frame: world.resource::<Frames>().site, pose: pose * Pose::from_rotation(camera.aim) };
-    ViewPoint::new(world, placed, Lens::of_camera(shot.size, camera))
+/// An imager's picture, which has no lines in it, and no stars, as it is exposed for sunlight.
+fn develop(
+    world: &mut World,
+    path: &str,
+    size: UVec2,
+    right_m: f64,
+    is_depth: bool,
+) -> Result<Pixels, Diagnostic> {
+    let guides = Guides { paths: false, earth_line: false };
+    let shot = Shot { camera: Some(path.to_owned()), size, stars: false, guides, ..Shot::default() };
+    let pose = Some(camera::authored(world, path)?.2 * Pose::from_translation(DVec3::X * right_m));
+    let take = Take { pose, ..Take::new(shot, [if is_depth { Channel::Depth } else { Channel::Colour }]) };
+    Ok(match take.stills(world)?.pop().map(|still| still.values()) {
+        Some(Values::Numbers(depths_m)) => Pixels::Depth(depths_m),
+        Some(Values::Colours(colours)) => Pixels::Colour(colours.into_flattened()),
+        _ => Pixels::Colour(Vec::new()),
+    })
 }

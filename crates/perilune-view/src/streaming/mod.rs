@@ -7,15 +7,15 @@ use std::sync::Arc;
 
 use bevy::{prelude::*, render::extract_component::ExtractComponent};
 use glam::DAffine3;
-use perilune_frames::Diagnostic;
-use perilune_render::{Detail, Frame, GroundStream, GroundView, Layer, Look};
+use perilune_frames::{Code, Diagnostic};
+use perilune_render::{Detail, Drape, Frame, GroundStream, GroundView, Layer, Look};
 use perilune_sim::{
-    ActiveCamera, GridProjection, Mission, Presented, SimAppExt, SimulationPresentationTime, Warnings,
-    camera, is_loaded,
+    ActiveCamera, GridProjection, Mission, Presented, PrimRef, SimAppExt, SimulationPresentationTime,
+    Warnings, camera, is_loaded,
 };
 use perilune_terrain::Terrain;
 
-use crate::{Guides, ViewPoint, drawn_prims, guides, view_point::fit_lens};
+use crate::{Guides, ViewPoint, drawn_prims, guides, still::calibration, view_point::fit_lens};
 
 /// Fills the target of the camera that has [`WorldView`] with what the simulation's active camera
 /// sees. Add it after Bevy's `RenderPlugin` and `CorePipelinePlugin`; it needs none of Bevy's lighting.
@@ -84,6 +84,10 @@ impl NextFrame {
     }
 }
 
+/// The values that tint the ground in the live view.
+#[derive(Resource, Default)]
+pub(crate) struct Draped(pub Option<Arc<Drape>>);
+
 /// The ground for this frame, between its arrival and its projection.
 #[derive(Resource, Default)]
 struct CurrentGround(Option<Arc<perilune_render::Ground>>);
@@ -95,6 +99,7 @@ impl Plugin for DrawPlugin {
         app.init_resource::<DrawSettings>()
             .init_resource::<Streaming>()
             .init_scene_resource::<NextFrame>()
+            .init_scene_resource::<Draped>()
             .init_scene_resource::<CurrentGround>()
             .init_scene_resource::<tiles::TileEntities>()
             .add_systems(
@@ -156,6 +161,14 @@ fn compose(
     let share = world.resource::<SimulationPresentationTime>().share;
     let view = ViewPoint { share, ..ViewPoint::new(world, placed, fit_lens(lens, target))? };
     let into_camera = eye.affine().inverse();
+    let prim = lens.prim.and_then(|prim| world.get::<PrimRef>(prim));
+    if let Some(prim) = prim.filter(|prim| !matches!(calibration(prim, &view.lens), Ok(None))) {
+        let warning = prim.diagnostic(
+            Code::Ignored,
+            "the window draws this camera as an ideal pinhole; stills and films have its true lens",
+        );
+        world.resource_mut::<Warnings>().add(warning);
+    }
     world.insert_resource(view);
 
     let settings = world.resource::<DrawSettings>().clone();
@@ -173,7 +186,9 @@ fn compose(
     let on_site = world.resource::<Mission>().site.zip(view.in_body);
     let ground =
         tiles::placed(world, into_camera).zip(on_site).map(|((ground, tile_placements), (site, camera))| {
-            GroundView { body: site.body, ground, camera, tile_placements }
+            let mut view = GroundView { body: site.body, ground, camera, tile_placements };
+            world.resource::<Draped>().0.iter().for_each(|drape| view.drape(drape.clone()));
+            view
         });
     // Until the first ground arrives, the sky would show through the Moon.
     if ground.is_none() && on_site.is_some() {

@@ -45,19 +45,23 @@ pub enum WindowError {
     #[error(transparent)]
     Mission(#[from] SimError),
     /// The window was lost.
-    #[error("the window failed; set RUST_LOG=warn to see why")]
+    #[error(
+        "the window failed, as it does when the graphics device is lost; open it again, with RUST_LOG=warn to see why"
+    )]
     Failed,
 }
 
 /// Runs a mission in a window until that closes. Call it once, on the main thread.
 pub fn open(mission: Mission, options: ViewerOptions) -> Result<Closed, WindowError> {
-    open_with_rules(mission, options).map(|(closed, _)| closed)
+    open_with(mission, options, |_| {}).map(|(closed, _)| closed)
 }
 
-/// Runs a mission in a window as [`open`] does, and also tells how its flight rules had fared when it closed.
-pub fn open_with_rules(
+/// Runs a mission in a window as [`open`] does, in an app to which `extend` has added plugins. It also tells how
+/// the flight rules had fared when the window closed.
+pub fn open_with(
     mission: Mission,
     options: ViewerOptions,
+    extend: impl FnOnce(&mut App),
 ) -> Result<(Closed, Vec<RuleResult>), WindowError> {
     Renderer::check_size(options.size)?;
     stage::rehearse(&mission, &options).map_err(SimError::from)?;
@@ -70,6 +74,7 @@ pub fn open_with_rules(
         .add_systems(Startup, choose_resolution)
         .add_systems(Update, (hear_close_button, run_frame, name_window.run_if(is_loaded)).chain())
         .add_systems(EguiPrimaryContextPass, interact);
+    extend(&mut app);
     leave_thread_pool(app.world_mut());
     // On macOS only the pool's executor hands the making of a surface to the main thread.
     if let Some(render_app) = app.get_sub_app_mut(RenderApp).filter(|_| !cfg!(target_os = "macos")) {

@@ -11,6 +11,7 @@ mod closing;
 mod editor;
 mod hud;
 mod input;
+mod instruments;
 mod launch;
 mod notices;
 mod pace;
@@ -29,13 +30,15 @@ use perilune_sim::{CommandQueue, RuntimeFault, SimCommand, is_loaded};
 use crate::DrawSettings;
 pub use benchmark::Measurements;
 #[doc(hidden)]
-pub use launch::open_with_rules;
+pub use launch::open_with;
 pub use launch::{WindowError, open};
 pub use notices::Level;
 pub use pace::advance;
 #[doc(hidden)]
 pub use rescue::Rescue;
 pub use stage::begin;
+#[doc(hidden)]
+pub use stage::restart;
 
 /// How the viewer runs.
 #[derive(Resource, Clone, Debug)]
@@ -107,6 +110,7 @@ impl Plugin for ViewerPlugin {
                 input::plugin,
                 hud::plugin,
                 editor::plugin,
+                instruments::plugin,
             ));
     }
 }

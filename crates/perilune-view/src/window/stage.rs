@@ -9,12 +9,20 @@ use perilune_scene::Asset;
 use perilune_script::ScriptPlugin;
 use perilune_sim::{Mission, Run, SimError, Simulation};
 
-use super::{ViewerOptions, notices::Notices, reload};
+use super::{ViewerOptions, editor, notices::Notices, reload};
 use crate::{PhotographPlugin, frame_bare_asset};
 
 /// Loads a mission, starts its script, and watches their files.
 pub fn begin(world: &mut World, mission: Mission) -> Result<(), SimError> {
     Ok(start(world, mission)?)
+}
+
+/// Goes back to the start of the running mission, unless that would lose edits.
+pub fn restart(world: &mut World) -> Result<(), Diagnostic> {
+    if editor::is_unsaved(world) {
+        return Err(Diagnostic::new(Code::Conflict, "the window has unsaved edits; save or undo them"));
+    }
+    start(world, world.resource::<Mission>().clone())
 }
 
 pub(super) fn start(world: &mut World, mission: Mission) -> Result<(), Diagnostic> {

@@ -12,12 +12,12 @@ use super::{Outcome, options::SceneArgs, terminal};
 const EXAMPLES: &str = "Examples:
   perilune inspect builtin:malapert
   perilune inspect mission.usda --time 48 --json
-  perilune inspect rover.glb";
+  perilune inspect rover.urdf";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A usda, usdc, usdz, glTF or GLB file, or builtin:NAME
+    /// A usda, usdc, usdz, glTF, GLB, URDF or xacro file, or builtin:NAME
     #[arg(value_name = "SCENE")]
     file: PathBuf,
     /// The time code to look at [default: USD's default time]

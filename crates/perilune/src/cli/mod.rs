@@ -1,6 +1,9 @@
 //! The command line: a module for each subcommand, which parses its `Args`, calls a job of
 //! `crate::jobs` and prints the outcome.
 
+mod convert;
+#[cfg(feature = "render")]
+mod dataset;
 mod dem;
 mod failure;
 mod horizon;
@@ -52,18 +55,23 @@ enum Command {
     Run(Box<run::Args>),
     /// Simulate a scene in a window
     #[cfg(feature = "render")]
-    View(view::Args),
-    /// Draw a scene to an image, without a window
+    View(Box<view::Args>),
+    /// Draw a scene to a picture or a film, without a window
     #[cfg(feature = "render")]
-    Render(render::Args),
+    Render(Box<render::Args>),
+    /// Draw many seeded views with labels, to train and test vision
+    #[cfg(feature = "render")]
+    Dataset(Box<dataset::Args>),
     #[cfg(not(feature = "render"))]
-    #[command(hide = true, alias = "view", disable_help_flag = true)]
+    #[command(hide = true, aliases = ["view", "dataset"], disable_help_flag = true)]
     Render {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         _ignored: Vec<std::ffi::OsString>,
     },
     /// Show a composed scene: its prims, transforms, physics and warnings
     Inspect(inspect::Args),
+    /// Write a URDF or xacro robot as USD, and say what was inferred
+    Convert(convert::Args),
     /// Run each NAME.rhai against the scene NAME.usd* beside it
     Test(test::Args),
     /// Tabulate the Sun and the Earth as a site sees them
@@ -107,14 +115,17 @@ fn dispatch(cli: Cli) -> Outcome {
     match cli.command {
         Command::Run(args) => run::run(*args),
         #[cfg(feature = "render")]
-        Command::View(args) => view::run(args),
+        Command::View(args) => view::run(*args),
         #[cfg(feature = "render")]
-        Command::Render(args) => render::run(args),
+        Command::Render(args) => render::run(*args),
+        #[cfg(feature = "render")]
+        Command::Dataset(args) => dataset::run(*args),
         #[cfg(not(feature = "render"))]
         Command::Render { .. } => Err(Failure::input(
-            "this build cannot draw; for `render` and `view`, install without --no-default-features",
+            "this build cannot draw; for `render`, `dataset` and `view`, install without --no-default-features",
         )),
         Command::Inspect(args) => inspect::run(args),
+        Command::Convert(args) => convert::run(args),
         Command::Test(args) => test::run(args),
         Command::Sky(args) => sky::run(args),
         Command::Horizon(args) => horizon::run(args),

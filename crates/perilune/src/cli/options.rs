@@ -52,7 +52,7 @@ pub struct RuleArgs {
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Scene")]
 pub struct SceneArgs {
-    /// Resolve asset paths such as SCHEME://x inside DIR
+    /// Resolve asset paths such as SCHEME://x inside DIR, or find the ROS package SCHEME there
     #[arg(long = "asset-root", value_name = "SCHEME=DIR", value_parser = asset_root)]
     pub asset_roots: Vec<(String, PathBuf)>,
     /// Override an attribute in memory, as in /Site/Panel.perilune:panel:area=2.5
@@ -71,9 +71,21 @@ impl SceneArgs {
     }
 }
 
-fn asset_root(text: &str) -> Result<(String, PathBuf), &'static str> {
+pub fn asset_root(text: &str) -> Result<(String, PathBuf), &'static str> {
     let (scheme, folder) = text.split_once('=').ok_or("expected SCHEME=DIR, such as lunco=assets")?;
     Ok((scheme.trim_end_matches([':', '/']).to_owned(), folder.into()))
+}
+
+/// Where a run's ROS 2 topics go.
+#[derive(clap::Args)]
+#[command(next_help_heading = "ROS 2")]
+pub struct RosArgs {
+    /// Write the topics to a file that rosbag2 and Foxglove open
+    #[arg(long, value_name = "F.mcap")]
+    pub record: Option<PathBuf>,
+    /// Publish the topics in real time, and take commands. This listens on every network interface, with no authentication
+    #[arg(long)]
+    pub ros: bool,
 }
 
 /// All that overrides a scene's own settings.

@@ -10,7 +10,7 @@ use crate::{
 use super::{
     Outcome,
     failure::judge,
-    options::{MissionArgs, RuleArgs, command_line, script},
+    options::{MissionArgs, RosArgs, RuleArgs, command_line, script},
     terminal::{self, Progress},
 };
 
@@ -20,7 +20,8 @@ Examples:
   perilune run builtin:eclipse --report eclipse.html
   perilune run lander.usda --dem site.tif --duration 30d --every 1h --telemetry sky.csv
   perilune run rover.usda --script traverse.rhai --track track.geojson --events events.csv
-  perilune run rover.usda --limit '/Site/Rover/Battery.charge>0.3' --limit '/Site/Rover.tilt_deg<20'";
+  perilune run rover.usda --limit '/Site/Rover/Battery.charge>0.3' --limit '/Site/Rover.tilt_deg<20'
+  perilune run rover.usda --ros --record drive.mcap";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -37,6 +38,9 @@ pub struct Args {
     /// Keep to the wall clock, a world second to a second. The results are the same
     #[arg(long)]
     real_time: bool,
+    /// With --ros, go as fast as the machine can
+    #[arg(long, requires = "ros", conflicts_with = "real_time")]
+    no_real_time: bool,
     /// Write every recorded quantity to this CSV file
     #[arg(long, value_name = "F.csv")]
     telemetry: Option<PathBuf>,
@@ -56,15 +60,19 @@ pub struct Args {
     #[arg(long, value_name = "F.usda")]
     export: Option<PathBuf>,
     #[command(flatten)]
+    ros: RosArgs,
+    #[command(flatten)]
     rules: RuleArgs,
     #[command(flatten)]
     mission: MissionArgs,
 }
 
 pub fn run(args: Args) -> Outcome {
+    let real_time = args.real_time || (args.ros.ros && !args.no_real_time);
     let mut job = RunJob::new(scene_asset(&args.scene)?);
     (job.options, job.script) = (args.mission.options(), script(args.script)?);
-    (job.user_settings, job.real_time, job.every) = (args.user_settings, args.real_time, args.every);
+    (job.user_settings, job.real_time, job.every) = (args.user_settings, real_time, args.every);
+    (job.record, job.ros) = (args.ros.record, args.ros.ros);
     (job.telemetry, job.report, job.export) = (args.telemetry, args.report, args.export);
     (job.limits, job.events, job.track) = (args.rules.limits, args.events, args.track);
     job.command = Some(command_line());

@@ -87,7 +87,10 @@ impl Progress {
             }
             Event::Warning(warning) => self.bar.suspend(|| {
                 warn([&warning]);
-                warning.origin().into_iter().for_each(|site| suggested.call_once(|| super::dem::suggest_crop(*site)));
+                warning
+                    .origin()
+                    .into_iter()
+                    .for_each(|site| suggested.call_once(|| super::dem::suggest_crop(*site)));
             }),
             // The files are still wanted when whoever reads the script's lines has gone.
             Event::Printed(line) => self.bar.suspend(|| _ = writeln!(Stdout, "{line}")),

@@ -8,16 +8,17 @@ use std::{
 
 use crate::{
     Mission,
-    frames::inputs::Inputs,
+    frames::{StagedFile, inputs::Inputs},
     jobs::{Status, Verdict, check_output, scene_asset},
     view::window::{self, Closed, Level, ViewerOptions},
 };
 use glam::UVec2;
+use perilune_ros::Bridge;
 
 use super::{
     Failure, Outcome,
     failure::judge,
-    options::{MissionArgs, RuleArgs, script},
+    options::{MissionArgs, RosArgs, RuleArgs, script},
     render, signals, terminal,
 };
 
@@ -57,6 +58,8 @@ pub struct Args {
     #[arg(long)]
     log_commands: bool,
     #[command(flatten)]
+    ros: RosArgs,
+    #[command(flatten)]
     rules: RuleArgs,
     #[command(flatten)]
     mission: MissionArgs,
@@ -83,8 +86,14 @@ pub fn run(args: Args) -> Outcome {
     let (mut mission, script) =
         (Mission::open(&scene_asset(&args.scene)?, &args.mission.options())?, script(args.script)?);
     mission.add_limits(&args.rules.limits);
-    args.screenshot.iter().try_for_each(|path| check_output(path, &inputs, &mission, script.as_ref()))?;
+    let mut outputs = args.screenshot.iter().chain(&args.ros.record);
+    outputs.try_for_each(|path| check_output(path, &inputs, &mission, script.as_ref()))?;
     drop(entered);
+    let (RosArgs { record, ros }, bridge) = (args.ros, Bridge::default());
+    record.iter().try_for_each(|path| bridge.record(path, &mission))?;
+    if ros {
+        bridge.go_live(Box::new(window::restart))?;
+    }
     let options = ViewerOptions {
         size: args.size,
         resolution_scale: args.resolution_scale,
@@ -96,7 +105,13 @@ pub fn run(args: Args) -> Outcome {
         is_interrupted: signals::poll,
         ..ViewerOptions::default()
     };
-    let (closed, rules) = window::open_with_rules(mission, options)?;
+    let (closed, rules) = window::open_with(mission, options, |app| {
+        if ros || record.is_some() {
+            bridge.join(app);
+        }
+    })?;
+    let committed = bridge.finish().and_then(|file| file.map_or(Ok(()), StagedFile::commit));
+    committed.map_err(|error| Failure::input(format!("cannot write the recording: {error}")))?;
     if signals::poll() {
         return Err(Failure::Interrupted);
     }

@@ -19,6 +19,7 @@
 //! handles a signal, and none replaces a file that it has read.
 
 mod context;
+mod convert;
 mod dem;
 mod inspection;
 mod launch;
@@ -38,6 +39,7 @@ mod test_record;
 mod trails;
 mod verdict;
 
+pub use convert::{ConvertJob, ConvertOutcome};
 pub use dem::{CropJob, CropOutcome, CroppedFile, DemProduct, dem_products};
 pub use inspection::{InspectJob, InspectedPrim, InspectedSpawnPoint, Inspection};
 pub use launch::{scene_asset, script_asset, start_simulation};
@@ -46,7 +48,7 @@ pub use monitor::{Event, Monitor};
 pub use outputs::check_output;
 pub use perilune_planner::Objective;
 #[cfg(feature = "render")]
-pub use render::{RenderJob, RenderOutcome};
+pub use render::{DatasetJob, DatasetOutcome, RenderJob, RenderOutcome};
 pub use route::{ItineraryStep, PlannedRoute, RouteJob, RouteOutcome, StartDate};
 pub use run::{RunJob, RunOutcome, SteppedRun};
 #[doc(hidden)]

@@ -79,7 +79,12 @@ pub(super) struct Output<'a> {
     file: Option<StagedFile>,
 }
 
-impl Output<'_> {
+impl<'a> Output<'a> {
+    /// One that its own writer has staged.
+    pub fn of(path: &'a Path, file: StagedFile) -> Self {
+        Self { path, file: Some(file) }
+    }
+
     fn attempt<T>(&mut self, step: impl FnOnce(&mut StagedFile) -> io::Result<T>) -> io::Result<Option<T>> {
         match self.file.as_mut().map(step).transpose() {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {

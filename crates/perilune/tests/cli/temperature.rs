@@ -106,7 +106,11 @@ fn a_blanket_and_louvres_settle_where_their_losses_match_the_heat_within() -> Te
         )
     };
     let radiator = "double perilune:thermal:radiatorArea = 0.5\ndouble perilune:thermal:radiatorShutBelow =";
-    let nodes = [("Blanket", String::new()), ("Shut", format!("{radiator} 300")), ("Ajar", format!("{radiator} 200"))];
+    let nodes = [
+        ("Blanket", String::new()),
+        ("Shut", format!("{radiator} 300")),
+        ("Ajar", format!("{radiator} 200")),
+    ];
     desk.write("night.usda", &night(&nodes.map(|(name, rest)| node(name, &rest)).concat()));
     desk.succeed(&["run", "night.usda", "--duration", "1d", "--every", "1d", "--telemetry", "rows.csv"]);
     let rows = columns(&desk.read("rows.csv"))?;
@@ -115,7 +119,8 @@ fn a_blanket_and_louvres_settle_where_their_losses_match_the_heat_within() -> Te
     let sink_k4 = 0.5 * 0.95 * last("Blanket.ground_k").powi(4);
     let per_m2 = STEFAN_BOLTZMANN / (1.0 / 0.02 + 1.0 / 0.8);
     for (name, area_m2) in [("Blanket", 1.0), ("Shut", 1.5)] {
-        let (right_k, kelvin) = ((5.0 / (area_m2 * per_m2) + sink_k4).powf(0.25), last(&format!("{name}.temperature_k")));
+        let (right_k, kelvin) =
+            ((5.0 / (area_m2 * per_m2) + sink_k4).powf(0.25), last(&format!("{name}.temperature_k")));
         assert!((kelvin - right_k).abs() < 0.2, "{name} is at {kelvin} K, not {right_k}");
     }
     assert!((200.0..202.0).contains(&last("Ajar.temperature_k")), "louvres hold it where they begin to open");
@@ -137,7 +142,10 @@ fn a_moving_gauge_reads_the_ground_that_it_has_come_to() -> TestResult {
         table(&desk, &format!("sky --site {site} --base sphere --temperature --epoch 2027-03-06"))
     });
     let (stayed_k, arrived_k) = (stayed?["ground_k"][0], arrived?["ground_k"][0]);
-    assert!((kelvin - arrived_k).abs() < 0.1 && (kelvin - stayed_k).abs() > 0.2, "{kelvin}: {stayed_k} to {arrived_k}");
+    assert!(
+        (kelvin - arrived_k).abs() < 0.1 && (kelvin - stayed_k).abs() > 0.2,
+        "{kelvin}: {stayed_k} to {arrived_k}"
+    );
     Ok(())
 }
 
@@ -146,7 +154,8 @@ fn a_heater_makes_up_what_a_radiator_loses_at_any_rate_until_the_battery_is_empt
     let desk = Desk::new();
     desk.write(
         "night.usda",
-        &night(r#"def Xform "Box" {
+        &night(
+            r#"def Xform "Box" {
                 double perilune:thermal:mass = 10
                 double perilune:thermal:area = 0
                 double perilune:thermal:radiatorArea = 0.1
@@ -159,7 +168,8 @@ fn a_heater_makes_up_what_a_radiator_loses_at_any_rate_until_the_battery_is_empt
             }
             def Scope "Battery" {
                 double perilune:battery:capacityWh = 600
-            }"#),
+            }"#,
+        ),
     );
     let [slow, fast] = ["1000", "100000"].map(|rate| {
         desk.succeed(&[

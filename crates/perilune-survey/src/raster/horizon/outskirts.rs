@@ -45,7 +45,13 @@ impl Outskirts {
     }
 }
 
-fn search(hull: &mut Hull, samples: &mut Vec<Point>, rows: &[f32], origin: f32, sample: impl Fn(f32) -> Point) {
+fn search(
+    hull: &mut Hull,
+    samples: &mut Vec<Point>,
+    rows: &[f32],
+    origin: f32,
+    sample: impl Fn(f32) -> Point,
+) {
     // Samples are taken before any joins the hull, so that none waits for the hull's branches.
     samples.extend(rows.iter().map(|&rows| sample(rows)));
     rebuild(hull, samples);

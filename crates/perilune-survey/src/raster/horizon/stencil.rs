@@ -141,7 +141,8 @@ impl Stencil {
         for tap in self.crossings.iter().take_while(|tap| tap.rows <= reach) {
             let heights = tap.place.heights(field, start);
             for lane in 0..LANES {
-                rise[lane] = higher(rise[lane], (heights[lane] - eyes[lane]).mul_add(tap.per_row, -tap.sag_m));
+                rise[lane] =
+                    higher(rise[lane], (heights[lane] - eyes[lane]).mul_add(tap.per_row, -tap.sag_m));
             }
         }
         for tap in &self.bulges {

@@ -5,7 +5,7 @@ use bevy_egui::egui::{self, DragValue, RichText, Ui};
 use glam::{DQuat, DVec3, EulerRot};
 use perilune_sim::{Mission, PrimRef, camera::Follow, edit::Edits};
 
-use super::{Draft, Editor, Tool, commit, proposal::Proposal, selection, shown};
+use super::{Draft, Editor, Tool, attributes, commit, proposal::Proposal, selection, shown};
 use crate::window::{hud::widgets, send};
 
 const LABEL_WIDTH: f32 = 44.0;
@@ -14,8 +14,10 @@ pub(super) fn show(world: &mut World, ui: &mut Ui, width: f32) {
     widgets::card(ui, width, |ui| {
         match selection(world).zip(shown(world)) {
             Some(((path, entity), proposal)) => selected(world, ui, path, entity, proposal),
-            None => _ = ui.weak("Click something in the scene or in the tree."),
+            None if selection(world).is_none() => _ = ui.weak("Click something in the scene or in the tree."),
+            None => {}
         }
+        selection(world).into_iter().for_each(|(_, entity)| attributes::show(world, ui, entity));
         ui.separator();
         history(world, ui);
     });

@@ -3,6 +3,7 @@
 //! Nothing here writes a pose. While a handle is held the renderer shifts the selection to the
 //! proposal, and the simulation goes on as if nothing had happened.
 
+mod attributes;
 mod drag;
 mod gizmo;
 mod inspector;
@@ -20,7 +21,7 @@ use perilune_sim::{
 };
 
 use self::{drag::Drag, gizmo::Gizmo, proposal::Proposal};
-use super::{Level, notices, send};
+use super::{Level, notices, reload::Reload, send};
 use crate::{DrawSettings, ViewPoint, pick};
 
 /// What the gizmo's handles do.
@@ -212,6 +213,9 @@ pub(super) fn poll(world: &mut World) {
         let news =
             format!("Saved {}. Open that file to see the edits again.", edit::layer_path(world).display());
         notices::post(world, Level::Note, news);
+        if world.resource::<Edits>().attribute_names().next().is_some() {
+            world.resource_mut::<Reload>().request(false);
+        }
     }
 }
 

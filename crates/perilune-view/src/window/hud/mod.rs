@@ -18,7 +18,7 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, Align2, Ui, vec2};
 use perilune_sim::SimAppExt;
 
-use super::editor;
+use super::{editor, instruments};
 
 const MARGIN: f32 = 12.0;
 const LEFT_WIDTH: f32 = 196.0;
@@ -30,6 +30,7 @@ pub(super) enum Sheet {
     Settings,
     Help,
     Messages,
+    Instruments,
 }
 
 #[derive(Resource, Default)]
@@ -68,6 +69,7 @@ pub(super) fn prepare(ctx: &egui::Context) {
 
 pub(super) fn show(world: &mut World, ctx: &egui::Context) {
     almanac::update(world);
+    instruments::update(world, ctx);
     editor::show_gizmo(world, ctx);
     let (screen, panels) = (ctx.content_rect(), world.resource::<Panels>());
     let (sheet, mut free) = (panels.sheet, screen.shrink(MARGIN));
@@ -87,6 +89,7 @@ pub(super) fn show(world: &mut World, ctx: &egui::Context) {
             site::show(world, ui);
             camera::show(world, ui);
             vehicle::show(world, ui);
+            instruments::show_cards(world, ui, LEFT_WIDTH);
         });
         column(ctx, Align2::RIGHT_TOP, free.height(), |ui| {
             if editor::is_open(world) {
@@ -121,6 +124,7 @@ fn menu(world: &mut World, ui: &mut Ui) {
         let sheets = [
             (Sheet::Help, "Help".into()),
             (Sheet::Settings, "Settings".into()),
+            (Sheet::Instruments, "Instruments".into()),
             (Sheet::Messages, messages::label(world)),
         ];
         for (sheet, label) in sheets {
@@ -137,6 +141,7 @@ fn menu(world: &mut World, ui: &mut Ui) {
 fn show_sheet(world: &mut World, ctx: &egui::Context, sheet: Sheet, free: egui::Rect) {
     let (title, width, contents): (_, f32, fn(&mut World, &mut Ui)) = match sheet {
         Sheet::Settings => ("Settings", 400.0, settings::show),
+        Sheet::Instruments => ("Instruments", 440.0, instruments::show_sheet),
         Sheet::Help => ("Help", 620.0, help::show),
         Sheet::Messages => ("Messages", 560.0, messages::show_log),
     };

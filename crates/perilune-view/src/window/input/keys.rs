@@ -10,6 +10,7 @@ use crate::window::{
     capture, closing,
     editor::{self, Tool},
     hud::{self, Sheet},
+    instruments::flight,
     reload::Reload,
     send,
 };
@@ -43,6 +44,8 @@ pub const SHORTCUTS: &[Shortcut] = &[
     plain(Key::F, "Camera", "frame the site from orbit", actions::frame_site),
     plain(Key::Home, "Camera", "the scene's starting view", actions::go_home),
     plain(Key::C, "Camera", "next of the scene's cameras", actions::next_camera),
+    plain(Key::K, "Camera", "add this view to a path", flight::add_view),
+    plain(Key::P, "Camera", "play that path", flight::play),
     plain(Key::Space, "Time", "pause or resume", actions::switch_pause),
     plain(Key::Comma, "Time", "ten times slower", actions::slower),
     plain(Key::Period, "Time", "ten times faster", actions::faster),
@@ -63,6 +66,9 @@ pub const SHORTCUTS: &[Shortcut] = &[
     ctrl(Key::Y, "Editing", "redo", editor::redo),
     ctrl(Key::S, "Editing", "save the edits", editor::save),
     plain(Key::F1, "Window", "this help", |world| hud::switch_sheet(world, Sheet::Help)),
+    plain(Key::F3, "Window", "plots, overlays and maps", |world| {
+        hud::switch_sheet(world, Sheet::Instruments)
+    }),
     plain(Key::H, "Window", "hide or show the HUD", hud::switch),
     plain(Key::F11, "Window", "full screen", actions::switch_full_screen),
     plain(Key::F12, "Window", "save a screenshot", capture::save_here),

@@ -56,6 +56,14 @@ pub(super) fn write_tree(out: &mut impl Write, scene: &Scene, time_code: Option<
         );
         writeln!(out, "{}", row.trim_end())?;
     }
+    for prim in &scene.prims {
+        if let Ok(Some(sentences)) = prim.texts("perilune:inferred") {
+            writeln!(out, "\nInferred for {}", prim.path)?;
+            sentences
+                .iter()
+                .try_for_each(|sentence| writeln!(out, "  {}", sentence.replace(char::is_control, " ")))?;
+        }
+    }
     Ok(())
 }
 

@@ -1,8 +1,9 @@
 //! The files of a run, which replace earlier ones only if the run ends without an error.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use perilune_frames::{Diagnostic, inputs::Inputs};
+use perilune_ros::Bridge;
 use perilune_sim::{Simulation, Telemetry, Warnings, edit};
 
 use super::{
@@ -24,6 +25,7 @@ pub(super) struct Files<'a> {
     track: Option<Reserved<'a>>,
     report: Option<Reserved<'a>>,
     export: Option<Reserved<'a>>,
+    recording: Option<(&'a Path, Bridge)>,
     plotted: Thinned,
 }
 
@@ -32,7 +34,12 @@ type Staged<'a> = Vec<(&'static str, Output<'a>)>;
 
 impl<'a> Files<'a> {
     /// Refuses any name that would otherwise fail when the run is over.
-    pub fn open(job: &'a RunJob, inputs: &Inputs, simulation: &Simulation) -> Result<Self, Diagnostic> {
+    pub fn open(
+        job: &'a RunJob,
+        inputs: &Inputs,
+        simulation: &Simulation,
+        bridge: Option<Bridge>,
+    ) -> Result<Self, Diagnostic> {
         let telemetry = Reserved::optional(inputs, job.telemetry.as_ref())?;
         let events = Reserved::optional(inputs, job.events.as_ref())?;
         let track = Reserved::optional(inputs, job.track.as_ref())?;
@@ -41,8 +48,10 @@ impl<'a> Files<'a> {
         if let Some(export) = &export {
             simulation.mission().scene.check_layer_name(export.path)?;
         }
+        let recording = Reserved::optional(inputs, job.record.as_ref())?.map(Reserved::release).zip(bridge);
+        recording.iter().try_for_each(|(path, bridge)| bridge.record(path, simulation.mission()))?;
         let table = telemetry.map(|name| Table::create(name, simulation)).transpose()?;
-        Ok(Self { table, events, track, report, export, plotted: Thinned::default() })
+        Ok(Self { table, events, track, report, export, recording, plotted: Thinned::default() })
     }
 
     pub fn take_rows(&mut self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
@@ -60,7 +69,8 @@ impl<'a> Files<'a> {
     /// Keeps the rows of a run that `problem` stopped, and adds to it where they are.
     pub fn abandon(self, problem: Diagnostic) -> Diagnostic {
         let table = self.table.and_then(|table| table.finish().ok());
-        rescue(table.map(|table| (ROWS, table)).into_iter().collect(), problem)
+        let recording = end_recording(self.recording).ok().flatten();
+        rescue(table.map(|table| (ROWS, table)).into_iter().chain(recording).collect(), problem)
     }
 
     /// Writes the rest, and gives every file its name. After a script's error, `verdict` says which.
@@ -74,6 +84,7 @@ impl<'a> Files<'a> {
         let mut staged: Staged =
             self.table.map(Table::finish).transpose()?.map(|table| (ROWS, table)).into_iter().collect();
         let stage_the_rest = || -> Result<_, Diagnostic> {
+            staged.extend(end_recording(self.recording)?);
             if let Some(name) = self.events {
                 let table = events::table(simulation).map_err(unwritable(name.path))?;
                 staged.push(("the events", name.stage(table)?));
@@ -114,6 +125,13 @@ impl<'a> Files<'a> {
         }
         Ok(written.into_iter().map(|(.., kept)| kept).collect())
     }
+}
+
+fn end_recording(
+    recording: Option<(&Path, Bridge)>,
+) -> Result<Option<(&'static str, Output<'_>)>, Diagnostic> {
+    let Some((path, bridge)) = recording else { return Ok(None) };
+    Ok(bridge.finish().map_err(unwritable(path))?.map(|file| ("the recording", Output::of(path, file))))
 }
 
 /// Sets aside whichever files can still be kept, and notes them on the problem.

@@ -1,7 +1,8 @@
-//! One run of a mission, with its telemetry, events, track, report and export.
+//! One run of a mission, with its telemetry, events, track, report, export and ROS topics.
 
 mod events;
 mod files;
+mod ros;
 mod rows;
 mod stepped;
 mod track;
@@ -10,8 +11,9 @@ use std::path::PathBuf;
 
 use bevy::app::App;
 use perilune_frames::{Code, Diagnostic, Setting};
+use perilune_ros::Bridge;
 use perilune_scene::Asset;
-use perilune_sim::{Limit, Mission, MissionOptions, RunMode, Simulation, camera, edit};
+use perilune_sim::{Limit, Mission, MissionOptions, Run, RunMode, Simulation, camera, edit};
 use perilune_sky::Cadence;
 use serde::Serialize;
 
@@ -57,6 +59,12 @@ pub struct RunJob {
     pub report: Option<PathBuf>,
     /// A usda file for the scene with the run's motion.
     pub export: Option<PathBuf>,
+    /// An MCAP file for the run's ROS 2 topics.
+    pub record: Option<PathBuf>,
+    /// Whether to publish those topics live, and take commands and service calls. The node listens on every network
+    /// interface, with no authentication. Cancelling such a run ends it normally, with its files, and nothing else
+    /// need end it.
+    pub ros: bool,
     /// The command that the user gave, which the report records.
     pub command: Option<String>,
 }
@@ -94,6 +102,8 @@ impl RunJob {
             track: None,
             report: None,
             export: None,
+            record: None,
+            ros: false,
             command: None,
         }
     }
@@ -111,15 +121,28 @@ impl RunJob {
         extend: impl FnOnce(&mut App),
     ) -> Result<RunOutcome, Diagnostic> {
         let mut context = Context::new(monitor);
-        let mut simulation = self.start(&mut context, extend)?;
-        let mut files = Files::open(self, &context.inputs, &simulation)?;
+        let bridge = (self.ros || self.record.is_some()).then(Bridge::default);
+        let mut simulation = self.start(&mut context, |app| {
+            bridge.iter().for_each(|bridge| bridge.join(app));
+            extend(app);
+        })?;
+        let mut files = Files::open(self, &context.inputs, &simulation, bridge.clone())?;
+        if let Some(bridge) = bridge.filter(|_| self.ros) {
+            bridge.go_live(ros::restart(self, simulation.mission(), monitor))?;
+            simulation.world_mut().resource_mut::<Run>().attend();
+        }
 
         let duration_s = simulation.mission().duration_s;
         let mode = if self.real_time { RunMode::RealTime } else { RunMode::Batch };
         let ran = simulation.run_to_end(mode, |simulation| {
             context.relay(simulation);
             files.take_rows(simulation)?;
-            monitor.progress(simulation.elapsed_s(), duration_s)
+            let told = monitor.progress(simulation.elapsed_s(), duration_s);
+            if told.is_err() && self.ros {
+                simulation.world_mut().resource_mut::<Run>().end();
+                return Ok(());
+            }
+            told
         });
         if let Err(problem) = ran {
             let has_rows_to_keep = simulation.elapsed_s() > 0.0

@@ -98,7 +98,7 @@ pub struct Shard {
 }
 
 impl Shard {
-    pub(super) const WHOLE: Self = Self { number: 1, count: 1 };
+    pub(crate) const WHOLE: Self = Self { number: 1, count: 1 };
 
     /// Part `number` of `count`, where `number` is from 1 to `count`.
     pub fn new(number: usize, count: usize) -> Result<Self, Diagnostic> {
@@ -109,7 +109,7 @@ impl Shard {
     }
 
     /// Which of a sweep's cases are its own, counted from 0.
-    pub(super) fn indices(self, cases: usize) -> StepBy<Range<usize>> {
+    pub(crate) fn indices(self, cases: usize) -> StepBy<Range<usize>> {
         (self.number - 1..cases).step_by(self.count)
     }
 }

@@ -26,6 +26,8 @@ use perilune_survey::Ellipse;
 use rayon::prelude::*;
 use serde::Serialize;
 
+#[cfg(feature = "render")]
+pub(super) use self::sites::read_sites;
 pub use self::{
     axes::{EpochRange, Shard, Variation},
     statistics::{CaseStatistics, Spread, SweepStatistics},

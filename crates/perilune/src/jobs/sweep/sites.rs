@@ -19,6 +19,12 @@ pub(super) fn read(path: &Path) -> Result<Vec<Candidate>, Diagnostic> {
     Ok(table.rows.into_iter().map(candidate).collect())
 }
 
+/// The places of a list in which every row must give one.
+#[cfg(feature = "render")]
+pub(in crate::jobs) fn read_sites(path: &Path) -> Result<Vec<LatLon>, Diagnostic> {
+    read(path)?.into_iter().map(|candidate| candidate.place).collect()
+}
+
 fn candidate(Row { line, name, place, .. }: Row) -> Candidate {
     let place = place.map_err(|problem| {
         let worded = format!("line {line} of the sites: {problem}");
