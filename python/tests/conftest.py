@@ -12,6 +12,8 @@ import perilune
 
 ROOT = Path(__file__).resolve().parents[2]
 SITE = (-86.535, 59.944)
+# Cargo's own binary if $PERILUNE names it, or else the package's.
+PROGRAM = [os.environ["PERILUNE"]] if "PERILUNE" in os.environ else [sys.executable, "-m", "perilune"]
 
 
 @pytest.fixture(autouse=True)
@@ -20,9 +22,8 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 
 
 def command(*words):
-    """What the command line prints: Cargo's own binary if $PERILUNE names it, or else the package's."""
-    program = [os.environ["PERILUNE"]] if "PERILUNE" in os.environ else [sys.executable, "-m", "perilune"]
-    return subprocess.run([*program, *map(str, words)], capture_output=True, text=True, check=True).stdout
+    """What the command line prints."""
+    return subprocess.run([*PROGRAM, *map(str, words)], capture_output=True, text=True, check=True).stdout
 
 
 def assert_same_numbers(table, text, precision=np.float64):

@@ -1,14 +1,18 @@
-"""Whole-raster horizons beside GRASS `r.horizon` (Debian's grass-core), and the cost of an 18.6-year map.
+"""Whole-raster horizons beside topocalc and GRASS `r.horizon`, and the cost of an 18.6-year map.
 
+Either peer is left out if it is missing. GRASS is Debian's grass-core. topocalc builds with
+`tools/python -m pip install cython setuptools_scm wheel`, and then `... install --no-build-isolation topocalc`.
 The DEM is 51 km of the south pole from the built-in grid, with seeded fractal roughness down to its pixels.
 """
 
 import argparse
 import csv
+import importlib.util
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +47,17 @@ def grass_cpu_s(dem: Path) -> float:
     return cpu_s("r.horizon elevation=dem direction=30 output=horizon") - cpu_s("true")
 
 
+def topocalc_cpu_s(dem: Path) -> float:
+    """For one azimuth, as the mean of three, with the DEM already in memory."""
+    horizon = importlib.import_module("topocalc.horizon").horizon
+    with rasterio.open(dem) as file:
+        heights_m, pixel_m = file.read(1).astype(float), file.res[0]
+    start = time.process_time()
+    for azimuth in (0, 30, -120):
+        horizon(azimuth, heights_m, pixel_m)
+    return (time.process_time() - start) / 3
+
+
 def errors_deg(horizons: Path, flags: list[object]) -> list[float]:
     """The raster against single rays, at random pixels."""
     errors = []
@@ -62,13 +77,15 @@ def errors_deg(horizons: Path, flags: list[object]) -> list[float]:
 
 def bench_horizons(folder: Path, dem: Path) -> None:
     out = folder / "horizons.tif"
-    peer_s = grass_cpu_s(dem) if shutil.which("grass") else None
-    print(f"r.horizon: {peer_s:.2f} CPU s an azimuth" if peer_s else "r.horizon: GRASS is not installed")
+    peers_s = {"topocalc": topocalc_cpu_s(dem)} if importlib.util.find_spec("topocalc") else {}
+    peers_s |= {"r.horizon": grass_cpu_s(dem)} if shutil.which("grass") else {}
+    for name, peer_s in peers_s.items():
+        print(f"{name}: {peer_s:.2f} CPU s an azimuth")
     for base in ("none", "global"):
         flags = ["--dem", dem, "--base", base, "--mast", MAST_M]
         cost = measure([binary(), "horizon", *flags, "--azimuths", AZIMUTHS, "--out", out], repeats=2)
         each_s = cost.cpu_s / AZIMUTHS
-        ratio = f", {peer_s / each_s:.0f} times as fast" if peer_s else ""
+        ratio = "".join(f", {peer_s / each_s:.0f} times {name}" for name, peer_s in peers_s.items())
         half, most = np.percentile(errors_deg(out, flags), [50, 95])
         print(f"--base {base}: {each_s:.4f} CPU s an azimuth{ratio}; half within {half:.3f} deg, 95% within {most:.3f}")
 

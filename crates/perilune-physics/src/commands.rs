@@ -1,6 +1,6 @@
 //! The commands that act on bodies, vehicles, joints and avatars.
 //!
-//! Each `path` of a body may name the body, any prim in it, or a prim that holds one jointed whole.
+//! Each `path` of a body may name the body, any prim in it, or a prim that holds one assembly of jointed bodies.
 
 use bevy::prelude::*;
 use glam::DVec3;

@@ -6,6 +6,7 @@
 
 mod commands;
 mod feed;
+mod herald;
 mod layout;
 mod live;
 mod messages;
@@ -26,7 +27,7 @@ use perilune_core::{Adopt, Clock, Mission, Run, SimAppExt, Stride, TICK_S, Tick,
 use perilune_frames::{Code, Diagnostic, Setting, StagedFile};
 use perilune_sim::sensors::SampleSensors;
 
-use self::{layout::Layout, live::Live, ports::Ports, recording::Recording};
+use self::{herald::Herald, layout::Layout, live::Live, ports::Ports, recording::Recording};
 
 /// A recording holds every tick, so a longer one is taken to come from a mistyped duration or rate.
 const LONGEST_RECORDING_S: f64 = 86_400.0;
@@ -94,6 +95,7 @@ fn listen(world: &mut World) {
     let mut ports = bridge.ports();
     let is_recording = ports.recording.is_some();
     if let Some(live) = &mut ports.live {
+        live.herald.iter().for_each(Herald::pass_on);
         live.services.serve(world, is_recording);
         world.resource_mut::<Run>().attend();
         let layout = Layout::of(world);

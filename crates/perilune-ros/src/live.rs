@@ -9,7 +9,7 @@ use ros2_client::{
     qos::{Durability, History, WhenFull},
 };
 
-use crate::{Restart, ports::STATIC_TRANSFORMS, schema::Message, services::Services};
+use crate::{Restart, herald::Herald, ports::STATIC_TRANSFORMS, schema::Message, services::Services};
 
 /// A higher domain's ports lie past 65,535.
 const HIGHEST_DOMAIN: u16 = 232;
@@ -19,6 +19,7 @@ type Endpoints = HashMap<String, Box<dyn Any + Send>>;
 
 pub(crate) struct Live {
     pub services: Services,
+    pub herald: Option<Herald>,
     publishers: Endpoints,
     subscriptions: Endpoints,
     node: Node,
@@ -35,8 +36,8 @@ pub(crate) fn reliable() -> QosProfile {
         .history(History::KeepLast { depth: DEPTH })
 }
 
-/// The participant that ROS 2's environment variables ask for.
-fn participant() -> Result<DomainParticipantBuilder, Diagnostic> {
+/// The domain and the participant that ROS 2's environment variables ask for.
+fn participant() -> Result<(u16, DomainParticipantBuilder), Diagnostic> {
     let variable = |name| env::var(name).unwrap_or_default().trim().to_uppercase();
     let domain =
         Some(variable("ROS_DOMAIN_ID")).filter(|text| !text.is_empty()).map_or(Ok(0), |text| text.parse());
@@ -48,9 +49,9 @@ fn participant() -> Result<DomainParticipantBuilder, Diagnostic> {
     })?;
     let builder = DomainParticipantBuilder::new(domain);
     match variable("ROS_AUTOMATIC_DISCOVERY_RANGE").as_str() {
-        "" | "SUBNET" | "SYSTEM_DEFAULT" if variable("ROS_LOCALHOST_ONLY") != "1" => Ok(builder),
+        "" | "SUBNET" | "SYSTEM_DEFAULT" if variable("ROS_LOCALHOST_ONLY") != "1" => Ok((domain, builder)),
         "" | "SUBNET" | "SYSTEM_DEFAULT" | "LOCALHOST" => {
-            Ok(builder.with_only_networks([Ipv4Addr::LOCALHOST]))
+            Ok((domain, builder.with_only_networks([Ipv4Addr::LOCALHOST])))
         }
         range => {
             let problem = format!(
@@ -95,8 +96,10 @@ fn publisher<'a, M: Message>(
 
 impl Live {
     pub fn start(restart: Restart) -> Result<Self, Diagnostic> {
+        let (domain, participant) = participant()?;
+        let herald = Herald::of(domain);
         let context =
-            Context::from_domain_participant(participant()?.build().map_err(failure)?).map_err(failure)?;
+            Context::from_domain_participant(participant.build().map_err(failure)?).map_err(failure)?;
         let options = NodeOptions::new().enable_rosout(false).start_parameter_services(false);
         let mut node =
             context.new_node(NodeName::new("/", "perilune").map_err(failure)?, options).map_err(failure)?;
@@ -106,7 +109,7 @@ impl Live {
             .spawn(|| futures_lite::future::block_on(spinner.spin()))
             .map_err(failure)?;
         let services = Services::offer(&mut node, restart)?;
-        Ok(Self { services, publishers: Endpoints::new(), subscriptions: Endpoints::new(), node })
+        Ok(Self { services, herald, publishers: Endpoints::new(), subscriptions: Endpoints::new(), node })
     }
 
     pub fn is_heard<M: Message>(&mut self, name: &str) -> bool {

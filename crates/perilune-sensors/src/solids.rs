@@ -15,7 +15,10 @@ use crate::sampling::Moment;
 
 /// Each mesh's triangles with their search tree, by the mesh's address, which holding the mesh keeps its own.
 #[derive(Resource, Default)]
-pub struct Shapes(Mutex<HashMap<usize, (Arc<Mesh>, Option<SharedShape>)>>);
+pub struct Shapes(Mutex<HashMap<usize, Indexed>>);
+
+/// A mesh, which is kept so that its address is not used again, and its triangles in a tree.
+type Indexed = (Arc<Mesh>, Option<SharedShape>);
 
 #[derive(SystemParam)]
 pub struct Solids<'w, 's> {

@@ -1,6 +1,6 @@
 //! Gear and mimic joints, which make one joint follow another.
 
-use bevy::prelude::Entity;
+use bevy::{ecs::entity::EntityHashSet, prelude::Entity};
 use perilune_frames::{Code, Diagnostic, Pose};
 use perilune_scene::PrimId;
 
@@ -29,25 +29,13 @@ pub fn read(stage: &Stage, joints: &mut Vec<JointSpec>, notes: &mut Notes) -> Re
                 notes.add(node.prim, Code::Ignored, problem);
                 continue;
             };
-            let dynamic = |place: usize| {
-                let is_dynamic = |prim: &Entity| {
-                    stage.nodes.values().any(|it| it.entity == *prim && stage.is_dynamic(it.prim.id))
-                };
-                joints[place]
-                    .ends
-                    .into_iter()
-                    .filter_map(|(prim, _)| prim)
-                    .filter(is_dynamic)
-                    .collect::<Vec<_>>()
-            };
-            if let (&[first], &[second]) = (&dynamic(follower)[..], &dynamic(leader)[..]) {
+            if let Some([first, second]) = apart(stage, joints, [follower, leader]) {
                 if node.prim.type_name != GEAR_JOINT {
-                    let problem =
-                        "it mimics a joint that only the world joins it to, and is ignored; use a gear joint";
+                    let problem = "it mimics a joint of another assembly, and is ignored; use a gear joint";
                     notes.add(node.prim, Code::Unsupported, problem);
                     continue;
                 }
-                // A joint that holds nothing makes one mechanism of two wheels on a fixed frame.
+                // A joint that holds nothing makes one mechanism of the two, as of wheels on a fixed frame.
                 let ends = [first, second].map(|body| (Some(body), Pose::IDENTITY));
                 joints.push(JointSpec::new(node.entity, ends, Vec::new()));
             }
@@ -58,6 +46,23 @@ pub fn read(stage: &Stage, joints: &mut Vec<JointSpec>, notes: &mut Notes) -> Re
         }
     }
     Ok(())
+}
+
+/// A dynamic body of each of two joints, unless a chain of jointed dynamic bodies already leads between them.
+fn apart(stage: &Stage, joints: &[JointSpec], places: [usize; 2]) -> Option<[Entity; 2]> {
+    let dynamic: EntityHashSet =
+        stage.nodes.values().filter(|it| stage.is_dynamic(it.prim.id)).map(|it| it.entity).collect();
+    let bodies = |joint: &JointSpec| joint.ends.map(|(prim, _)| prim.filter(|prim| dynamic.contains(prim)));
+    let [first, second] = places.map(|place| bodies(&joints[place]).into_iter().flatten().next());
+    let (mut reached, mut pending) = (EntityHashSet::default(), vec![first?]);
+    while let Some(body) = pending.pop() {
+        if reached.insert(body) {
+            pending.extend(
+                joints.iter().map(bodies).filter(|ends| ends.contains(&Some(body))).flatten().flatten(),
+            );
+        }
+    }
+    Some([first?, second?]).filter(|[_, second]| !reached.contains(second))
 }
 
 /// The places of a prim's joint and of its free axis, and that axis's unit in SI.

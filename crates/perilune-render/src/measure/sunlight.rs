@@ -12,8 +12,8 @@ use rayon::prelude::*;
 
 use super::{Measured, Optics};
 
-/// The ground is read this far above itself, where no rounding can bury the eye.
-const LIFT_M: f64 = 0.001;
+/// The ground is read this far above itself, as by a probe that lies on it.
+const LIFT_M: f64 = 0.002;
 
 /// Multiplies each pixel of [`Quantity::Unshaded`](super::Quantity::Unshaded) by the share of the disc that stands
 /// above its skyline. The camera's pose and the Sun's centre are in the body's fixed frame.

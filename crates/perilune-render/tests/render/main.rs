@@ -10,6 +10,7 @@ use glam::{DVec3, UVec2};
 use perilune_frames::{AzEl, BodyId, LatLon, Pose};
 use perilune_render::{
     Detail, Frame, Gpu, GroundBuilder, GroundRequest, GroundView, Layer, Lens, Look, Picture, Renderer, Sky,
+    measure::{Drawing, Measured},
 };
 use perilune_sky::{Ephemeris, SkySample};
 use perilune_terrain::{Base, Terrain, TerrainSpec};
@@ -60,13 +61,16 @@ fn frame(terrain: &Arc<Terrain>, sample: &SkySample, camera: Pose, lens: Lens) -
     })
 }
 
-/// One renderer serves every test, since compiling its shaders is most of the cost.
 fn draw(frame: &Frame, layer: Layer) -> TestResult<Picture> {
+    Ok(Picture::of(layer, measure(frame, layer.into())?))
+}
+
+/// One renderer serves every test, since compiling its shaders is most of the cost.
+fn measure(frame: &Frame, drawing: Drawing) -> TestResult<Measured> {
     static RENDERER: Mutex<Option<Renderer>> = Mutex::new(None);
     let gpu = Gpu::headless()?;
     let mut renderer = RENDERER.lock().unwrap_or_else(PoisonError::into_inner);
-    let frame = Frame { look: Look { layer, ..frame.look }, ..frame.clone() };
-    Ok(renderer.get_or_insert_with(|| Renderer::new(gpu)).capture(&frame)?)
+    Ok(renderer.get_or_insert_with(|| Renderer::new(gpu)).measure(frame, drawing)?)
 }
 
 /// Every `step`th pixel each way.

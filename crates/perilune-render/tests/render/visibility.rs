@@ -1,5 +1,6 @@
 //! The shader's share of the Sun against the CPU's, which probes and panels read.
 
+use perilune_render::measure::{Optics, Quantity, trace_sunlight};
 use perilune_survey::Lookout;
 
 use super::*;
@@ -12,10 +13,25 @@ fn shares(
     lens: Lens,
 ) -> TestResult<Vec<(f64, f64)>> {
     let frame = frame(terrain, sample, camera, lens)?;
-    let (sun, depth) = (draw(&frame, Layer::Sun)?, draw(&frame, Layer::Depth)?);
+    compared(&frame, &draw(&frame, Layer::Sun)?, sample)
+}
+
+/// The Sun layer as a still has it.
+fn traced(frame: &Frame) -> TestResult<Picture> {
+    let GroundView { ground, camera, .. } = frame.ground.as_ref().ok_or("no ground")?;
+    let mut shares = measure(frame, Drawing { quantity: Quantity::Unshaded, ..Layer::Sun.into() })?;
+    let sun = (camera.transform_point(frame.sky.sun.centre_m), frame.sky.sun.radius_m);
+    trace_sunlight(&mut shares, &Optics::ideal(frame.lens), ground.terrain(), *camera, sun);
+    Ok(Picture::of(Layer::Sun, shares))
+}
+
+fn compared(frame: &Frame, sun: &Picture, sample: &SkySample) -> TestResult<Vec<(f64, f64)>> {
+    let (view, lens, depth) =
+        (frame.ground.as_ref().ok_or("no ground")?, frame.lens, draw(frame, Layer::Depth)?);
+    let (terrain, camera) = (view.ground.terrain(), view.camera);
     let compare = |(x, y)| {
         let place = LatLon::from_direction(surface_m(&depth, &lens, camera, (x, y))?);
-        let lookout = Lookout::new(terrain.clone(), BodyId::MOON, above(terrain, place, 1e-4).ok()?);
+        let lookout = Lookout::new(terrain.clone(), BodyId::MOON, above(terrain, place, 2e-3).ok()?);
         Some((sun.number(x, y)?.into(), lookout.sunlight(sample)?.1))
     };
     Ok(pixels(lens.size, lens.size.x as usize / 24).filter_map(compare).collect())
@@ -52,12 +68,25 @@ fn polar_shadows_cast_from_beyond_the_view_agree() -> TestResult {
 #[test]
 fn synthetic_craters_and_rocks_under_a_low_sun_agree() -> TestResult {
     let (terrain, sample) = (terrain(Base::Global, Some(7))?, sample("2027-01-14T12:00")?);
-    // From higher up, more of the shadows belong to craters that are too small to draw.
-    for (height_m, allowed) in [(3.0, 0.08), (40.0, 0.25)] {
+    for height_m in [0.4, 3.0, 40.0, 2e3, 100e3] {
         let camera = aimed(above(&terrain, LatLon::new(-85.6432, 67.7976)?, height_m)?, 300.0, -45.0);
-        let shares = shares(&terrain, &sample, camera, square_lens(288, 50.0))?;
-        assert!(mean_error(&format!("craters from {height_m} m"), &shares) < allowed);
+        let frame = frame(&terrain, &sample, camera, square_lens(144, 50.0))?;
+        assert!(
+            mean_error(&format!("craters from {height_m} m"), &compared(&frame, &traced(&frame)?, &sample)?)
+                < 0.03
+        );
     }
+    Ok(())
+}
+
+/// The colour layer and the window take their shadows from the shaders' heights, which are no finer than a pixel.
+#[test]
+fn the_shaders_shadows_agree_where_the_pixels_are_finer_than_the_ground() -> TestResult {
+    let (terrain, sample) = (terrain(Base::Global, Some(7))?, sample("2027-01-14T12:00")?);
+    let camera = aimed(above(&terrain, LatLon::new(-85.6432, 67.7976)?, 3.0)?, 300.0, -45.0);
+    assert!(
+        mean_error("the shader from 3 m", &shares(&terrain, &sample, camera, square_lens(288, 50.0))?) < 0.08
+    );
     Ok(())
 }
 

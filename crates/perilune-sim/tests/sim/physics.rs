@@ -3,6 +3,7 @@
 
 mod determinism;
 mod frames;
+mod geared;
 mod isaac;
 mod loading;
 mod pixar;

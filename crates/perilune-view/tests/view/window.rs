@@ -3,6 +3,7 @@
 mod controls;
 mod editing;
 mod hud;
+mod instruments;
 mod pacing;
 mod reloading;
 

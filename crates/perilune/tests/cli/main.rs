@@ -1,6 +1,8 @@
 //! The command line, driven as a user drives it.
 
 mod dem;
+#[cfg(feature = "render")]
+mod films;
 mod inspect;
 mod library;
 mod newcomer;
@@ -11,6 +13,7 @@ mod power;
 mod recording;
 #[cfg(feature = "render")]
 mod render;
+mod robots;
 mod route;
 mod rules;
 mod run;

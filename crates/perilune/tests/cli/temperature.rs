@@ -111,7 +111,7 @@ fn a_blanket_and_louvres_settle_where_their_losses_match_the_heat_within() -> Te
         ("Shut", format!("{radiator} 300")),
         ("Ajar", format!("{radiator} 200")),
     ];
-    desk.write("night.usda", &night(&nodes.map(|(name, rest)| node(name, &rest)).concat()));
+    desk.write("night.usda", night(&nodes.map(|(name, rest)| node(name, &rest)).concat()));
     desk.succeed(&["run", "night.usda", "--duration", "1d", "--every", "1d", "--telemetry", "rows.csv"]);
     let rows = columns(&desk.read("rows.csv"))?;
     let last = |column: &str| rows[&format!("/Site/{column}")][1];
@@ -130,7 +130,7 @@ fn a_blanket_and_louvres_settle_where_their_losses_match_the_heat_within() -> Te
 #[test]
 fn a_moving_gauge_reads_the_ground_that_it_has_come_to() -> TestResult {
     let desk = Desk::new();
-    desk.write("night.usda", &night("def Xform \"Rover\" {\nbool perilune:ground:temperature = 1\nasset perilune:route:file = @way.geojson@\n}"));
+    desk.write("night.usda", night("def Xform \"Rover\" {\nbool perilune:ground:temperature = 1\nasset perilune:route:file = @way.geojson@\n}"));
     desk.write(
         "way.geojson",
         r#"{"type": "Feature", "geometry": {"type": "LineString", "coordinates": [[0, 0], [-3, 0]]},
@@ -154,7 +154,7 @@ fn a_heater_makes_up_what_a_radiator_loses_at_any_rate_until_the_battery_is_empt
     let desk = Desk::new();
     desk.write(
         "night.usda",
-        &night(
+        night(
             r#"def Xform "Box" {
                 double perilune:thermal:mass = 10
                 double perilune:thermal:area = 0

@@ -38,7 +38,7 @@ fn bad_values_are_errors_that_name_the_prim() {
 fn what_is_not_honoured_is_named() -> TestResult {
     let triangle = "int[] faceVertexCounts = [3]\nint[] faceVertexIndices = [0, 1, 2]\npoint3f[] points = [(0, 1, 0), (1, 1, 0), (0, 1, 1)]";
     let cases = [
-        (joint("PhysxPhysicsGearJoint", ""), "/Site/Joint: PhysxPhysicsGearJoint is not supported"),
+        (joint("PhysxPhysicsGearJoint", ""), "/Site/Joint: the gear or mimic joint does not name two"),
         (
             joint("PhysicsFixedJoint", "rel physics:body0 = </Site/Gone>"),
             "names /Site/Gone, which does not exist",

@@ -28,8 +28,8 @@ pub(super) fn show_cards(world: &mut World, ui: &mut Ui, width: f32) {
 
 /// The sheet that switches them.
 pub(super) fn show_sheet(world: &mut World, ui: &mut Ui) {
-    let parts: [(_, fn(&mut World, &mut Ui)); 4] = [
-        ("Overlays", overlays::choose),
+    let parts = [
+        ("Overlays", overlays::choose as fn(&mut World, &mut Ui)),
         ("On the ground", drape::choose),
         ("Camera path", flight::choose),
         ("Plots", plots::choose),

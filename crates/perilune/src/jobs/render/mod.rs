@@ -127,7 +127,11 @@ impl RenderJob {
                 "the UTC is burnt only into colour pictures and films",
             )]);
         }
-        let mission = Mission::open(&self.scene, &self.options)?;
+        let mut mission = Mission::open(&self.scene, &self.options)?;
+        // A film of a camera's script is over when that is, however long the scene's own mission lasts.
+        if is_film && self.script.is_some() {
+            mission.duration_s = self.options.duration_s;
+        }
         let is_timed = self.options.duration_s.is_some() || self.every_s.is_some() || self.fps.is_some();
         let runs = self.script.is_some() || is_timed || self.last || is_film;
         let script = self.script.clone().or_else(|| mission.scene.script.clone()).filter(|_| runs);
