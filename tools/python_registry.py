@@ -30,7 +30,8 @@ class Registered:
     _native: _native.Simulation
 '''
 RUST_TYPES = {"String": "str", "f64": "float", "f32": "float", "u32": "int", "bool": "bool", "PathBuf": "Path"}
-RUST_TYPES |= {"BodyName": "str | int", "Layer": "str", "Vec<Waypoint>": "Sequence[Mapping[str, Any]] | ArrayLike"}
+RUST_TYPES |= {"BodyName": "str | int", "Vec<Waypoint>": "Sequence[Mapping[str, Any]] | ArrayLike"}
+RUST_TYPES |= {"Channel": "str", "Vec<Channel>": "Sequence[str]", "Vec<CameraKey>": "Sequence[Mapping[str, Any]]"}
 # Functions have no field names in Rust, so their arguments are typed by the manual's names.
 ARGUMENT_TYPES = {"epoch": "Epoch", "max_m": "float", "target": "str | int", "centre": "str | int"}
 ARGUMENT_TYPES |= dict.fromkeys(["path", "name", "axis", "frame"], "str")
@@ -67,12 +68,14 @@ def python_type(name: str, rust: str) -> str:
 
 
 def command(name: str, fields: list[str], files: list[str]) -> str:
-    source = "\n".join(text for text in files if f"pub struct {name} " in text)
-    structs = re.finditer(DOC + rf"pub struct {name} \{{(\}}|(?s:.*?)\n\}})", source)
+    # Where scripts can give more fields than a public struct has, they send a private one of this name.
+    rust_name = f"Scripted{name}" if any(f"struct Scripted{name} " in text for text in files) else name
+    source = "\n".join(text for text in files if f"struct {rust_name} " in text)
+    structs = re.finditer(DOC + rf"(?:pub )?struct {rust_name} \{{(\}}|(?s:.*?)\n\}})", source)
     struct = next((found for found in structs if "Deserialize" in found[2]), None)
     if not struct:
         sys.exit(f"no `pub struct {name}` was found in crates/")
-    declared = {found[3]: found for found in re.finditer(DOC + r"\s*pub (\w+): (.*),", struct[3])}
+    declared = {found[3]: found for found in re.finditer(DOC + r"\s*(?:pub )?(\w+): (.*),", struct[3])}
     parameters, notes, has_default = ["self"], [], False
     for field in fields:
         about, attributes, _, rust = declared[field].groups()

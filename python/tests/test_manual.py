@@ -1,11 +1,14 @@
-"""The worked examples of docs/python.md, as they stand there."""
+"""The worked examples of the manual, as they stand there."""
 
+import os
 import re
+import shlex
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import PROGRAM, ROOT
 
 
 def worked(heading):
@@ -27,3 +30,22 @@ def test_the_controller_drives_round_the_lander():
     track_m = np.array(worked("Driving from a depth image")["track"])[:, [0, 2]]
     assert np.linalg.norm(track_m - (0.5, -12), axis=1).min() > 3
     assert track_m[-1, 1] < -13
+
+
+@pytest.mark.filterwarnings("ignore::perilune.PeriluneWarning")
+@pytest.mark.parametrize(
+    ("page", "made"), [("tutorial", "mission/drive.mcap"), ("films", "film/draft.gif"), ("datasets", "rocks/coco.json")]
+)
+def test_a_guide_works_from_an_empty_folder(page, made, tmp_path):
+    """It saves each file that the guide says to, and runs its Python and its shell, but for the window."""
+    blocks = re.findall(r"(?:Save this as `(\S+)`:\n\n)?```(\w+)\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)
+    for name, language, text in blocks:
+        if name:
+            Path(name).write_text(text)
+        elif language == "python":
+            exec(text, {})
+        elif language == "sh":
+            lines = [line for line in text.splitlines() if not line.startswith("perilune view")]
+            script = "\n".join([f'perilune() {{ {shlex.join(PROGRAM)} "$@"; }}', *lines, "pwd"])
+            os.chdir(subprocess.check_output(["bash", "-ec", script], text=True).splitlines()[-1])
+    assert (tmp_path / made).stat().st_size > 1000

@@ -6,6 +6,7 @@ mod clocks;
 mod diagnostics;
 mod edit;
 mod fmu;
+mod fuzz;
 mod grids;
 mod lifecycle;
 mod link;

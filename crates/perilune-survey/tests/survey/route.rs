@@ -228,7 +228,7 @@ fn a_vehicle_turns_through_a_corner_and_only_after_a_halt() -> TestResult {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 512, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn any_text_is_read_or_refused(cut in 0_usize..200, junk in "[-0-9,\\[\\]{}\":a-z\n]{0,6}") {
@@ -237,6 +237,36 @@ proptest! {
         match read(&format!("{head}{junk}{tail}")) {
             Ok(route) => prop_assert!(route.length_m().is_finite()),
             Err(error) => prop_assert_eq!(error.place().file.as_deref(), Some("way.txt")),
+        }
+    }
+
+    #[test]
+    fn a_table_with_any_cell_is_read_or_refused(at in 0_usize..12, cell in "(nan|inf|1e308|-1|[-0-9.e,;\t\"TZ:\n]{0,6})") {
+        let mut cells = ["lat,", "lon,", "speed,", "utc\n", "-89.5,", "222,", "0.1,", "2027-01-01\n", "-89.4,", "223,", "0.2,", "2027-01-09\n"].map(str::to_owned);
+        cells[at] = cell.chars().chain(cells[at].chars().last()).collect();
+        match read(&cells.concat()) {
+            Ok(route) => prop_assert!(route.length_m().is_finite()),
+            Err(error) => prop_assert_eq!(error.place().file.as_deref(), Some("way.txt")),
+        }
+    }
+
+    #[test]
+    fn any_areas_are_read_or_refused(cut in 0_usize..190, junk in "[-0-9e,\\[\\]]{0,4}") {
+        let file = collection("", &[feature("Polygon", "[[[222, -89.5], [223, -89.4], [224, -89.5], [222, -89.5]]]", "")]);
+        let (head, tail) = file.split_at(file.len().saturating_sub(cut / 3));
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().join("areas.geojson");
+        std::fs::write(&path, format!("{head}{junk}{tail}"))?;
+        match perilune_survey::route::read_areas(&path, &Terrain::sphere(MOON_RADIUS_M)) {
+            Ok((areas, _)) => prop_assert!(areas.iter().flatten().all(|ring| ring.len() >= 3)),
+            Err(error) => prop_assert!(error.to_string().contains("areas.geojson")),
+        }
+    }
+
+    #[test]
+    fn any_ellipse_is_read_or_refused(text in "((nan|inf|1e308|-1|[0-9]{1,6})[,x ]?){0,4}") {
+        if let Ok(ellipse) = text.parse::<perilune_survey::Ellipse>() {
+            prop_assert!(ellipse.semi_axes_m().iter().all(|axis_m| (0.0..=1e5).contains(axis_m)));
         }
     }
 }

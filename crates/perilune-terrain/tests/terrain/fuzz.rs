@@ -100,6 +100,20 @@ proptest! {
     }
 
     #[test]
+    fn compressed_tiles_and_overviews_with_bytes_changed(
+        name in select(&["zstd.tif", "lerc.tif", "lerc_deflate.tif", "lerc_zstd.tif", "mosaic.tif"][..]),
+        bytes in vec((any::<Index>(), prop_oneof![0..4_u8, any::<u8>()]), 1..4),
+    ) {
+        let mut file = fs::read(fixture(name))?;
+        for (place, byte) in bytes {
+            *place.get_mut(&mut file) = byte;
+        }
+        let folder = tempfile::tempdir()?;
+        fs::write(folder.path().join("dem.tif"), file)?;
+        exercise(&folder.path().join("dem.tif"));
+    }
+
+    #[test]
     fn a_sidecar_with_words_replaced(
         name in select(&["metadata/baseline.tif", "metadata/wkt2_mercator.tif", "metadata/aux_overrides.tif"][..]),
         edits in vec((any::<Index>(), select(&WORDS[..])), 1..3),

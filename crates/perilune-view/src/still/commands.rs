@@ -48,16 +48,24 @@ impl TypedCommand for Screenshot {
     }
 }
 
-/// [`Screenshot`] as scripts send it, with every [`Channel`] and with several at once.
+/// Saves a picture of this moment, or several layers of it.
 #[derive(Clone, Debug, Deserialize)]
 struct ScriptedScreenshot {
+    /// Beneath the working folder.
     path: PathBuf,
+    /// The quantity shown; colour by default.
     layer: Option<Channel>,
+    /// In pixels; 1280 by default.
     width: Option<u32>,
+    /// In pixels; 9/16 of the width by default.
     height: Option<u32>,
+    /// A `Camera` prim; the active camera by default.
     camera: Option<String>,
+    /// Stops above the automatic exposure.
     exposure_ev: Option<f32>,
+    /// Several quantities in place of one, which are saved as `F.LAYER.png`.
     layers: Option<Vec<Channel>>,
+    /// Whether a colour or Sun layer has a caption beside it, as it does by default among several.
     caption: Option<bool>,
 }
 

@@ -37,7 +37,7 @@ fn a_robot_that_cannot_work_is_refused_with_the_cause_and_no_file() {
     let cases = [
         (format!(r#"<link name="a">{BOX}</link>"#), "no link has a mass"),
         (format!(r#"<link name="a">{MASS}</link>"#), "no link has a collider"),
-        (whole.clone() + &hinge("a", "b"), "`b`"),
+        (whole.clone() + hinge("a", "b").as_str(), "`b`"),
         (whole.replace("1 1 1", "1 1"), "size"),
         (whole.replace(r#"value="1""#, r#"value="${kg}""#), "kg"),
         (whole.clone() + r#"<xacro:macro name="m"><xacro:m/></xacro:macro><xacro:m/>"#, "itself"),
