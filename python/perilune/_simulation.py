@@ -193,7 +193,7 @@ class Simulation(Registered):
         return dict(zip(layers, pictures, strict=True))
 
     def image(self, path: str, *, right: bool = False, depth: bool = False) -> Picture:
-        """What an imager sees now, with its noise: RGB in uint8, or metres in float32. `right` is a pair's other eye."""
+        """What an imager sees now, with its noise: RGB in uint8, or metres in float32. `right` is the other eye."""
         return _picture(*self._native.image(path, right, depth))
 
     def scan(self, path: str) -> NDArray[np.float64]:

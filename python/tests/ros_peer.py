@@ -26,14 +26,18 @@ node = DomainParticipant(DOMAIN)
 
 def kind(name, **fields):
     package, part, own = name.split("/")
-    return dataclass(type(IdlStruct)(own, (IdlStruct,), {"__annotations__": fields}, typename=f"{package}::{part}::dds_::{own}_"))
+    return dataclass(
+        type(IdlStruct)(own, (IdlStruct,), {"__annotations__": fields}, typename=f"{package}::{part}::dds_::{own}_")
+    )
 
 
 HEADER = {"sec": int32, "nanosec": uint32, "frame_id": str}
 Twist = kind("geometry_msgs/msg/Twist", linear=array[float64, 3], angular=array[float64, 3])
 Clock = kind("rosgraph_msgs/msg/Clock", sec=int32, nanosec=uint32)
 numbers = sequence[float64]
-JointState = kind("sensor_msgs/msg/JointState", **HEADER, name=sequence[str], position=numbers, velocity=numbers, effort=numbers)
+JointState = kind(
+    "sensor_msgs/msg/JointState", **HEADER, name=sequence[str], position=numbers, velocity=numbers, effort=numbers
+)
 Odometry = kind("nav_msgs/msg/Odometry", **HEADER, child=str, pose=array[float64, 43], twist=array[float64, 42])
 Compressed = kind("sensor_msgs/msg/CompressedImage", **HEADER, format=str, data=sequence[uint8])
 Transforms = kind("tf2_msgs/msg/TFMessage", count=uint32, **HEADER, child=str)
@@ -86,13 +90,22 @@ def ticks():
 environment = os.environ | {"ROS_DOMAIN_ID": str(DOMAIN), "RMW_IMPLEMENTATION": "rmw_cyclonedds_cpp"}
 run = subprocess.Popen([*sys.argv[2:], "run", sys.argv[1], "--ros"], env=environment)
 try:
-    clock, odometry, joints = reader("rt/clock", Clock), reader("rt/Scout/odom", Odometry), reader("rt/Scout/joint_states", JointState)
+    clock, odometry, joints = (
+        reader("rt/clock", Clock),
+        reader("rt/Scout/odom", Odometry),
+        reader("rt/Scout/joint_states", JointState),
+    )
     speeds, targets = writer("rt/Scout/cmd_vel", Twist), writer("rt/Scout/joint_commands", JointState)
     until("a metre's drive", odometry, lambda it: it.pose[0] > 1, lambda: speeds.write(Twist([0.4, 0, 0], [0, 0, 0])))
     stopped = until("a stop once commands cease", odometry, lambda it: abs(it.twist[0]) < 1e-3)
     assert stopped.pose[0] < 2, stopped
     pan = JointState(0, 0, "", ["pan"], [0.5], [], [])
-    until("the head to pan", joints, lambda it: abs(it.position[it.name.index("pan")] - 0.5) < 0.01, lambda: targets.write(pan))
+    until(
+        "the head to pan",
+        joints,
+        lambda it: abs(it.position[it.name.index("pan")] - 0.5) < 0.01,
+        lambda: targets.write(pan),
+    )
     latched = Qos(Policy.Reliability.Reliable(10**8), Policy.Durability.TransientLocal)
     assert until("static transforms that were sent long ago", reader("rt/tf_static", Transforms, latched)).sec == 0
     pictures = reader("rt/Scout/eye/image_raw/compressed", Compressed)
@@ -100,7 +113,10 @@ try:
 
     set_state = service("set_simulation_state", "SetSimulationState", uint8)
     get_state = service("get_simulation_state", "GetSimulationState", uint8, state=uint8)
-    step, reset = service("step_simulation", "StepSimulation", uint64), service("reset_simulation", "ResetSimulation", uint8)
+    step, reset = (
+        service("step_simulation", "StepSimulation", uint64),
+        service("reset_simulation", "ResetSimulation", uint8),
+    )
     assert [step(1).result, set_state(2).result, set_state(2).result, get_state(0).state] == [4, 1, 101, 2]
     before = ticks()
     assert (step(30).result, ticks() - before, get_state(0).state) == (1, 30, 2)

@@ -40,6 +40,18 @@ def test_sampled_landings_are_the_command_lines():
     flags = ["--duration", "1d", "--disperse", 50, "--dem-error", 0.4, "--samples", 3, "--seed", 5]
     command("sweep", "builtin:malapert", *flags, "--out", "theirs.csv")
     assert_same_numbers(table, Path("theirs.csv").read_text())
+    for spread in table.statistics["all"]["figures"]:
+        assert spread["p95"] == pytest.approx(np.nanpercentile(table[spread["figure"]], 95), rel=1e-6, abs=1e-6)
+
+
+def test_a_sweeps_shards_merge_into_the_whole():
+    options = dict(duration="1d", disperse=50, samples=3)
+    perilune.sweep("builtin:malapert", **options, out="whole.csv")
+    for shard in ["1/2", "2/2"]:
+        assert perilune.sweep("builtin:malapert", **options, out="parts.csv", shard=shard).statistics is None
+    merged = perilune.sweep("builtin:malapert", **options, out="parts.csv", merge=True)
+    assert merged.statistics["all"]["cases"] == 3
+    assert Path("parts.csv").read_text() == Path("whole.csv").read_text()
 
 
 def test_a_route_is_the_command_lines():

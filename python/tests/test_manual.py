@@ -38,7 +38,9 @@ def test_the_controller_drives_round_the_lander():
 )
 def test_a_guide_works_from_an_empty_folder(page, made, tmp_path):
     """It saves each file that the guide says to, and runs its Python and its shell, but for the window."""
-    blocks = re.findall(r"(?:Save this as `(\S+)`:\n\n)?```(\w+)\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)
+    blocks = re.findall(
+        r"(?:Save this as `(\S+)`:\n\n)?```(\w+)\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL
+    )
     for name, language, text in blocks:
         if name:
             Path(name).write_text(text)

@@ -40,7 +40,13 @@ def painted(picture, legend, name):
 def isaac(model, **terms):
     values = {"fx": 110, "fy": 100, "cx": 134, "cy": 93} | terms
     lines = [f"float omni:lensdistortion:{model}:{name} = {value}" for name, value in values.items()]
-    return "\n".join([f'token omni:lensdistortion:model = "{model}"', f"int2 omni:lensdistortion:{model}:imageSize = (256, 192)", *lines])
+    return "\n".join(
+        [
+            f'token omni:lensdistortion:model = "{model}"',
+            f"int2 omni:lensdistortion:{model}:imageSize = (256, 192)",
+            *lines,
+        ]
+    )
 
 
 @pytest.mark.parametrize(
@@ -55,8 +61,12 @@ def isaac(model, **terms):
 def test_a_lens_puts_things_where_opencv_does(lens, matrix, spread):
     aims = np.array([[1, 0.6, 1], [-1, 0.1, 1], [0.05, -0.6, 1], [-0.7, -0.5, 1]]) * [spread, spread, 1]
     centres = 10 * aims / np.linalg.norm(aims, axis=1)[:, None]
-    balls = [f'def Sphere "B{n}" {{\ndouble radius = 0.35\n{at(x, 50 - y, -z)}\n}}' for n, (x, y, z) in enumerate(centres)]
-    layers = perilune.Simulation(stage("\n".join(balls), at(0, 50, 0), lens)).render_layers(["prim", "depth", "colour", "normal"], size=(256, 192))
+    balls = [
+        f'def Sphere "B{n}" {{\ndouble radius = 0.35\n{at(x, 50 - y, -z)}\n}}' for n, (x, y, z) in enumerate(centres)
+    ]
+    layers = perilune.Simulation(stage("\n".join(balls), at(0, 50, 0), lens)).render_layers(
+        ["prim", "depth", "colour", "normal"], size=(256, 192)
+    )
     told = layers["colour"].caption["intrinsics"]
     assert [told[f"{name}_px"] for name in ("fx", "fy", "cx", "cy")] == pytest.approx(matrix)
     camera = np.array([[matrix[0], 0, matrix[2]], [0, matrix[1], matrix[3]], [0, 0, 1.0]])
@@ -92,11 +102,19 @@ def hapke(i, e, azimuth, w, b, c, surge, width):
     r0 = (1 - np.sqrt(1 - w)) / (1 + np.sqrt(1 - w))
     h = lambda x: 1 / (1 - w * x * (r0 + (1 - 2 * r0 * x) / 2 * np.log((1 + x) / x)))  # noqa: E731
     p = sum((1 + s * c) / 2 * (1 - b * b) / (1 - 2 * s * b * cos(g) + b * b) ** 1.5 for s in (1, -1))
-    return w / (4 * np.pi) * mu0 / (mu0 + mu) * (p * (1 + surge / (1 + np.tan(g / 2) / width)) + h(mu0) * h(mu) - 1) * shadowing
+    return (
+        w
+        / (4 * np.pi)
+        * mu0
+        / (mu0 + mu)
+        * (p * (1 + surge / (1 + np.tan(g / 2) / width)) + h(mu0) * h(mu) - 1)
+        * shadowing
+    )
 
 
 @pytest.mark.parametrize(
-    ("soil", "terms"), [("highlands", [0.430, 0.229, 0.416, 1.645, 0.071]), ("mare", [0.208, 0.259, 0.112, 2.059, 0.061])]
+    ("soil", "terms"),
+    [("highlands", [0.430, 0.229, 0.416, 1.645, 0.071]), ("mare", [0.208, 0.259, 0.112, 2.059, 0.061])],
 )
 @pytest.mark.parametrize("yaw_deg", [90, 0, -90])
 def test_radiance_is_hapkes(soil, terms, yaw_deg):
@@ -109,7 +127,9 @@ def test_radiance_is_hapkes(soil, terms, yaw_deg):
         ahead, rise = np.cos(pitch) - up * np.sin(pitch), np.sin(pitch) + up * np.cos(pitch)
         back_azimuth = np.arctan2(right, ahead) - np.radians(yaw_deg) + np.pi
         azimuth = np.arccos(np.cos(back_azimuth - np.radians(sky["sun_az_deg"])))
-        right_value = irradiance * hapke(np.radians(90 - sky["sun_el_deg"]), np.arctan2(np.hypot(right, ahead), -rise), azimuth, *terms)
+        right_value = irradiance * hapke(
+            np.radians(90 - sky["sun_el_deg"]), np.arctan2(np.hypot(right, ahead), -rise), azimuth, *terms
+        )
         errors.append(abs(radiance[row, column] / right_value - 1))
     assert max(errors) < 2e-3
 
@@ -123,7 +143,9 @@ def test_a_detector_counts_repeatably_and_saturates():
     # 120.2 electrons for each unit of radiance, and 4,095 counts for 20,000 of them.
     assert usual["raw"].mean() == pytest.approx(usual["radiance"].mean() * 120.2 * 4095 / 20_000, rel=0.005)
     assert np.array_equal(counts()["raw"], usual["raw"])
-    assert counts(fNumber=16, exposureTime=0.004, gain=3)["raw"].mean() == pytest.approx(1.5 * usual["raw"].mean(), rel=0.01)
+    assert counts(fNumber=16, exposureTime=0.004, gain=3)["raw"].mean() == pytest.approx(
+        1.5 * usual["raw"].mean(), rel=0.01
+    )
     assert counts(exposureTime=1)["raw"].min() > 4080
 
 
@@ -136,8 +158,22 @@ CRATES = f"""int perilune:terrain:detailSeed = 7
 
 def test_masks_and_boxes_are_what_pycocotools_finds_in_the_instance_layer():
     scene = stage(CRATES, at(0, 4, 5, -30))
-    command("render", scene, "--size", "160x120", "--layer", "instance,class,prim", "--coco", "labels.json", "--out", "a.png")
-    coco, pictures = COCO("labels.json"), {name: np.asarray(Image.open(f"a.{name}.png")) for name in ("instance", "class", "prim")}
+    command(
+        "render",
+        scene,
+        "--size",
+        "160x120",
+        "--layer",
+        "instance,class,prim",
+        "--coco",
+        "labels.json",
+        "--out",
+        "a.png",
+    )
+    coco, pictures = (
+        COCO("labels.json"),
+        {name: np.asarray(Image.open(f"a.{name}.png")) for name in ("instance", "class", "prim")},
+    )
     captions = {name: json.loads(Path(f"a.{name}.png.json").read_text()) for name in pictures}
     names = {colour: instance["name"] for colour, instance in captions["instance"]["instances"].items()}
     found = {}
@@ -146,16 +182,27 @@ def test_masks_and_boxes_are_what_pycocotools_finds_in_the_instance_layer():
         assert np.array_equal(coco.annToMask(own), painted(pictures["instance"], names, own["name"]))
         assert (list(masks.toBbox(coco.annToRLE(own))), masks.area(coco.annToRLE(own))) == (own["bbox"], own["area"])
     assert found['cargo "A"'] == ["/Site/Crate", "/Site/Old"] and len(found["rock"]) > 3 and len(found["crater"]) > 3
-    cubes = sum(painted(pictures["prim"], captions["prim"]["prims"], f"/Site/{name}") for name in ("Crate/Low", "Crate/High", "Old"))
+    cubes = sum(
+        painted(pictures["prim"], captions["prim"]["prims"], f"/Site/{name}")
+        for name in ("Crate/Low", "Crate/High", "Old")
+    )
     assert np.array_equal(painted(pictures["class"], captions["class"]["classes"], 'cargo "A"'), cubes)
 
     nearer = perilune.Simulation(stage(CRATES, at(0.3, 3.5, 4, -30))).render(layer="instance", size=(160, 120))
-    assert len({own["name"] for own in nearer.caption["instances"].values()} & set(found["rock"])) > 2, "a rock keeps its name"
+    assert len({own["name"] for own in nearer.caption["instances"].values()} & set(found["rock"])) > 2, (
+        "a rock keeps its name"
+    )
 
 
 def test_a_data_set_is_the_same_in_shards():
     scene = stage(CRATES, at(0, 2, 0))
-    settings = {"seed": 5, "size": (48, 32), "samples": 1, "target": "/Site/Crate", "epochs": ("2027-01-01", "2027-03-01")}
+    settings = {
+        "seed": 5,
+        "size": (48, 32),
+        "samples": 1,
+        "target": "/Site/Crate",
+        "epochs": ("2027-01-01", "2027-03-01"),
+    }
     whole = perilune.dataset(scene, "whole", 3, **settings)
     perilune.dataset(scene, "parts", 3, shard="2/2", **settings)
     with pytest.raises(perilune.Error, match="1/2"):
@@ -166,16 +213,22 @@ def test_a_data_set_is_the_same_in_shards():
     assert perilune.dataset(scene, "parts", 3, merge=True, **settings).read_bytes() == whole.read_bytes()
     coco = COCO(whole)
     assert sum(own["name"] == "/Site/Crate" for own in coco.anns.values()) == 3
-    pictures = [[Path(folder, own["file_name"]).read_bytes() for own in coco.imgs.values()] for folder in ("whole", "parts")]
+    pictures = [
+        [Path(folder, own["file_name"]).read_bytes() for own in coco.imgs.values()] for folder in ("whole", "parts")
+    ]
     assert pictures[0] == pictures[1] and len(set(pictures[0])) == 3
     assert all(np.asarray(Image.open(Path("whole", own["file_name"]))).mean() > 5 for own in coco.imgs.values())
 
 
-@pytest.mark.parametrize(("name", "size"), [("-y $(a) b%d.mp4", [66, 38]), ("film.webm", [66, 38]), ("film.gif", [65, 37])])
+@pytest.mark.parametrize(
+    ("name", "size"), [("-y $(a) b%d.mp4", [66, 38]), ("film.webm", [66, 38]), ("film.gif", [65, 37])]
+)
 def test_a_film_has_every_frame_whatever_its_name(name, size):
     scene = stage("", at(0, 2, 0, -20))
     (film,) = perilune.render(scene, name, size=(65, 37), samples=1, duration="1s", fps=5, utc=True, caption=True)
-    probe = subprocess.check_output([*"ffprobe -v error -count_frames -show_streams -of json -i".split(), f"file:{film}"])
+    probe = subprocess.check_output(
+        [*"ffprobe -v error -count_frames -show_streams -of json -i".split(), f"file:{film}"]
+    )
     (video,) = json.loads(probe)["streams"]
     assert [video["width"], video["height"], int(video["nb_read_frames"])] == [*size, 6]
     assert len(json.loads(Path(f"{name}.json").read_text())) == 6

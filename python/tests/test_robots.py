@@ -54,13 +54,19 @@ def chain(topics, frame, root):
 def test_a_recording_follows_the_urdf_and_the_reps():
     topics = recorded(SCOUT, 'wait(2); drive("/Site/Scout", 0.3, 0); wait(4);')
     truth, odom = topics["/Scout/ground_truth"][-1], topics["/Scout/odom"][-1]
-    assert (truth.header.frame_id, odom.header.frame_id, odom.child_frame_id) == ("map", "Scout/odom", "Scout/base_link")
+    assert (truth.header.frame_id, odom.header.frame_id, odom.child_frame_id) == (
+        "map",
+        "Scout/odom",
+        "Scout/base_link",
+    )
     assert xyz(truth.pose.pose.position) == pytest.approx([0, 0.9, 0.3], abs=0.12)
     assert xyz(odom.pose.pose.position) == pytest.approx([1.2, 0, 0], abs=0.15)
     assert xyz(odom.twist.twist.linear) == pytest.approx([0.3, 0, 0], abs=0.02)
     assert chain(topics, "Scout/base_link", "map")[:3, 3] == pytest.approx(xyz(truth.pose.pose.position))
     # These are the URDF's own offsets, and an optical frame looks along its z.
-    assert chain(topics, "Scout/left_front_wheel", "Scout/base_link")[:3, 3] == pytest.approx([0.34, 0.28, -0.2], abs=0.01)
+    assert chain(topics, "Scout/left_front_wheel", "Scout/base_link")[:3, 3] == pytest.approx(
+        [0.34, 0.28, -0.2], abs=0.01
+    )
     optical = [[0, 0, 1, 0.1], [-1, 0, 0, 0], [0, -1, 0, 0.5]]
     np.testing.assert_allclose(chain(topics, "Scout/eye_optical", "Scout/base_link")[:3], optical, atol=0.01)
 
@@ -95,7 +101,9 @@ def test_the_other_sensors_and_the_sun_are_recorded():
     assert topics["/Box/Box/range"][0].range == pytest.approx(4, abs=1e-3)
     assert xyz(topics["/Box/Box/data"][-1].angular_velocity) == pytest.approx([0, 0, math.radians(30)], abs=1e-3)
     battery = recorded("builtin:survival", "wait(1);", duration="1s")["/Rover/Battery/state"][0]
-    assert battery.percentage == pytest.approx(perilune.Simulation("builtin:survival").battery("/Site/Rover/Chassis/Battery")["charge"])
+    assert battery.percentage == pytest.approx(
+        perilune.Simulation("builtin:survival").battery("/Site/Rover/Chassis/Battery")["charge"]
+    )
 
 
 def test_scans_and_images_are_arrays():
@@ -109,6 +117,42 @@ def test_scans_and_images_are_arrays():
     # The disparity is the focal length times the baseline over the depth: 16 x 1.2375 / 9.9.
     assert np.array_equal(np.flatnonzero(left) - 2, np.flatnonzero(right)) and left.any()
     assert stereo.image(eye).shape == (24, 32, 3)
+
+
+def test_isaac_sims_lidars_and_imu_are_read_in_the_stages_axes():
+    Path("isaac.usda").write_text("""#usda 1.0
+(
+    upAxis = "Z"
+    metersPerUnit = 1
+)
+def Xform "Site" {
+    double perilune:site:latitude = 0
+    double perilune:site:longitude = 0
+    token perilune:terrain:base = "sphere"
+    def Xform "Mast" {
+        double3 xformOp:translate = (0, 0, 2)
+        uniform token[] xformOpOrder = ["xformOp:translate"]
+        def IsaacImuSensor "Imu" {}
+        def Lidar "Fan" {
+            bool highLod = 1
+            float horizontalFov = 90
+            float horizontalResolution = 10
+            float verticalFov = 60
+            float verticalResolution = 30
+        }
+        def OmniLidar "Ring" {
+            float[] omni:sensor:Core:emitterState:s001:elevationDeg = [10, -45]
+            uint omni:sensor:Core:reportRateBaseHz = 360
+        }
+    }
+}
+""")
+    simulation = perilune.Simulation("isaac.usda")
+    # Only the lowest channel of each meets the ground, which is 2 m down.
+    fan, ring = (simulation.scan(f"/Site/Mast/{name}") for name in ["Fan", "Ring"])
+    assert np.linalg.norm(fan, axis=1) == pytest.approx([4] * 9, abs=1e-3) and (fan[:, 0] > 0).all()
+    assert np.linalg.norm(ring, axis=1) == pytest.approx([2 * math.sqrt(2)] * 36, abs=1e-3)
+    assert simulation.imu("/Site/Mast/Imu")["acceleration_mps2"] == pytest.approx([0, 1.62, 0], abs=0.01)
 
 
 def test_a_converted_robot_is_the_referenced_one_and_pixar_reads_it():

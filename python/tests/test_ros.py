@@ -20,7 +20,9 @@ def alone(*words, **variables):
 
 
 def test_a_peer_drives_pauses_steps_and_resets():
-    done = alone(sys.executable, Path(__file__).with_name("ros_peer.py"), ROOT / "tests/scenes/robots/scout.usda", *PROGRAM)
+    done = alone(
+        sys.executable, Path(__file__).with_name("ros_peer.py"), ROOT / "tests/scenes/robots/scout.usda", *PROGRAM
+    )
     assert done.returncode == 0, done.stdout + done.stderr
 
 

@@ -69,6 +69,10 @@ def test_rasters_are_the_command_lines_files(crater):
     assert xarray.DataArray(maps["sun_mean"].values, maps["sun_mean"].coords).sel(x=25, y=25) == 0
     assert maps._repr_png_().startswith(b"\x89PNG")
 
+    for sharing in [{"shard": "1/2"}, {"shard": "2/2"}, {"merge": True}]:
+        merged = perilune.horizons(crater, azimuths=8, base="sphere", out="parts.tif", **sharing)
+    np.testing.assert_array_equal(merged.values, horizons.values)
+
 
 @pytest.mark.parametrize(
     ("arguments", "words"),

@@ -55,6 +55,24 @@ fn the_nearest_binding_wins_unless_an_outer_one_insists() -> TestResult {
 }
 
 #[test]
+fn an_mdl_material_has_its_diffuse_colour_times_its_tint() -> TestResult {
+    let scene = load(
+        r#"def Material "Paint" {
+            token outputs:mdl:surface.connect = <Shader.outputs:out>
+            def Shader "Shader" {
+                uniform asset info:mdl:sourceAsset = @OmniPBR.mdl@
+                color3f inputs:diffuse_color_constant = (1, 0.5, 0.25)
+                color3f inputs:diffuse_tint = (0.5, 1, 1)
+                token outputs:out
+            }
+        }
+        def Cube "Box" { rel material:binding = </Paint>; }"#,
+    )?;
+    assert_eq!(geometry(&scene, "/Box").materials[0].base_colour, [0.5, 0.5, 0.25, 1.0]);
+    Ok(())
+}
+
+#[test]
 fn subsets_have_their_own_materials_which_instances_share() -> TestResult {
     let scene = load(&format!(
         r#"class "Panel" {{

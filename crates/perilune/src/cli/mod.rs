@@ -36,7 +36,8 @@ Examples:
   perilune sky --site -89.5,-137 --epoch 2027-03-01 --duration 30d --windows
   perilune help run       # more about one command
 
-Exit status: 0 done, 1 a test failed, the simulation faulted or there is no route, 2 bad usage or input.";
+Exit status: 0 done, 1 a test failed, the simulation faulted or there is no route, 2 bad usage or input,
+130 interrupted.";
 
 /// Runs OpenUSD mission scenes on the real Moon, under the real sky.
 #[derive(Parser)]

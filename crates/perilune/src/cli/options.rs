@@ -52,8 +52,8 @@ pub struct RuleArgs {
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Scene")]
 pub struct SceneArgs {
-    /// Resolve asset paths such as SCHEME://x inside DIR, or find the ROS package SCHEME there
-    #[arg(long = "asset-root", value_name = "SCHEME=DIR", value_parser = asset_root)]
+    /// Resolve asset paths such as NAME://x inside DIR, or find the ROS package NAME there
+    #[arg(long = "asset-root", value_name = "NAME=DIR", value_parser = asset_root)]
     pub asset_roots: Vec<(String, PathBuf)>,
     /// Override an attribute in memory, as in /Site/Panel.perilune:panel:area=2.5
     #[arg(long = "set", value_name = "PRIM.ATTRIBUTE=VALUE")]
@@ -72,7 +72,7 @@ impl SceneArgs {
 }
 
 pub fn asset_root(text: &str) -> Result<(String, PathBuf), &'static str> {
-    let (scheme, folder) = text.split_once('=').ok_or("expected SCHEME=DIR, such as lunco=assets")?;
+    let (scheme, folder) = text.split_once('=').ok_or("expected NAME=DIR, such as lunco=assets")?;
     Ok((scheme.trim_end_matches([':', '/']).to_owned(), folder.into()))
 }
 

@@ -23,15 +23,6 @@ const MOST_LISTED_GROUPS: usize = 500;
 const MOST_HISTOGRAMS: usize = 24;
 const MOST_LISTED_FIGURES: usize = 200;
 const MOST_HEADLINES: usize = 3;
-/// The endings of the figures that a site is usually chosen by, in the order in which they are shown.
-const LEADING: [&str; 6] = [
-    ".longest_night_s",
-    ".deepest_discharge_wh",
-    ".lowest_charge",
-    ".lit_share",
-    ".earth_share",
-    ".contact_share",
-];
 
 /// A finished sweep, with all that its page shows.
 pub(super) struct Page<'a> {
@@ -48,7 +39,7 @@ impl Page<'_> {
         let (parts, source) = (statistics.parts(), base.scene.source.to_string());
         let groups = parts.iter().zip(self.cases.chunks(self.cases.len() / parts.len()));
         let sections = groups.take(MOST_DRAWN_GROUPS).map(|(part, cases)| self.section(part, cases));
-        let leading: Vec<_> = in_order(&statistics.all).into_iter().take(MOST_HEADLINES).collect();
+        let leading: Vec<_> = statistics.all.telling().into_iter().take(MOST_HEADLINES).collect();
         let row = |part: &CaseStatistics| {
             let spreads: Vec<_> = leading.iter().map(|lead| part.figure(&lead.figure).map(spread)).collect();
             context! { spreads, ..odds(part) }
@@ -76,7 +67,7 @@ impl Page<'_> {
     }
 
     fn section(&self, part: &CaseStatistics, cases: &[CaseRecord]) -> Result<Value, Diagnostic> {
-        let figures = in_order(part);
+        let figures = part.telling();
         let histogram = |it: &&Spread| context! { chart => histogram::chart(it, cases), ..spread(it) };
         Ok(context! {
             map => touchdowns::chart(self.study, cases, figures.first().copied())?,
@@ -98,14 +89,6 @@ impl Page<'_> {
             ("Files", listed(inputs.files().iter().collect())),
         ]
     }
-}
-
-/// The figures that differ, with those first that a site is usually chosen by.
-fn in_order(part: &CaseStatistics) -> Vec<&Spread> {
-    let mut figures: Vec<_> = part.telling().collect();
-    figures
-        .sort_by_key(|it| LEADING.iter().position(|end| it.figure.ends_with(end)).unwrap_or(LEADING.len()));
-    figures
 }
 
 fn odds(part: &CaseStatistics) -> Value {

@@ -168,16 +168,31 @@ impl CaseStatistics {
         self.figures.iter().find(|spread| spread.figure == name)
     }
 
-    /// The figures that differ between the cases. The parts of a quaternion mean nothing apart.
-    pub(super) fn telling(&self) -> impl Iterator<Item = &Spread> {
-        self.figures.iter().filter(|spread| {
+    /// The figures that differ between the cases, with those first that a site is usually chosen by. The parts of a
+    /// quaternion mean nothing apart, and nor do the percentiles of bearings that lie either side of north.
+    pub(super) fn telling(&self) -> Vec<&Spread> {
+        let is_telling = |spread: &&Spread| {
             let quantity = spread.figure.trim_end_matches(')').rsplit(['.', '(']).next().unwrap_or_default();
-            let size = spread.min.abs().max(spread.max.abs());
-            !["qx", "qy", "qz", "qw"].contains(&quantity) && spread.max - spread.min > 1e-9 * size.max(1e-3)
-        })
+            let (size, range) = (spread.min.abs().max(spread.max.abs()), spread.max - spread.min);
+            let wraps = (quantity == "heading_deg" || quantity.ends_with("_az_deg")) && range > 180.0;
+            !wraps && !["qx", "qy", "qz", "qw"].contains(&quantity) && range > 1e-9 * size.max(1e-3)
+        };
+        let mut figures: Vec<_> = self.figures.iter().filter(is_telling).collect();
+        let rank = |it: &&Spread| LEADING.iter().position(|end| it.figure.ends_with(end));
+        figures.sort_by_key(|it| rank(it).unwrap_or(LEADING.len()));
+        figures
     }
 }
 
+/// The endings of the figures that a site is usually chosen by, in the order in which they are shown.
+const LEADING: [&str; 6] = [
+    ".longest_night_s",
+    ".deepest_discharge_wh",
+    ".lowest_charge",
+    ".lit_share",
+    ".earth_share",
+    ".contact_share",
+];
 const MARGIN: &str = "margin(";
 const BREACH: &str = "first_breach_s(";
 

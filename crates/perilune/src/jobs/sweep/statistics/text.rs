@@ -58,6 +58,7 @@ impl CaseStatistics {
         };
         let rows: Vec<_> = self
             .telling()
+            .into_iter()
             .take(MOST_LISTED_FIGURES)
             .map(|it| (name(it), it.five().map(significant)))
             .collect();
@@ -73,7 +74,7 @@ impl CaseStatistics {
             cells.iter().try_for_each(|cell| write!(f, " {cell:>12}"))?;
             writeln!(f)?;
         }
-        match self.telling().count() - rows.len() {
+        match self.telling().len() - rows.len() {
             0 => Ok(()),
             count => writeln!(f, "and {count} more, which {} lists", Setting::Percentiles),
         }
