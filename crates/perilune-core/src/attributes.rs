@@ -38,6 +38,13 @@ pub fn number_within(
     }
 }
 
+/// A number that must be authored, or an error that says so or gives its range.
+pub fn required_within(prim: &PrimRef, name: &str, range: RangeInclusive<f64>) -> Result<f64, Diagnostic> {
+    number_within(prim, name, range)?.ok_or_else(|| {
+        prim.attribute_diagnostic(Code::Missing, name, format!("`double {name}` is missing; give it a value"))
+    })
+}
+
 /// What a token stands for, in any case. The first choice is the default.
 pub fn choice<T, const N: usize>(
     prim: &PrimRef,

@@ -8,8 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::{
-    AppExt, Cause, Clock, Frames, Mission, SimAppExt, Sky, Stride, TICK_S, Tick, TickSet, TypedCommand,
-    agenda,
+    AppExt, Cause, Clock, Frames, Mission, SimAppExt, Sky, Stride, TICK_S, Tick, TickSet, TypedCommand, visit,
 };
 
 /// Why the rate must stay at 1 for now, by the name of whatever needs that.
@@ -112,12 +111,12 @@ impl TypedCommand for SetEpoch {
     fn execute(self, world: &mut World) -> Result<(), Diagnostic> {
         let epoch = self.epoch.parse()?;
         let sample = world.resource::<Mission>().ephemeris.sample(epoch)?;
-        agenda::visit_now(world, Cause::BeforeJump);
+        visit::visit_now(world, Cause::BeforeJump);
         let clock = world.resource_mut::<Clock>().into_inner();
         clock.celestial.seek(&clock.world, epoch);
         world.resource_mut::<Frames>().follow(&sample);
         world.insert_resource(Sky(sample));
-        agenda::visit_now(world, Cause::AfterJump);
+        visit::visit_now(world, Cause::AfterJump);
         Ok(())
     }
 }

@@ -47,9 +47,10 @@ mod script_files;
 mod signals;
 mod sim_error;
 mod telemetry;
+mod visit;
 mod watch;
 
-pub use agenda::{Agenda, Cause, GridId, Instant, TimeBase, refresh_signals};
+pub use agenda::{Agenda, GridId, TimeBase};
 pub use animation::Animated;
 pub use app_ext::{AppExt, SimAppExt};
 pub use bundle::{BUNDLE, builtin_scene, builtin_scene_names, read_scene};
@@ -79,12 +80,12 @@ pub use schedule::{Adopt, AdoptSet, SceneLoaded, Tick, TickSet, Unload, Visit, V
 pub use signals::{SignalId, Signals};
 pub use sim_error::SimError;
 pub use telemetry::{Row, Telemetry};
+pub use visit::{Cause, Instant, refresh_signals};
 #[doc(hidden)]
 pub use {
-    agenda::{visit_change, visit_now},
     animation::time_code,
     assemblies::{Assemblies, Assembly, assembly_pose, warn_if_left_behind},
-    attributes::{KnownProperties, choice, number_within, with_misspellings},
+    attributes::{KnownProperties, choice, number_within, required_within, with_misspellings},
     diagnostics::Refusal,
     lifecycle::{plugin, require_loaded},
     movement::{MovementTracker, Tolerance},
@@ -94,4 +95,5 @@ pub use {
     results::significant,
     script_files::{beneath, make_folder_for},
     signals::Connection,
+    visit::{visit_change, visit_now},
 };

@@ -5,7 +5,7 @@ use perilune_frames::{Code, Diagnostic};
 
 use crate::{
     Assemblies, Cause, Clock, Frames, Instant, Mission, Run, SceneLoaded, SimAppExt, Sky, Tick, Unload,
-    Warnings, agenda, attributes::with_misspellings, diagnostics::Refusal, prims,
+    Warnings, agenda, attributes::with_misspellings, diagnostics::Refusal, prims, visit,
 };
 
 /// Adds the schedules, the clocks, poses, commands and signals.
@@ -15,7 +15,13 @@ pub fn plugin(app: &mut App) {
         (crate::clock::plugin, crate::clock_commands::plugin, crate::frames::plugin, crate::grids::plugin),
         (prims::plugin, crate::attributes::plugin, crate::animation::plugin),
         (crate::poses::plugin, crate::pose_source::plugin, crate::pose_queries::plugin),
-        (agenda::plugin, crate::signals::plugin, crate::telemetry::plugin, crate::recording::plugin),
+        (
+            agenda::plugin,
+            visit::plugin,
+            crate::signals::plugin,
+            crate::telemetry::plugin,
+            crate::recording::plugin,
+        ),
         (crate::watch::plugin, crate::rules::plugin),
     ));
 }
@@ -61,7 +67,7 @@ fn populate(world: &mut World, mission: Mission) -> Result<(), Diagnostic> {
     prims::spawn_scene(world, &scene)?;
     world.run_schedule(SceneLoaded);
     Refusal::take(world)?;
-    agenda::visit_due(world);
+    visit::visit_due(world);
     Ok(())
 }
 
@@ -71,7 +77,7 @@ pub fn tick(world: &mut World) {
     if is_loaded(world) && !world.resource::<Run>().has_ended() {
         world.run_schedule(Tick);
         if world.resource::<Run>().has_ended() {
-            agenda::visit_now(world, Cause::End);
+            visit::visit_now(world, Cause::End);
         }
     }
 }

@@ -13,9 +13,9 @@ use bevy::prelude::*;
 use crate::{
     Adopt, Clock, Extremes, FlightRules, Instant, Mission, PoseSource, PrimPoses, Signals, SimAppExt,
     SitePose, Tick, TickSet,
-    agenda::{glance_at, visit_change},
     clock::{advance, at_or_before},
     rules,
+    visit::{glance_at, visit_change},
 };
 
 /// The time between looks where there are no rules. The Sun moves 3 degrees in it.

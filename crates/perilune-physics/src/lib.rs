@@ -11,6 +11,7 @@ mod bridge;
 mod carried;
 mod commands;
 pub mod description;
+mod driving_commands;
 mod functions;
 mod gravity;
 mod ground;
@@ -44,10 +45,9 @@ use perilune_mechanics::{engine, footing, joint, parts, substeps};
 pub use self::carried::{MountedWheel, RunningGear, bodies_to_carry, carry, running_gear, set_down};
 pub use self::{
     avatar::Avatar,
-    commands::{
-        Drive, FollowWaypoints, Jump, SetJointTarget, SetPhysicsFrame, SetVelocity, Thrust, Torque, Walk,
-    },
+    commands::{Jump, SetJointTarget, SetPhysicsFrame, SetVelocity, Thrust, Torque, Walk},
     description::{Description, describe},
+    driving_commands::{Drive, FollowWaypoints},
     hit::Hit,
     motors::Motors,
     propulsion::Throttle,

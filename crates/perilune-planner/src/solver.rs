@@ -25,7 +25,7 @@ const SLACK: Slack = Slack(0.005);
 /// For ground that is searched by blocks. The labels at a node are about in inverse proportion to it.
 const WIDE_SLACK: Slack = Slack(0.02);
 /// Blocks are first searched only for routes that cost under these multiples of the least, as in iterative deepening.
-const CEILINGS: [f64; 3] = [1.25, 2.0, f64::INFINITY];
+const CEILINGS: [f64; 2] = [1.25, 2.0];
 /// The best route by blocks is often on the brink of a rule, and fails by pixels. The next must keep these margins.
 const MARGINS: [f32; 3] = [0.0, 0.05, 0.15];
 /// A tube reaches a block and a half from its route, and at least this many pixels.
@@ -109,7 +109,7 @@ impl<'a> Solver<'a> {
 
     /// The route of one search, which is good enough to say how near a rule came. It may be by blocks.
     pub fn in_haste(&self, model: &Model) -> Result<Option<Itinerary>, Diagnostic> {
-        Ok(self.by_blocks(model, &mut &[f64::INFINITY][..], 0.0)?.0.route())
+        Ok(self.by_blocks(model, &mut &[][..], 0.0)?.0.route())
     }
 
     /// The best route close to one that has been found.

@@ -18,8 +18,8 @@ pub use self::{
     results::{Breach, RuleResult, rule_results},
 };
 use crate::{
-    Adopt, AdoptSet, Clock, Extremes, Mission, PrimRef, SceneLoaded, SignalId, Signals, SimAppExt,
-    agenda::visit_on_trial, refuse,
+    Adopt, AdoptSet, Clock, Extremes, Mission, PrimRef, SceneLoaded, SignalId, Signals, SimAppExt, refuse,
+    visit::visit_on_trial,
 };
 
 const LIMITS: &str = "perilune:limits";

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use glam::DVec3;
 use perilune_core::{
     Agenda, Clock, Connection, Mission, MovementTracker, PrimIndex, PrimPoses, PrimRef, Signals, SitePose,
-    TimeBase, Tolerance, Warnings, choice, number_within,
+    TimeBase, Tolerance, Warnings, choice, number_within, required_within,
 };
 use perilune_frames::{Code, Diagnostic};
 use perilune_physics::Motors;
@@ -55,8 +55,7 @@ pub(super) fn adopt_batteries(
     mut signals: ResMut<Signals>,
 ) -> Result<(), Diagnostic> {
     for (entity, prim) in prims.iter().filter(|(_, prim)| has_any(prim, "perilune:battery:")) {
-        let capacity_j =
-            required(prim, CAPACITY, number_within(prim, CAPACITY, 1e-6..=1e12)?)? * JOULES_PER_WH;
+        let capacity_j = required_within(prim, CAPACITY, 1e-6..=1e12)? * JOULES_PER_WH;
         let least = number_within(prim, MIN_CHARGE, 0.0..=0.99)?.unwrap_or(0.0);
         let most = number_within(prim, MAX_CHARGE, least..=1.0)?.unwrap_or(1.0);
         if most == least {
@@ -172,11 +171,6 @@ fn has_any(prim: &PrimRef, prefix: &str) -> bool {
     prim.attribute_names().any(|name| name.starts_with(prefix) && ATTRIBUTES.contains(&name))
 }
 
-fn required(prim: &PrimRef, name: &str, value: Option<f64>) -> Result<f64, Diagnostic> {
-    value
-        .ok_or_else(|| prim.diagnostic(Code::Missing, format!("`double {name}` is missing; give it a value")))
-}
-
 fn cells(prim: &PrimRef, pose: &SitePose) -> Result<Cells, Diagnostic> {
     let direction = |name| {
         let authored = prim
@@ -193,15 +187,15 @@ fn cells(prim: &PrimRef, pose: &SitePose) -> Result<Cells, Diagnostic> {
     let facings =
         [("fixed", Facing::Fixed { normal }), ("axis", Facing::AboutAxis { axis }), ("sun", Facing::Sun)];
     Ok(Cells {
-        area_m2: required(prim, AREA, number_within(prim, AREA, 0.0..=1e9)?)?,
-        efficiency: required(prim, EFFICIENCY, number_within(prim, EFFICIENCY, 0.0..=1.0)?)?,
+        area_m2: required_within(prim, AREA, 0.0..=1e9)?,
+        efficiency: required_within(prim, EFFICIENCY, 0.0..=1.0)?,
         facing: choice(prim, TRACKING, facings)?,
     })
 }
 
 fn demand(prim: &PrimRef, signals: &Signals) -> Result<Demand, Diagnostic> {
     let Some(source) = Connection::of(prim, POWER, signals)? else {
-        let power_w = required(prim, POWER, number_within(prim, POWER, 0.0..=MOST_POWER_W)?)?;
+        let power_w = required_within(prim, POWER, 0.0..=MOST_POWER_W)?;
         return Ok(Demand::Steady { power_w });
     };
     if !source.is_stepwise {

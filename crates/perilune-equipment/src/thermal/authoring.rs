@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use glam::DVec3;
 use perilune_core::{
     Agenda, Clock, Mission, PrimPoses, PrimRef, Signals, SitePose, TimeBase, Warnings, number_within,
+    required_within,
 };
 use perilune_frames::{BodyId, Code, Diagnostic};
 use perilune_survey::{HIGHLAND_ALBEDO, MAX_ALBEDO};
@@ -131,8 +132,8 @@ fn lump(prim: &PrimRef, pose: &SitePose) -> Result<Lump, Diagnostic> {
         prim.diagnostic(Code::InvalidValue, format!("{RADIATOR_NORMAL} has no length; give it a direction"))
     })?;
     Ok(Lump {
-        capacity_j_k: required(prim, MASS, 1e-3..=1e9)? * number(SPECIFIC_HEAT, 10.0..=1e5, 900.0)?,
-        area_m2: required(prim, AREA, AREAS_M2)?,
+        capacity_j_k: required_within(prim, MASS, 1e-3..=1e9)? * number(SPECIFIC_HEAT, 10.0..=1e5, 900.0)?,
+        area_m2: required_within(prim, AREA, AREAS_M2)?,
         finish: finish([ABSORPTIVITY, EMISSIVITY], [0.4, 0.8])?,
         insulation: number(INSULATION, 0.0..=1.0, 0.02)?,
         conductance_w_k: number(CONDUCTANCE, 0.0..=1e6, 0.0)?,
@@ -154,7 +155,7 @@ fn heater(prim: &PrimRef) -> Result<Option<Heater>, Diagnostic> {
             format!("{HEATER_POWER} makes it a load already; put the other load on a prim beneath it");
         return Err(prim.diagnostic(Code::Conflict, problem));
     }
-    Ok(Some(Heater { most_w, setpoint_k: required(prim, SETPOINT, KELVINS)? }))
+    Ok(Some(Heater { most_w, setpoint_k: required_within(prim, SETPOINT, KELVINS)? }))
 }
 
 fn doubts(prim: &PrimRef, mission: &Mission, pose: &SitePose) -> Result<Vec<Diagnostic>, Diagnostic> {
@@ -184,9 +185,4 @@ fn ignored(prim: &PrimRef, name: &str, needed: &str) -> Diagnostic {
         name,
         format!("{name} has no effect without {needed}; set that too"),
     )
-}
-
-fn required(prim: &PrimRef, name: &str, range: RangeInclusive<f64>) -> Result<f64, Diagnostic> {
-    number_within(prim, name, range)?
-        .ok_or_else(|| prim.diagnostic(Code::Missing, format!("`double {name}` is missing; give it a value")))
 }

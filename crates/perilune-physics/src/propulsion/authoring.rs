@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 use glam::DVec3;
-use perilune_core::{PrimParent, PrimRef, Signals, SitePose, Warnings, number_within};
+use perilune_core::{PrimParent, PrimRef, Signals, SitePose, Warnings, number_within, required_within};
 use perilune_frames::{Code, Diagnostic, Pose};
 
 use super::{tank::Tank, thruster::Thruster};
@@ -54,7 +54,7 @@ pub(crate) fn adopt(
         earlier.iter().map(|tank| (tank.path.clone(), tank.body)).collect();
     for (entity, prim, pose) in with("perilune:tank:") {
         let (body, mounting) = mount(entity, prim, pose, "tank")?;
-        let loaded_kg = required(prim, PROPELLANT, 0.0..=1e9)?;
+        let loaded_kg = required_within(prim, PROPELLANT, 0.0..=1e9)?;
         tanks.push((prim.path.clone(), body));
         commands.entity(entity).insert(Tank {
             path: prim.path.clone(),
@@ -91,9 +91,9 @@ pub(crate) fn adopt(
             body,
             mount_m: mounting.translation,
             direction: mounting.rotation * (pose.stretch * DVec3::Y).normalize_or(DVec3::Y),
-            most_force_n: required(prim, MAX_FORCE, 0.0..=1e9)?,
+            most_force_n: required_within(prim, MAX_FORCE, 0.0..=1e9)?,
             least_level: number_within(prim, MIN_THROTTLE, 0.0..=1.0)?.unwrap_or(0.0),
-            isp_s: (!feeding.is_empty()).then(|| required(prim, ISP, 1.0..=1e5)).transpose()?,
+            isp_s: (!feeding.is_empty()).then(|| required_within(prim, ISP, 1.0..=1e5)).transpose()?,
             tanks: feeding,
             level: 0.0,
             force_n: 0.0,
@@ -101,10 +101,4 @@ pub(crate) fn adopt(
         });
     }
     Ok(())
-}
-
-fn required(prim: &PrimRef, name: &str, range: std::ops::RangeInclusive<f64>) -> Result<f64, Diagnostic> {
-    number_within(prim, name, range)?.ok_or_else(|| {
-        prim.attribute_diagnostic(Code::Missing, name, format!("`double {name}` is missing; give it a value"))
-    })
 }

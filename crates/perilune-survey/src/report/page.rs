@@ -45,6 +45,7 @@ pub fn fill(template: &str, page: Value) -> Result<String, ReportError> {
     // Text is escaped in a template whose name ends in .html.
     templates
         .add_template("charts.html", include_str!("charts.html"))
+        .and_then(|()| templates.add_template("inputs.html", include_str!("inputs.html")))
         .and_then(|()| templates.add_template("page.css", include_str!("page.css")))
         .and_then(|()| templates.render_named_str("page.html", template, page))
         .map_err(|error| ReportError(error.to_string()))

@@ -1,14 +1,16 @@
 //! The Sun and the Earth as a site sees them.
 
-use std::{ops::Range, path::PathBuf, sync::Arc};
+mod series;
+
+use std::{path::PathBuf, sync::Arc};
 
 use perilune_frames::{BodyId, Code, Diagnostic, LatLon, Setting};
-use perilune_sky::{Cadence, Ephemeris, Epoch, SkyError};
+use perilune_sky::{Cadence, Ephemeris, Epoch};
 use perilune_survey::{GroundTemperature, HIGHLAND_ALBEDO, Lookout, SkyReading};
 use perilune_terrain::{Terrain, TerrainSpec};
-use rayon::prelude::*;
 use serde::Serialize;
 
+use self::series::{Series, Steps, View};
 use super::{
     ground::{Standpoint, csv_rows, load_kernels, load_terrain},
     windows::SkyWindows,
@@ -21,9 +23,6 @@ use crate::jobs::{
 
 /// The `utc` column's resolution.
 const SHORTEST_STEP_S: f64 = 1e-3;
-/// Threads make a block of rows each, and a batch of blocks is handed on before the next begins.
-const ROWS_A_BLOCK: usize = 512;
-const ROWS_A_BATCH: usize = 64 * ROWS_A_BLOCK;
 
 /// Tabulates the Sun and the Earth as a site sees them, or finds its windows of light and Earth view.
 #[derive(Clone, Debug)]
@@ -276,83 +275,4 @@ impl SkyJob {
 struct World {
     ephemeris: Ephemeris,
     terrain: Arc<Terrain>,
-}
-
-struct View<'a> {
-    ephemeris: &'a Ephemeris,
-    terrain: Arc<Terrain>,
-    site: LatLon,
-    lookout: Lookout,
-    ground_m: f64,
-}
-
-/// The epochs of the rows: those listed, or else even steps.
-#[derive(Clone, Copy)]
-struct Steps<'a> {
-    every: Cadence,
-    listed: Option<&'a [Epoch]>,
-    count: usize,
-}
-
-/// The sky of one site, row by row.
-struct Series<'a> {
-    job: &'a SkyJob,
-    view: View<'a>,
-    steps: Steps<'a>,
-}
-
-impl Series<'_> {
-    /// Computes blocks of rows and `convert`s them in parallel, and gives them to `take` in order.
-    fn each_block<T: Send, E: From<Diagnostic>>(
-        &self,
-        convert: impl Fn(Vec<SkyRow>) -> T + Sync,
-        mut take: impl FnMut(T) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let rows = self.steps.count;
-        let start = || self.job.ground_temperature(&self.view, self.epoch(0));
-        let mut ground = self.job.temperature.then(start).transpose()?;
-        for first in (0..rows).step_by(ROWS_A_BATCH) {
-            let last = rows.min(first + ROWS_A_BATCH);
-            // Each temperature follows from the last, so they are found in order.
-            let mut kelvins = Vec::new();
-            if let Some(ground) = &mut ground {
-                for index in first..last {
-                    kelvins.push(ground.at(self.epoch(index))?.ground_k);
-                }
-            }
-            let ground_k = |index: usize| kelvins.get(index - first).copied();
-            let starts = (first..last).into_par_iter().step_by(ROWS_A_BLOCK);
-            let blocks: Vec<_> = starts
-                .map(|start| self.block(start..last.min(start + ROWS_A_BLOCK), ground_k).map(&convert))
-                .collect();
-            for block in blocks {
-                take(block?)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn epoch(&self, index: usize) -> Epoch {
-        let SkyJob { start, duration_s, .. } = *self.job;
-        match self.steps {
-            Steps { listed: Some(epochs), .. } => epochs[index],
-            Steps { every, .. } if every.is_utc() => every.epoch(start, index as u64),
-            Steps { every, .. } => start.plus_s(every.offset_s(start, index as u64).min(duration_s)),
-        }
-    }
-
-    fn block(
-        &self,
-        rows: Range<usize>,
-        ground_k: impl Fn(usize) -> Option<f64>,
-    ) -> Result<Vec<SkyRow>, Diagnostic> {
-        let View { ephemeris, lookout, ground_m, .. } = &self.view;
-        let row = |index: usize| {
-            let epoch = self.epoch(index);
-            let reading =
-                lookout.read(&ephemeris.sample(epoch)?).ok_or(SkyError::UnknownObject(lookout.body()))?;
-            Ok(SkyRow { epoch, et_s: epoch.et_s(), ground_m: *ground_m, reading, ground_k: ground_k(index) })
-        };
-        rows.map(row).collect()
-    }
 }
