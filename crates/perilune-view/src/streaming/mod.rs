@@ -150,6 +150,7 @@ fn compose(
     world: &mut World,
     targets: &mut QueryState<&Camera, With<WorldView>>,
     cameras: &mut QueryState<(&camera::Lens, &GlobalTransform), With<ActiveCamera>>,
+    transforms: &mut QueryState<&GlobalTransform>,
 ) -> Result<(), Diagnostic> {
     let target =
         targets.iter(world).find_map(Camera::physical_target_size).filter(|size| size.min_element() > 0);
@@ -184,12 +185,13 @@ fn compose(
         object.placement = shift * object.placement;
     }
     let on_site = world.resource::<Mission>().site.zip(view.in_body);
-    let ground =
-        tiles::placed(world, into_camera).zip(on_site).map(|((ground, tile_placements), (site, camera))| {
+    let ground = tiles::placed(world, transforms, into_camera).zip(on_site).map(
+        |((ground, tile_placements), (site, camera))| {
             let mut view = GroundView { body: site.body, ground, camera, tile_placements };
             world.resource::<Draped>().0.iter().for_each(|drape| view.drape(drape.clone()));
             view
-        });
+        },
+    );
     // Until the first ground arrives, the sky would show through the Moon.
     if ground.is_none() && on_site.is_some() {
         return Ok(());

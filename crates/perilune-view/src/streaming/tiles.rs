@@ -55,11 +55,13 @@ pub(super) fn settle(mut commands: Commands, mut tiles: ResMut<TileEntities>) {
 }
 
 /// The ground that has entities, and the transform of each of its tiles to the camera's space.
-pub(super) fn placed(world: &World, into_camera: Affine3A) -> Option<(Arc<Ground>, Vec<Affine3A>)> {
+pub(super) fn placed(
+    world: &World,
+    transforms: &mut QueryState<&GlobalTransform>,
+    into_camera: Affine3A,
+) -> Option<(Arc<Ground>, Vec<Affine3A>)> {
     let tiles = world.resource::<TileEntities>();
     let mut placements = Vec::with_capacity(tiles.in_order.len());
-    for &entity in &tiles.in_order {
-        placements.push(into_camera * world.get::<GlobalTransform>(entity)?.affine());
-    }
-    Some((tiles.of.clone()?, placements))
+    placements.extend(transforms.iter_many(world, &tiles.in_order).map(|tile| into_camera * tile.affine()));
+    (placements.len() == tiles.in_order.len()).then_some((tiles.of.clone()?, placements))
 }
