@@ -1,5 +1,6 @@
 """The worked examples of the manual, as they stand there."""
 
+import csv
 import os
 import re
 import shlex
@@ -16,6 +17,13 @@ def worked(heading):
     names = {}
     exec(re.search(r"```python\n(.*?)```", section, re.DOTALL)[1], names)
     return names
+
+
+def test_the_opening_example_prints_what_the_command_gives(capsys):
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)[1], {})
+    flags = "sky --site -89.5,-137 --epoch 2028-06-01 --duration 30d --every 1h --mast 2"
+    rows = csv.DictReader(subprocess.check_output([*PROGRAM, *flags.split()], text=True).splitlines())
+    assert float(capsys.readouterr().out) == np.mean([float(row["sun_visible"]) > 0 for row in rows])
 
 
 def test_the_site_study_finds_the_connecting_ridge():
