@@ -13,7 +13,7 @@ fn shares(
     lens: Lens,
 ) -> TestResult<Vec<(f64, f64)>> {
     let frame = frame(terrain, sample, camera, lens)?;
-    compared(&frame, &draw(&frame, Layer::Sun)?, sample)
+    compared(&frame, &draw(&frame, Layer::Sun)?, sample, 1e-4)
 }
 
 /// The Sun layer as a still has it.
@@ -25,13 +25,14 @@ fn traced(frame: &Frame) -> TestResult<Picture> {
     Ok(Picture::of(Layer::Sun, shares))
 }
 
-fn compared(frame: &Frame, sun: &Picture, sample: &SkySample) -> TestResult<Vec<(f64, f64)>> {
+/// For a grid of pixels: the picture's share, and that of a probe `lift_m` above the same ground.
+fn compared(frame: &Frame, sun: &Picture, sample: &SkySample, lift_m: f64) -> TestResult<Vec<(f64, f64)>> {
     let (view, lens, depth) =
         (frame.ground.as_ref().ok_or("no ground")?, frame.lens, draw(frame, Layer::Depth)?);
     let (terrain, camera) = (view.ground.terrain(), view.camera);
     let compare = |(x, y)| {
         let place = LatLon::from_direction(surface_m(&depth, &lens, camera, (x, y))?);
-        let lookout = Lookout::new(terrain.clone(), BodyId::MOON, above(terrain, place, 2e-3).ok()?);
+        let lookout = Lookout::new(terrain.clone(), BodyId::MOON, above(terrain, place, lift_m).ok()?);
         Some((sun.number(x, y)?.into(), lookout.sunlight(sample)?.1))
     };
     Ok(pixels(lens.size, lens.size.x as usize / 24).filter_map(compare).collect())
@@ -68,13 +69,11 @@ fn polar_shadows_cast_from_beyond_the_view_agree() -> TestResult {
 #[test]
 fn synthetic_craters_and_rocks_under_a_low_sun_agree() -> TestResult {
     let (terrain, sample) = (terrain(Base::Global, Some(7))?, sample("2027-01-14T12:00")?);
-    for height_m in [0.4, 3.0, 40.0, 2e3, 100e3] {
-        let camera = aimed(above(&terrain, LatLon::new(-85.6432, 67.7976)?, height_m)?, 300.0, -45.0);
+    for (height_m, pitch_deg) in [(0.4, -20.0), (3.0, -45.0), (40.0, -45.0), (2e3, -45.0), (100e3, -45.0)] {
+        let camera = aimed(above(&terrain, LatLon::new(-85.6432, 67.7976)?, height_m)?, 300.0, pitch_deg);
         let frame = frame(&terrain, &sample, camera, square_lens(144, 50.0))?;
-        assert!(
-            mean_error(&format!("craters from {height_m} m"), &compared(&frame, &traced(&frame)?, &sample)?)
-                < 0.03
-        );
+        let shares = compared(&frame, &traced(&frame)?, &sample, 2e-3)?;
+        assert!(mean_error(&format!("craters from {height_m} m"), &shares) < 0.03);
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 use std::fs;
 
 use glam::DVec2;
+use perilune_frames::LatLon;
 use proptest::{
     collection::vec,
     prelude::*,
@@ -100,8 +101,8 @@ proptest! {
     }
 
     #[test]
-    fn compressed_tiles_and_overviews_with_bytes_changed(
-        name in select(&["zstd.tif", "lerc.tif", "lerc_deflate.tif", "lerc_zstd.tif", "mosaic.tif"][..]),
+    fn compressed_tiles_with_bytes_changed(
+        name in select(&["zstd.tif", "lerc.tif", "lerc_deflate.tif", "lerc_zstd.tif"][..]),
         bytes in vec((any::<Index>(), prop_oneof![0..4_u8, any::<u8>()]), 1..4),
     ) {
         let mut file = fs::read(fixture(name))?;
@@ -128,5 +129,25 @@ proptest! {
         fs::write(folder.path().join("dem.tif.aux.xml"), words.concat())?;
         fs::copy(fixture(name), folder.path().join("dem.tif"))?;
         exercise(&folder.path().join("dem.tif"));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(16))]
+
+    #[test]
+    fn a_mosaic_and_its_overviews_with_bytes_changed(bytes in vec((any::<Index>(), any::<u8>()), 1..20)) {
+        let mut file = fs::read(fixture("mosaic.tif"))?;
+        for (place, byte) in bytes {
+            *place.get_mut(&mut file) = byte;
+        }
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().join("dem.tif");
+        fs::write(&path, file)?;
+        let spec = TerrainSpec { dems: vec![path], base: Base::Sphere, detail_seed: None };
+        match Terrain::load_about(&spec, LatLon::new(-90.0, 0.0)?) {
+            Ok(terrain) => prop_assert!(terrain.height_along(DVec3::NEG_Z).is_some_and(f64::is_finite)),
+            Err(error) => prop_assert!(error.to_string().contains("dem.tif"), "{error}"),
+        }
     }
 }

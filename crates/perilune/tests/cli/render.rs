@@ -176,7 +176,7 @@ fn bad_requests_are_refused_and_leave_the_old_picture() {
     desk.write("old.png", "kept");
     for (flags, cause) in [
         (&["--camera", "/Site/Eey"][..], "/Site/Eye"),
-        (&["--layer", "heat"], "colour, sun, depth or prim"),
+        (&["--layer", "heat"], "choose colour, sun, depth, prim"),
         (&["--exposure", "nan"], "-20 to 20"),
         (&["--every", "1h"], "--duration"),
         (&["--duration", "30d", "--every", "1s"], "100000 frames"),

@@ -16,7 +16,7 @@ fn inspect_says_what_was_inferred_and_warns_of_a_missing_mesh() {
     let ran = Desk::new().attempt(&["inspect", &scout.to_string_lossy()]);
     assert!(ran.status == Some(0) && ran.stderr.contains("lost.stl"), "{}", ran.stderr);
     for part in [
-        "steering: left_front_corner_joint",
+        "steering: left_rear_corner_joint, left_front_corner_joint",
         "differential",
         "no mass",
         "merged into base_link",
