@@ -34,6 +34,23 @@ class Registered:
         """
         self._native.command("Drive", {"path": path, "speed_mps": speed_mps, "turn_dps": turn_dps})
 
+    def ease_clock_rate(self, rate: float, duration_s: float) -> None:
+        """Takes the rate smoothly to another, by even ratios, as a film's time-lapse wants.
+
+        rate: From 0 to 100,000.
+        duration_s: How long the change takes, paused seconds included: from 0 to an hour.
+        """
+        self._native.command("EaseClockRate", {"rate": rate, "duration_s": duration_s})
+
+    def fly_through(self, keys: Sequence[Mapping[str, Any]], target: str | None = None) -> None:
+        """Flies the camera through keys without stopping at them. It starts and ends at rest, and then stays at
+        the last.
+
+        keys: In order of time. If the first is later than 0, the flight begins from the present view.
+        target: A prim to keep in sight, wherever it goes, from each key that has no `look_at_m`.
+        """
+        self._native.command("FlyThrough", {"keys": keys, "target": target})
+
     def follow(
         self,
         path: str,
@@ -186,6 +203,14 @@ class Registered:
         """Saves the edits to `layer_path`. It names no file, so a script can write no other."""
         self._native.command("SaveEdits", {})
 
+    def save_scan(self, path: str, file: Path) -> None:
+        """Writes the returns of a lidar's latest scan, in its prim's axes.
+
+        path: The path of the lidar.
+        file: A `.ply` or `.csv` file beneath the working folder.
+        """
+        self._native.command("SaveScan", {"path": path, "file": file})
+
     def screenshot(
         self,
         path: Path,
@@ -194,8 +219,10 @@ class Registered:
         height: int | None = None,
         camera: str | None = None,
         exposure_ev: float | None = None,
+        layers: Sequence[str] | None = None,
+        caption: bool | None = None,
     ) -> None:
-        """Saves a picture of this moment.
+        """Saves a picture of this moment, or several layers of it.
 
         path: Beneath the working folder.
         layer: The quantity shown; colour by default.
@@ -203,6 +230,8 @@ class Registered:
         height: In pixels; 9/16 of the width by default.
         camera: A `Camera` prim; the active camera by default.
         exposure_ev: Stops above the automatic exposure.
+        layers: Several quantities in place of one, which are saved as `F.LAYER.png`.
+        caption: Whether a colour or Sun layer has a caption beside it, as it does by default among several.
         """
         self._native.command(
             "Screenshot",
@@ -213,6 +242,8 @@ class Registered:
                 "height": height,
                 "camera": camera,
                 "exposure_ev": exposure_ev,
+                "layers": layers,
+                "caption": caption,
             },
         )
 
@@ -427,20 +458,27 @@ class Registered:
         """
         self._native.command("ZoomBy", {"factor": factor})
 
+    def altimeter(self, path: str) -> Any:
+        """Gives the `range_m` along the beam, or `None` in it if nothing is within range."""
+        return self._native.query("altimeter", (path,))
+
     def antenna(self, path: str) -> Any:
-        """Gives `{ contact, target, range_m, light_time_s, windows }`; a window is `{ from, to, from_s, to_s }`."""
+        """Gives an antenna's state, as `{ contact, target, range_m, light_time_s, windows }`. Each contact window
+        is `{ from, to, from_s, to_s }`.
+        """
         return self._native.query("antenna", (path,))
 
     def battery(self, path: str) -> Any:
-        """Gives `{ charge, lowest_charge, deepest_discharge_wh, stored_wh, net_w, unmet_wh, empty, events }`; an
-        event is `{ kind, utc, elapsed_s }`.
+        """Gives a battery's state, as `{ charge, lowest_charge, deepest_discharge_wh, stored_wh, net_w, unmet_wh,
+        empty, events }`. Each event is `{ kind, utc, elapsed_s }`.
         """
         return self._native.query("battery", (path,))
 
     def body(self, path: str) -> Any:
-        """Gives `path`, `mass_kg`, `total_mass_kg`, `propellant_kg`, `centre_of_mass_m`, `inertia_kg_m2`,
-        `speed_mps`, `tilt_deg`, `gravity_mps2`, `frame`, `frame_position_m`, `frame_velocity_mps`, `resting`;
-        and for its whole, `touching` (prim paths and `"ground"`) and `contact_force_n`.
+        """Gives a body's `path`, `mass_kg`, `centre_of_mass_m`, `inertia_kg_m2`, `speed_mps`, `tilt_deg` and
+        `gravity_mps2`; its physics `frame`, with its `frame_position_m` and `frame_velocity_mps` there; and
+        whether physics is `resting`. For its entire assembly, it has `total_mass_kg`, `propellant_kg`,
+        `contact_force_n` and `touching`, which lists prim paths and `"ground"`.
         """
         return self._native.query("body", (path,))
 
@@ -462,6 +500,12 @@ class Registered:
         """Gives `{ count, can_redo, unsaved }`."""
         return self._native.query("edits", ())
 
+    def encoders(self, path: str) -> Any:
+        """Gives a vehicle's `joints`, each with its `path`, `axis`, `position`, `velocity` and `effort`, in
+        degrees or metres.
+        """
+        return self._native.query("encoders", (path,))
+
     def entities(self) -> Any:
         """Gives `{ name, path, spawned }` of each spawned entity and each entity marker."""
         return self._native.query("entities", ())
@@ -470,11 +514,24 @@ class Registered:
         """Gives the runtime faults so far, each `{ prim, tick, message }`."""
         return self._native.query("faults", ())
 
+    def imager(self, path: str) -> Any:
+        """Gives a camera's `width`, `height` and `baseline_m`, and its calibration as a caption gives it."""
+        return self._native.query("imager", (path,))
+
+    def imu(self, path: str) -> Any:
+        """Gives the specific force `acceleration_mps2`, and the spin `angular_velocity_dps`."""
+        return self._native.query("imu", (path,))
+
     def joint(self, path: str, axis: str | None = None) -> Any:
-        """Gives `intact`, `force_n`, `torque_nm`; and for a free axis, `position`, `velocity` and the drive's
-        `effort`, as the last substep began.
+        """Gives a joint's state: whether it is `intact`, and the `force_n` and `torque_nm` that it carries. For a
+        free axis it also has the `position`, the `velocity` and the drive's `effort`, as they were when the
+        last substep began.
         """
         return self._native.query("joint", (path, axis))
+
+    def lidar(self, path: str) -> Any:
+        """Gives the numbers of `rays` and `returns` in the latest scan, with `nearest_m` and `nearest_point_m`."""
+        return self._native.query("lidar", (path,))
 
     def local_pose(self, path: str) -> Any:
         """Gives `{ position_m, rotation, scale }` in the parent's space."""
@@ -484,14 +541,20 @@ class Registered:
         """Gives `{ latitude_deg, longitude_deg, height_m, clearance_m }`, or `None` with no site."""
         return self._native.query("location", (path,))
 
+    def odometry(self, path: str) -> Any:
+        """Gives the place that a vehicle's wheels reckon, as `x_m` ahead of its start, `y_m` to the left and
+        `yaw_deg`, with `speed_mps`, `sideways_mps` and `turn_dps`.
+        """
+        return self._native.query("odometry", (path,))
+
     def physics_frame(self) -> Any:
-        """Gives `"site"`, or the path of the prim whose frame is active."""
+        """Gives the active physics frame, as `"site"` or the path of a prim."""
         return self._native.query("physics_frame", ())
 
     def plan_route(self, path: str, options: Mapping[str, Any]) -> Any:
-        """Gives `{ found, why, waypoints, duration_s, distance_m, energy_wh, lowest_charge, longest_dark_s,
-        steepest_deg, warnings }`, planned from the present moment. Without a route it has only `found` and
-        `why`.
+        """Gives a plan that starts at the present moment, as `{ found, why, waypoints, duration_s, distance_m,
+        energy_wh, lowest_charge, longest_dark_s, steepest_deg, warnings }`. If there is no route, it has only
+        `found` and `why`.
         """
         return self._native.query("plan_route", (path, options))
 
@@ -510,13 +573,15 @@ class Registered:
         return self._native.query("prims", ())
 
     def raycast(self, origin: ArrayLike, direction: ArrayLike, max_m: float, frame: str | None = None) -> Any:
-        """Gives the first hit's `prim`, `distance_m`, `point_m` and `normal`, or `None`."""
+        """Gives the first hit along a ray, with its `prim`, `distance_m`, `point_m` and `normal`, or `None` if
+        there is none.
+        """
         return self._native.query("raycast", (origin, direction, max_m, frame))
 
     def route(self, path: str) -> Any:
-        """Gives `{ state, detail, speed_mps, slip, odometer_m, remaining_m, arrival, remaining_s }`. The state is
-        `waiting`, `driving`, `halted`, `arrived`, `stuck`, `flat` or `off`. The detail names the place, or says
-        why it stopped.
+        """Gives a prim's progress along its route, as `{ state, detail, speed_mps, slip, odometer_m, remaining_m,
+        arrival, remaining_s }`. The state is `waiting`, `driving`, `halted`, `arrived`, `stuck`, `flat` or
+        `off`. The detail names the place, or says why the prim stopped.
         """
         return self._native.query("route", (path,))
 
@@ -527,7 +592,9 @@ class Registered:
     def shapecast(
         self, shape: Mapping[str, Any], origin: ArrayLike, direction: ArrayLike, max_m: float, frame: str | None = None
     ) -> Any:
-        """Gives the same for `{ radius_m }`, `{ radius_m, height_m }` or `{ size_m: [x, y, z] }`."""
+        """Gives the first hit of a shape that is swept along a ray, in the form that `raycast` gives. The shape is
+        a sphere `{ radius_m }`, a capsule `{ radius_m, height_m }` or a box `{ size_m: [x, y, z] }`.
+        """
         return self._native.query("shapecast", (shape, origin, direction, max_m, frame))
 
     def signal(self, name: str) -> Any:
@@ -550,16 +617,26 @@ class Registered:
         """Gives each point's `{ name, path, position_m, rotation }`, as it stands now."""
         return self._native.query("spawn_points", ())
 
+    def star_tracker(self, path: str) -> Any:
+        """Gives the `rotation` from the prim's axes to J2000's, or else what it is `blinded_by`: `sun`, `earth` or
+        `ground`.
+        """
+        return self._native.query("star_tracker", (path,))
+
+    def sun_sensor(self, path: str) -> Any:
+        """Gives the unit `direction` of the Sun, or `None` in it if the Sun is not seen."""
+        return self._native.query("sun_sensor", (path,))
+
     def thruster(self, path: str) -> Any:
-        """Gives `level`, `force_n`, `max_force_n`, `min_throttle`, the `propellant_kg` in its tanks, and its
-        `position_m` and `direction` in its body's axes.
+        """Gives a thruster's `level`, `force_n`, `max_force_n` and `min_throttle`, the `propellant_kg` in its
+        tanks, and its `position_m` and `direction` in its body's axes.
         """
         return self._native.query("thruster", (path,))
 
     def vehicle(self, path: str) -> Any:
-        """Gives `path`, `wheels`, `speed_mps`, `turn_dps`, `heading_deg`, `odometer_m`, `waypoints_left`,
-        `waypoint_distance_m`; and how its wheels are doing: `encoder_m`, `slip`, `stuck`, `powered` and
-        `wheel_states`.
+        """Gives a vehicle's chassis `path`, number of `wheels`, `speed_mps`, `turn_dps`, `heading_deg`,
+        `odometer_m`, `waypoints_left` and `waypoint_distance_m`. It also has the state of the wheels:
+        `encoder_m`, `slip`, `stuck`, `powered` and `wheel_states`.
         """
         return self._native.query("vehicle", (path,))
 

@@ -24,7 +24,7 @@ DOMAIN, RELIABLE = 17, Qos(Policy.Reliability.Reliable(10**8), Policy.History.Ke
 node = DomainParticipant(DOMAIN)
 
 
-def kind(name, **fields):
+def kind(name, /, **fields):
     package, part, own = name.split("/")
     return dataclass(
         type(IdlStruct)(own, (IdlStruct,), {"__annotations__": fields}, typename=f"{package}::{part}::dds_::{own}_")
