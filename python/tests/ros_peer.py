@@ -9,10 +9,9 @@ import socket
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
 
 from cyclonedds.domain import DomainParticipant
-from cyclonedds.idl import IdlStruct
+from cyclonedds.idl import make_idl_struct
 from cyclonedds.idl.types import array, float64, int32, int64, sequence, uint8, uint32, uint64
 from cyclonedds.pub import DataWriter
 from cyclonedds.qos import Policy, Qos
@@ -26,9 +25,7 @@ node = DomainParticipant(DOMAIN)
 
 def kind(name, /, **fields):
     package, part, own = name.split("/")
-    return dataclass(
-        type(IdlStruct)(own, (IdlStruct,), {"__annotations__": fields}, typename=f"{package}::{part}::dds_::{own}_")
-    )
+    return make_idl_struct(own, f"{package}::{part}::dds_::{own}_", fields)
 
 
 HEADER = {"sec": int32, "nanosec": uint32, "frame_id": str}
