@@ -25,7 +25,8 @@ def stage(name: str, summary: str, contents: Iterable[str], friction: float) -> 
     looks = [finish(f"/{name}/Looks/{look}", look, *values) for look, values in FINISHES.items()]
     grip = [f"float physics:staticFriction = {friction}", f"float physics:dynamicFriction = {friction}"]
     looks.append(prim("Material", "Tread", grip, ["PhysicsMaterialAPI"]))
-    root = prim("Xform", name, [prim("Scope", "Looks", looks), *contents], metadata=['kind = "component"'])
+    body = [f'token[] semantics:labels:class = ["{name.lower()}"]', prim("Scope", "Looks", looks), *contents]
+    root = prim("Xform", name, body, ["SemanticsLabelsAPI:class"], metadata=['kind = "component"'])
     header = [f'doc = "{summary} Written by tools/vehicles/build.py."', f'defaultPrim = "{name}"']
     header += ["kilogramsPerUnit = 1", "metersPerUnit = 1", 'upAxis = "Y"']
     return "#usda 1.0\n(\n" + "".join(f"    {line}\n" for line in header) + f")\n\n{root}\n"

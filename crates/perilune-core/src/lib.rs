@@ -89,7 +89,7 @@ pub use {
     diagnostics::Refusal,
     lifecycle::{plugin, require_loaded},
     movement::{MovementTracker, Tolerance},
-    pose_source::{GroundMotion, Stage, follow_sources},
+    pose_source::{GroundMotion, Stage},
     prims::{PrimSpawn, adopt},
     queries::query_without_history,
     results::significant,

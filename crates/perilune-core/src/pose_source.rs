@@ -75,13 +75,6 @@ fn follow(mut prims: Query<(&PoseSource, &mut Driven)>, sky: Res<Sky>, clock: Re
     }
 }
 
-/// Puts every prim that has a [`PoseSource`] where that now has it, after a source has changed its course.
-pub fn follow_sources(world: &mut World) {
-    // It fails only with no mission loaded, and then there is nothing to place.
-    let _ = world.run_system_cached(follow);
-    settle_poses(world);
-}
-
 /// A jump of the epoch moves them at once, even while the clock is paused.
 fn follow_jump(
     mut prims: Query<(&PoseSource, &mut Driven)>,

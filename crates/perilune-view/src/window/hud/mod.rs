@@ -85,13 +85,15 @@ pub(super) fn show(world: &mut World, ctx: &egui::Context) {
             });
         });
         free.max.y -= bar.response.rect.height() + MARGIN;
-        column(ctx, Align2::LEFT_TOP, free.height(), |ui| {
+        column(ctx, Align2::LEFT_TOP, 0.0, free.height(), |ui| {
             site::show(world, ui);
             camera::show(world, ui);
             vehicle::show(world, ui);
+        });
+        column(ctx, Align2::LEFT_TOP, LEFT_WIDTH + 8.0, free.height(), |ui| {
             instruments::show_cards(world, ui, LEFT_WIDTH);
         });
-        column(ctx, Align2::RIGHT_TOP, free.height(), |ui| {
+        column(ctx, Align2::RIGHT_TOP, 0.0, free.height(), |ui| {
             if editor::is_open(world) {
                 editor::show_panels(world, ui, RIGHT_WIDTH);
             } else {
@@ -110,8 +112,9 @@ fn area(name: &str, corner: Align2, offset: egui::Vec2) -> egui::Area {
     egui::Area::new(egui::Id::new(name)).anchor(corner, offset).fade_in(false)
 }
 
-fn column(ctx: &egui::Context, corner: Align2, height: f32, cards: impl FnOnce(&mut Ui)) {
-    area(&format!("{corner:?}"), corner, -MARGIN * corner.to_sign()).show(ctx, |ui| {
+fn column(ctx: &egui::Context, corner: Align2, inset: f32, height: f32, cards: impl FnOnce(&mut Ui)) {
+    let offset = -vec2(MARGIN + inset, MARGIN) * corner.to_sign();
+    area(&format!("{corner:?} {inset}"), corner, offset).show(ctx, |ui| {
         ui.set_max_height(height);
         ui.spacing_mut().item_spacing.y = 8.0;
         egui::ScrollArea::vertical().max_height(height).show(ui, cards);
@@ -153,6 +156,8 @@ fn show_sheet(world: &mut World, ctx: &egui::Context, sheet: Sheet, free: egui::
             if widgets::split(ui, |ui| _ = ui.heading(title), widgets::dismiss) {
                 close_sheet(world);
             }
+            // Otherwise the scroll bar lies over the ends of the rows.
+            ui.spacing_mut().scroll.floating_allocated_width = 8.0;
             egui::ScrollArea::vertical().max_height(free.height() - 70.0).show(ui, |ui| contents(world, ui));
         });
     });
