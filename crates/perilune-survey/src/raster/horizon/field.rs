@@ -3,11 +3,11 @@
 use glam::Vec2;
 use rayon::prelude::*;
 
-use super::stencil::LANES;
+use super::stencil::WINDOW;
 
 /// Cell (0, 0) is the tile's first pixel.
 pub(super) struct Field {
-    /// By rows, and then enough NaN for a vector that starts on the last.
+    /// By rows, and then enough NaN for a stencil that starts on the last.
     pub values: Vec<f32>,
     pub stride: usize,
     rows: usize,
@@ -24,7 +24,7 @@ impl Field {
         // A stride near a multiple of 4 KiB would put every row in the same few cache sets.
         let (columns, rows) = (width + 2 * margin, height + 2 * margin);
         let stride = (columns.div_ceil(16) | 1) * 16;
-        let mut values = vec![f32::NAN; stride * rows + LANES];
+        let mut values = vec![f32::NAN; stride * rows + WINDOW];
         values.par_chunks_exact_mut(stride).take(rows).enumerate().for_each(|(row, line)| {
             for (column, cell) in line[..columns].iter_mut().enumerate() {
                 *cell = value(column as isize - margin as isize, row as isize - margin as isize);

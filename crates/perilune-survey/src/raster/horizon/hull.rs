@@ -34,16 +34,20 @@ impl Hull {
     /// Adds at most `most` points, each nearer than all before it, except those whose height is NaN.
     #[inline(always)]
     pub fn extend(&mut self, most: usize, new_points: impl Iterator<Item = Point>) {
-        if self.points.len() < self.count + most {
-            self.points.resize(2 * (self.count + most), Point::MISSING);
+        if self.points.len() <= self.count + most {
+            self.points.resize(2 * (self.count + most) + 1, Point::MISSING);
         }
         let (points, mut count) = (&mut self.points[..], self.count);
+        // The nearest two stay in registers: reading a point straight after storing it would stall.
+        let from_end = |points: &[Point], count: usize, back: usize| points[count.saturating_sub(back)];
+        let (mut last, mut before) = (from_end(points, count, 1), from_end(points, count, 2));
         for new in new_points.filter(|new| !new.z.is_nan()) {
-            while count >= 2 && !is_higher(new, points[count - 1], points[count - 2]) {
+            while count >= 2 && !is_higher(new, last, before) {
                 count -= 1;
+                (last, before) = (before, from_end(points, count, 2));
             }
             points[count] = new;
-            count += 1;
+            (count, last, before) = (count + 1, new, last);
         }
         self.count = count;
     }

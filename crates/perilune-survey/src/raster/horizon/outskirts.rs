@@ -9,7 +9,7 @@ const REFINEMENTS: usize = 3;
 /// Beyond this many rows, neighbouring lines have their crests at the same distances,
 const SHARED_ROWS: f32 = 200.0;
 /// so one search serves this many of them.
-pub(super) const SHARED_LINES: usize = 8;
+pub(super) const SHARED_LINES: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Outskirts {

@@ -14,7 +14,7 @@ pub(super) const NEAR_REACH: usize = NEAR + BLOCK;
 pub(super) const LANES: usize = 64;
 /// Inside a cell the surface bulges along a slanting ray. Samples there are close enough that the area
 /// between two, in cells, over their distance in rows, is below this.
-const BULGE: f64 = 0.03;
+const BULGE: f64 = 0.06;
 
 /// A direction across a field whose rows it crosses at least as often as its columns.
 #[derive(Clone, Copy)]
@@ -46,34 +46,58 @@ impl Between {
         }
     }
 
-    #[inline(always)]
-    fn heights(self, field: &[f32], start: usize) -> [f32; LANES] {
-        let first: &[f32; LANES] = lanes(field, start.wrapping_add_signed(self.offsets[0]));
-        let second: &[f32; LANES] = lanes(field, start.wrapping_add_signed(self.offsets[1]));
-        let mut heights = [0.0; LANES];
-        for lane in 0..LANES {
-            heights[lane] = (second[lane] - first[lane]).mul_add(self.share, first[lane]);
-        }
-        heights
+    /// Each cell, and its weight out of `whole`.
+    fn cells(self, whole: f32) -> [(isize, f32); 2] {
+        [(self.offsets[0], whole * (1.0 - self.share)), (self.offsets[1], whole * self.share)]
     }
 }
 
-struct Tap<P> {
-    place: P,
+/// The cells that a stencil is given, which a field must have past its last row. In so many, an offset of
+/// 16 bits needs no bounds check.
+pub(super) const WINDOW: usize = (1 << 16) + LANES;
+
+/// A point on the ray, as a weighted sum of `N` cells.
+struct Tap<const N: usize> {
+    offsets: [u16; N],
+    /// Over the distance in rows, so that the sum is a slope.
+    weights: [f32; N],
     /// The distance in rows, its reciprocal, and the sag for each row up to there.
     rows: f32,
     per_row: f32,
     sag_m: f32,
 }
 
+impl<const N: usize> Tap<N> {
+    fn new(rows: f64, cells: [(isize, f32); N], first: isize, sag_m: f32) -> Self {
+        let (rows, per_row) = (rows as f32, rows.recip() as f32);
+        let offset = |(offset, _)| u16::try_from(offset - first).expect("a tile's rows are short enough");
+        let weights = cells.map(|(_, weight)| weight * per_row);
+        Self { offsets: cells.map(offset), weights, rows, per_row, sag_m: sag_m * rows }
+    }
+
+    #[inline(always)]
+    fn raise(&self, rise: &mut [f32; LANES], window: &[f32; WINDOW], eyes: &[f32; LANES]) {
+        let cells = self.offsets.map(|offset| lanes::<LANES, _>(window, offset.into()));
+        for lane in 0..LANES {
+            let mut slope = eyes[lane].mul_add(-self.per_row, -self.sag_m);
+            for (cells, weight) in cells.iter().zip(self.weights) {
+                slope = cells[lane].mul_add(weight, slope);
+            }
+            rise[lane] = higher(rise[lane], slope);
+        }
+    }
+}
+
 pub(super) struct Stencil {
     /// The far corners of the first cell: along the row, along the column, and opposite.
     first_cell: [isize; 3],
     drift: f32,
+    /// The least offset of any cell.
+    first: isize,
     /// Nearest first.
-    crossings: Vec<Tap<Between>>,
-    /// The rows either side of a point inside a cell, and its share of the way between them.
-    bulges: Vec<Tap<([Between; 2], f32)>>,
+    crossings: Vec<Tap<2>>,
+    /// Points inside cells.
+    bulges: Vec<Tap<4>>,
 }
 
 impl Stencil {
@@ -90,26 +114,26 @@ impl Stencil {
             }
         }
         stops.sort_by(|a, b| a.0.total_cmp(&b.0));
-        fn tap<P>(rows: f64, place: P, sag_m: f32) -> Tap<P> {
-            Tap { place, rows: rows as f32, per_row: rows.recip() as f32, sag_m: sag_m * rows as f32 }
-        }
+        let first = (next_row * reach as isize).min(0) - reach as isize - 1;
         let bulges = stops.windows(2).take_while(|pair| pair[0].0 < NEAR as f64).flat_map(|pair| {
             let (start, length) = (pair[0].0, pair[1].0 - pair[0].0);
             let parts = (length * (drift.abs() / (start + length / 2.0) / BULGE).sqrt()).ceil();
             (1..parts as u32).map(move |part| {
                 let rows = start + length * f64::from(part) / parts;
-                tap(
-                    rows,
-                    ([on_row(rows.floor(), rows), on_row(rows.floor() + 1.0, rows)], rows.fract() as f32),
-                    sag_m,
-                )
+                let [a, b] = on_row(rows.floor(), rows).cells(1.0 - rows.fract() as f32);
+                let [c, d] = on_row(rows.floor() + 1.0, rows).cells(rows.fract() as f32);
+                Tap::new(rows, [a, b, c, d], first, sag_m)
             })
         });
         Self {
             first_cell: [side, next_row, side + next_row],
             drift: drift.abs() as f32,
+            first,
             bulges: bulges.collect(),
-            crossings: stops.into_iter().map(|(rows, place)| tap(rows, place, sag_m)).collect(),
+            crossings: stops
+                .into_iter()
+                .map(|(rows, place)| Tap::new(rows, place.cells(1.0), first, sag_m))
+                .collect(),
         }
     }
 
@@ -138,20 +162,12 @@ impl Stencil {
             rise[lane] = higher(rise[lane], if hollow > mast_m { tangent } else { f32::NEG_INFINITY });
             eyes[lane] = ground[lane] + mast_m;
         }
+        let window = lanes(field, start.wrapping_add_signed(self.first));
         for tap in self.crossings.iter().take_while(|tap| tap.rows <= reach) {
-            let heights = tap.place.heights(field, start);
-            for lane in 0..LANES {
-                rise[lane] =
-                    higher(rise[lane], (heights[lane] - eyes[lane]).mul_add(tap.per_row, -tap.sag_m));
-            }
+            tap.raise(&mut rise, window, &eyes);
         }
         for tap in &self.bulges {
-            let ([before, after], share) = tap.place;
-            let (before, after) = (before.heights(field, start), after.heights(field, start));
-            for lane in 0..LANES {
-                let height = (after[lane] - before[lane]).mul_add(share, before[lane]);
-                rise[lane] = higher(rise[lane], (height - eyes[lane]).mul_add(tap.per_row, -tap.sag_m));
-            }
+            tap.raise(&mut rise, window, &eyes);
         }
         rise
     }

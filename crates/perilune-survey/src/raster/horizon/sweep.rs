@@ -118,9 +118,11 @@ impl Sweep<'_> {
                     let far = self.far_rise(step, start, column as isize - lines.start, crests);
                     let reach = (end - 1 + NEAR - step) as f32;
                     let rise = stencil.apply(&self.field.values, start, self.mast_m, reach, far);
-                    let count = LANES.min(self.columns - column);
-                    out[row as usize * stride + column..][..count]
-                        .copy_from_slice(&self.degrees(rise)[..count]);
+                    let out = &mut out[row as usize * stride..][column..self.columns];
+                    match out.first_chunk_mut() {
+                        Some(whole) => *whole = self.degrees(rise),
+                        None => out.copy_from_slice(&self.degrees(rise)[..out.len()]),
+                    }
                 }
             }
             started = lines;
@@ -164,9 +166,8 @@ impl Sweep<'_> {
                 (heights[row], eyes[row]) = (height, eye);
             }
         }
+        let (mut found, mut eyes_by_line) = ([[[0.0; BLOCK]; 2]; GROUP], [[0.0; BLOCK]; GROUP]);
         for (group, (hulls, [heights, eyes])) in hulls.chunks_mut(GROUP).zip(&*profiles).enumerate() {
-            let mut found = [[[0.0; BLOCK]; 2]; GROUP];
-            let mut eyes_by_line = [[0.0; BLOCK]; GROUP];
             for (lane, line) in eyes_by_line.iter_mut().enumerate() {
                 for row in 0..BLOCK {
                     line[row] = eyes[row][lane];
