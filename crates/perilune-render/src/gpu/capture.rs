@@ -43,11 +43,15 @@ impl Renderer {
         static SCOPES: Mutex<()> = Mutex::new(());
         let _turn = SCOPES.lock().unwrap_or_else(PoisonError::into_inner);
         let device = self.gpu.device.clone();
-        // The first error in this order is reported, since each kind causes those after it.
-        let scopes = [ErrorFilter::OutOfMemory, ErrorFilter::Internal, ErrorFilter::Validation]
-            .map(|filter| device.push_error_scope(filter));
+        // Locals drop last first, unlike an array's items. In any other order, unwinding from a lost device aborts.
+        let memory = device.push_error_scope(ErrorFilter::OutOfMemory);
+        let internal = device.push_error_scope(ErrorFilter::Internal);
+        let validation = device.push_error_scope(ErrorFilter::Validation);
         let (buffer, size, words) = self.submit(frame, drawing);
-        if let Some(error) = scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())).last() {
+        let [validation, internal, memory] =
+            [validation, internal, memory].map(|scope| block_on(scope.pop()));
+        // Each kind of error causes those after it.
+        if let Some(error) = memory.or(internal).or(validation) {
             return Err(RenderError::Driver(error.to_string()));
         }
         let (mapped, when_mapped) = std::sync::mpsc::channel();
