@@ -94,10 +94,17 @@ fn tiles_are_stationary_and_lie_where_f64_puts_them() -> TestResult {
     assert_eq!(world.query_filtered::<(), (With<FramePose>, With<Stationary>)>().iter(world).count(), tiles);
 
     let (live, still) = (draw(&frame, Layer::Depth)?, take(&mut simulation, Layer::Depth)?.picture);
-    for (x, y) in pixels().filter(|&(_, y)| y > 36) {
-        let [live_m, still_m] = [&live, &still].map(|picture| picture.number(x, y).unwrap_or_default());
-        assert!(live_m > 0.0 && (live_m - still_m).abs() < 1e-3, "at {x}, {y}: {live_m} and {still_m}");
+    let ground: Vec<_> = pixels().filter(|&(_, y)| y > 36).collect();
+    let mut snapped = 0;
+    for &(x, y) in &ground {
+        let [live_m, still_m, above_m] = [(&live, y), (&still, y), (&still, y - 1)]
+            .map(|(picture, y)| picture.number(x, y).unwrap_or_default());
+        // Vulkan lets a driver snap vertices to a sixteenth of a pixel, so rounding may move a few by that much.
+        let (apart_m, snap_m) = ((live_m - still_m).abs(), (above_m - still_m).abs() / 16.0);
+        assert!(live_m > 0.0 && apart_m < 1e-3 + snap_m, "at {x}, {y}: {live_m} and {still_m}");
+        snapped += usize::from(apart_m >= 1e-3);
     }
+    assert!(snapped < ground.len() / 10, "{snapped} pixels are a millimetre or more apart");
     Ok(())
 }
 
