@@ -211,9 +211,7 @@ impl Picture {
                 |other: &Rgb<u16>| wanted.0.into_iter().zip(other.0).all(|(a, b)| a.abs_diff(b) <= slack(a));
             let same = same_size
                 && actual.get_pixel_checked(x, y).is_some_and(|found| {
-                    // Drivers put a shadow's edge on different sides of a pixel's centre.
-                    let is_on_edge = || spans(&actual, x, y, wanted[0]) && spans(&saved, x, y, found[0]);
-                    is_near(found) || (self.layer == Layer::Sun && is_on_edge())
+                    is_near(found) || (self.layer == Layer::Sun && is_shadow_nudged(&saved, &actual, x, y))
                 });
             *pixel = Rgb(if same { pixel.0.map(|channel| channel / 3) } else { [255, 0, 0] });
             differing += u32::from(!same);
@@ -225,14 +223,24 @@ impl Picture {
     }
 }
 
-/// Whether a value lies between the least and the greatest of a pixel and its neighbours, or visibly so.
-fn spans(image: &ImageBuffer<Rgb<u16>, Vec<u16>>, x: u32, y: u32, value: u16) -> bool {
-    let places = (0..9).map(|index| ((x + index % 3).saturating_sub(1), (y + index / 3).saturating_sub(1)));
-    let (mut around, slack) =
-        (places.filter_map(|(x, y)| Some(image.get_pixel_checked(x, y)?[0])), SAME_WITHIN * (u16::MAX / 255));
-    around.clone().any(|other| other <= value.saturating_add(slack))
-        && around.any(|other| other.saturating_add(slack) >= value)
+/// Whether two Sun layers differ at a pixel only as drivers do, which put its centre on slightly different ground.
+/// That moves a shadow's edge by a pixel, and makes a shadow or a glint smaller than a pixel come and go.
+fn is_shadow_nudged(one: &Image16, other: &Image16, x: u32, y: u32) -> bool {
+    let slack = SAME_WITHIN * (u16::MAX / 255);
+    let [(one_spans, one_is_speck), (other_spans, other_is_speck)] =
+        [(one, other), (other, one)].map(|(image, opposite)| {
+            let (own, theirs) = (image[(x, y)][0], opposite[(x, y)][0]);
+            let places =
+                (0..9).map(|index| ((x + index % 3).saturating_sub(1), (y + index / 3).saturating_sub(1)));
+            let around = places.filter_map(|(x, y)| Some(image.get_pixel_checked(x, y)?[0]));
+            let spans = around.clone().any(|value| value <= theirs.saturating_add(slack))
+                && around.clone().any(|value| value.saturating_add(slack) >= theirs);
+            (spans, around.filter(|value| value.abs_diff(own) <= slack).count() == 1)
+        });
+    (one_spans && (other_spans || one_is_speck)) || (other_spans && other_is_speck)
 }
+
+type Image16 = ImageBuffer<Rgb<u16>, Vec<u16>>;
 
 type Failure = Box<dyn std::error::Error>;
 

@@ -1,5 +1,6 @@
 //! One shadow for ground and objects, from the tick's own sky.
 
+use perilune_render::measure::Measured;
 use perilune_sim::SetClockRate;
 
 use super::*;
@@ -79,6 +80,31 @@ fn an_eclipse_darkens_objects_and_ground_together() -> TestResult {
             "{:?}",
             [&before, &during].map(|picture| colour(picture, x, y))
         );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_golden_shadow_forgives_a_moved_edge_and_a_speck_but_not_a_thin_line() -> TestResult {
+    let picture = |is_dark: fn(u32, u32) -> bool| {
+        let numbers = (0..100).map(|index| f32::from(!is_dark(index % 10, index / 10)).to_bits()).collect();
+        Picture::of(Layer::Sun, Measured { size: [10, 10].into(), numbers, depths_m: Vec::new() })
+    };
+    let folder = tempfile::tempdir()?;
+    let golden = folder.path().join("shadow.png");
+    let cases = [
+        ("an edge moved by one", picture(|x, _| x < 4), 0.0),
+        ("an edge moved by two", picture(|x, _| x < 5), 0.2),
+        ("a speck of shadow", picture(|x, y| x < 3 || (x, y) == (7, 5)), 0.0),
+        ("a glint", picture(|x, y| x < 3 && (x, y) != (1, 5)), 0.0),
+        ("a mast's shadow", picture(|x, _| x < 3 || x == 7), 0.1),
+    ];
+    let usual = picture(|x, _| x < 3);
+    for (name, changed, differing) in &cases {
+        for (saved, drawn) in [(&usual, changed), (changed, &usual)] {
+            saved.save(&golden)?;
+            assert_eq!(drawn.compare(&golden)?.differing, *differing, "{name}");
+        }
     }
     Ok(())
 }
