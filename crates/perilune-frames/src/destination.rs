@@ -14,7 +14,7 @@ pub(crate) enum Destination {
     File(PathBuf),
     /// An open descriptor of this process, such as `/dev/stdout`. It may lead to a file, but the shell
     /// has opened that, perhaps to add to it.
-    Descriptor(u32),
+    Descriptor(#[cfg_attr(not(unix), expect(dead_code, reason = "only Unix shares a descriptor"))] u32),
     /// A device or a named pipe.
     Device,
 }

@@ -1,6 +1,8 @@
 //! No command loses a file: neither an input, nor an earlier result, nor what lies behind a device.
 
-use std::{fs, process::Stdio};
+use std::fs;
+#[cfg(unix)]
+use std::process::Stdio;
 
 use crate::{Desk, TestResult};
 

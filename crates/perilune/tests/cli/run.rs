@@ -1,3 +1,4 @@
+#[cfg(unix)]
 use std::process::Stdio;
 
 use crate::{Desk, TestResult, columns, root};
