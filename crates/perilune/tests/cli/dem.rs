@@ -253,3 +253,16 @@ fn a_crop_fetches_only_what_it_needs_from_any_server_and_resumes() -> TestResult
     desk.refuse(&words(&crop(&serve(Vec::new(), Manner::Html)?.0, "")), "a page of HTML");
     Ok(())
 }
+
+#[test]
+fn a_crop_goes_through_the_proxy_that_the_environment_names() -> TestResult {
+    let desk = desk_with_hills();
+    let (url, sent_directly) = serve(Vec::new(), Manner::Html)?;
+    let (proxy, _) = serve(fs::read(desk.path("dem.tif"))?, Manner::Ranges)?;
+    let mut command = desk.command(&words(&crop(&url, "")));
+    command.env_clear().env("PERILUNE_CACHE", desk.path("cache"));
+    let output = command.env("HTTP_PROXY", proxy.trim_end_matches("/dem.tif")).output()?;
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(sent_directly.load(Ordering::Relaxed), 0);
+    assert_holds_the_hills(&desk, "crop.tif", 1e-3)
+}
