@@ -12,8 +12,8 @@ use crate::{Layer, RenderError, measure::Measured};
 /// The shader's ids below this are the sky, the ground and rocks.
 pub(crate) const FIRST_PRIM: u32 = 3;
 pub(crate) const ROCK: u32 = 2;
-/// A pixel whose channels all lie within this many 255ths of another's counts as the same.
-const SAME_WITHIN: u16 = 12;
+/// A pixel whose 16-bit channels all lie within this much of another's counts as the same.
+const SAME_WITHIN: u16 = 12 * (u16::MAX / 255);
 /// So does a depth within one part in this many.
 const DEPTH_PARTS: u16 = 100;
 
@@ -202,7 +202,7 @@ impl Picture {
             (saved.to_rgb8(), saved.to_rgb16(), self.to_image().into_rgb16());
         let slack = |value: u16| match self.layer {
             Layer::Depth => (value / DEPTH_PARTS).max(1),
-            _ => SAME_WITHIN * (u16::MAX / 255),
+            _ => SAME_WITHIN,
         };
         let same_size = difference.dimensions() == actual.dimensions();
         let mut differing = 0_u32;
@@ -226,18 +226,26 @@ impl Picture {
 /// Whether two Sun layers differ at a pixel only as drivers do, which put its centre on slightly different ground.
 /// That moves a shadow's edge by a pixel, and makes a shadow or a glint smaller than a pixel come and go.
 fn is_shadow_nudged(one: &Image16, other: &Image16, x: u32, y: u32) -> bool {
-    let slack = SAME_WITHIN * (u16::MAX / 255);
-    let [(one_spans, one_is_speck), (other_spans, other_is_speck)] =
-        [(one, other), (other, one)].map(|(image, opposite)| {
-            let (own, theirs) = (image[(x, y)][0], opposite[(x, y)][0]);
-            let places =
-                (0..9).map(|index| ((x + index % 3).saturating_sub(1), (y + index / 3).saturating_sub(1)));
-            let around = places.filter_map(|(x, y)| Some(image.get_pixel_checked(x, y)?[0]));
-            let spans = around.clone().any(|value| value <= theirs.saturating_add(slack))
-                && around.clone().any(|value| value.saturating_add(slack) >= theirs);
-            (spans, around.filter(|value| value.abs_diff(own) <= slack).count() == 1)
-        });
-    (one_spans && (other_spans || one_is_speck)) || (other_spans && other_is_speck)
+    let (one_spans, other_spans) = (spans(one, x, y, other[(x, y)][0]), spans(other, x, y, one[(x, y)][0]));
+    (one_spans && (other_spans || is_speck(one, x, y))) || (other_spans && is_speck(other, x, y))
+}
+
+/// Whether a value lies between the least and the greatest of a pixel and its neighbours, or visibly so.
+fn spans(image: &Image16, x: u32, y: u32, value: u16) -> bool {
+    around(image, x, y).any(|other| other <= value.saturating_add(SAME_WITHIN))
+        && around(image, x, y).any(|other| other.saturating_add(SAME_WITHIN) >= value)
+}
+
+/// Whether a pixel is unlike all its neighbours.
+fn is_speck(image: &Image16, x: u32, y: u32) -> bool {
+    around(image, x, y).filter(|other| other.abs_diff(image[(x, y)][0]) <= SAME_WITHIN).count() == 1
+}
+
+/// The greys of a pixel and its neighbours.
+fn around(image: &Image16, x: u32, y: u32) -> impl Iterator<Item = u16> {
+    (0..9)
+        .map(move |index| ((x + index % 3).saturating_sub(1), (y + index / 3).saturating_sub(1)))
+        .filter_map(|(x, y)| Some(image.get_pixel_checked(x, y)?[0]))
 }
 
 type Image16 = ImageBuffer<Rgb<u16>, Vec<u16>>;
